@@ -1,0 +1,56 @@
+"""An instruction-level interpreter, checker and debugger for the CCE intrinsics of Ascend NPUs."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from cceinterp._diagnostics.finding import Diagnostic, KernelError, KernelWarning, Site
+from cceinterp._host import address, empty, options, peek, written
+from cceinterp._kernel import Kernel, kernel
+
+if TYPE_CHECKING:
+    from cceinterp import layouts
+    from cceinterp._machine.launch import Report
+    from cceinterp._spec.configs import decode, encode
+
+__version__ = "0.1.0"
+__all__ = [
+    "Diagnostic",
+    "Kernel",
+    "KernelError",
+    "KernelWarning",
+    "Report",
+    "Site",
+    "address",
+    "decode",
+    "empty",
+    "encode",
+    "kernel",
+    "layouts",
+    "options",
+    "peek",
+    "written",
+]
+
+# Loaded on first use, to keep the import quick.
+_LAZY = {
+    "Report": "_machine.launch",
+    "breakpoint": "_debugger.entry",
+    "compile": "_cxx.module",
+    "decode": "_spec.configs",
+    "encode": "_spec.configs",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in ("ascendc", "cce", "layouts", "testing"):
+            return import_module(f"cceinterp.{name}")
+        if name not in _LAZY:
+            raise AttributeError(f"module 'cceinterp' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"cceinterp.{_LAZY[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

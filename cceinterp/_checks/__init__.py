@@ -1,0 +1,1 @@
+"""The happens-before checker and the explanations of what it finds."""

@@ -1,0 +1,84 @@
+"""cceinterp run"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from contextlib import ExitStack
+from dataclasses import asdict
+
+from cceinterp._cli import profiling
+from cceinterp._cli.output_file import output_file
+from cceinterp._cli.program import Program, add_program_arguments, chosen_options, describe_exception
+from cceinterp._cli.terminal import write_styled
+from cceinterp._diagnostics.finding import Diagnostic, KernelError
+from cceinterp._diagnostics.render import printable, styled_lines
+from cceinterp._machine.launch import Launch, Report, summary
+from cceinterp._machine.observer import Observer
+from cceinterp._machine.options import configured
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_program_arguments(parser)
+    parser.add_argument("--json", metavar="PATH", help="write the launches and findings as JSON")
+    profiling.add_arguments(parser)
+
+
+class Reporter(Observer):
+    """Prints each launch's findings and summary when it ends."""
+
+    shows_findings = True
+
+    def __init__(self) -> None:
+        self.reports: list[Report] = []
+        self.diagnostics: list[Diagnostic] = []
+
+    def show(self, diagnostics: list[Diagnostic]) -> None:
+        sys.stdout.flush()
+        for diagnostic in diagnostics:
+            if not any(diagnostic is shown for shown in self.diagnostics):
+                self.diagnostics.append(diagnostic)
+                write_styled([*styled_lines(diagnostic), []], sys.stderr)
+
+    def launch_finished(self, launch: Launch, report: Report) -> None:
+        self.reports.append(report)
+        self.show(report.diagnostics)
+        print(printable(summary(report)), file=sys.stderr)
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "launches": [asdict(report) for report in self.reports],
+            "diagnostics": [asdict(diagnostic) for diagnostic in self.diagnostics],
+        }
+
+
+def _run(program: Program, reporter: Reporter) -> int:
+    try:
+        program.run()
+    except KernelError as error:
+        reporter.show(error.diagnostics)
+    except SystemExit as leaving:
+        if leaving.code not in (None, 0):
+            if not isinstance(leaving.code, int):
+                print(leaving.code, file=sys.stderr)
+            return 1
+    except BrokenPipeError:
+        raise
+    except BaseException as error:
+        sys.stderr.write(describe_exception(error))
+        return 130 if isinstance(error, KeyboardInterrupt) else 1
+    return int(any(diagnostic.severity == "error" for diagnostic in reporter.diagnostics))
+
+
+def main(arguments: argparse.Namespace) -> int:
+    options, program = chosen_options(arguments), Program(arguments.file, arguments.program_arguments)
+    reporter = Reporter()
+    with ExitStack() as stack:
+        json_file = stack.enter_context(output_file(arguments.json)) if arguments.json is not None else None
+        observers = profiling.observers(arguments, stack)
+        with configured(*observers, reporter, whole_process=True, **options):
+            status = _run(program, reporter)
+        if json_file:
+            json.dump(reporter.as_json(), json_file, indent=1)
+    return status

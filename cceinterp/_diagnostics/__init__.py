@@ -1,0 +1,1 @@
+"""Findings: their data, their source locations, and their text and JSON forms."""

@@ -1,0 +1,89 @@
+"""Collects the findings of one launch: once per set of source lines, less those that the user silenced."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from cceinterp._diagnostics.finding import Diagnostic, Location
+from cceinterp._diagnostics.sources import Stack, identity, resolve, source_line
+
+_IGNORE = re.compile(r"(?:#|//|/\*).*?\bcce:\s*ignore\[([^\]]*)\]")
+
+
+class Stop(BaseException):
+    """Unwinds a launch at its first error. Not an Exception, so that a kernel's own handlers let it pass."""
+
+
+def _silenced_in_source(places: Iterable[Location]) -> set[str]:
+    matches = (_IGNORE.search(source_line(place.file, place.line)) for place in places)
+    return {name.strip() for match in matches if match for name in match[1].split(",")}
+
+
+class Collector:
+    def __init__(
+        self,
+        *,
+        keep_going: bool,
+        strict: bool,
+        ignore: Collection[str],
+        limit: int,
+        notify: Callable[[Diagnostic], None],
+    ) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.silenced: Counter[str] = Counter()
+        self.omitted = 0
+        self._keep_going, self._strict, self._ignore = keep_going, strict, set(ignore)
+        self._limit, self._notify = limit, notify
+        self._seen: dict[object, Sequence[Stack]] = {}
+        self._by_lines: dict[object, Diagnostic | None] = {}
+        self._has_error = False
+
+    def add(
+        self,
+        code: str,
+        severity: str,
+        stacks: Sequence[Stack],
+        build: Callable[[], Diagnostic],
+        *,
+        variant: str = "",
+        fatal: bool = False,
+    ) -> None:
+        """Records a finding, and raises Stop if it ends the launch.
+
+        `build` is called only for a new one. `variant` is the part after the colon in a name such as
+        "race:same-pipe". A `fatal` finding ends the launch whatever the options, and cannot be silenced.
+        """
+        key = (code, severity, variant, *map(identity, stacks))
+        if key in self._seen and not fatal:
+            return
+        self._seen[key] = stacks
+        chains = [resolve(stack) for stack in stacks]
+        lines = (code, frozenset((chain[0].file, chain[0].line) for chain in chains))
+        silenced = self._ignore | _silenced_in_source(place for chain in chains for place in chain)
+        if not fatal and silenced & {code, f"{code}:{variant}"}:
+            if (*lines, "silenced") not in self._by_lines:
+                self._by_lines[*lines, "silenced"] = None
+                self.silenced[code] += 1
+            return
+        severity = "error" if self._strict else severity
+        if fatal or lines not in self._by_lines:
+            self._record(lines, severity, build, fatal)
+        elif (earlier := self._by_lines[lines]) and earlier.severity != severity == "error":
+            self.diagnostics.remove(earlier)
+            self._record(lines, severity, build, fatal)
+        if fatal or (severity == "error" and not self._keep_going):
+            raise Stop
+
+    def _record(self, lines: object, severity: str, build: Callable[[], Diagnostic], fatal: bool) -> None:
+        first_error = severity == "error" and not self._has_error
+        if len(self.diagnostics) >= self._limit and not (first_error or fatal):
+            self._by_lines[lines] = None
+            self.omitted += 1
+            return
+        diagnostic = self._by_lines[lines] = build()
+        diagnostic.severity = severity
+        self._has_error |= first_error
+        self.diagnostics.append(diagnostic)
+        self._notify(diagnostic)

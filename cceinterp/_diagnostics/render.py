@@ -1,0 +1,87 @@
+"""The text form of a finding."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from cceinterp._diagnostics.finding import Diagnostic, Location, Site
+from cceinterp._diagnostics.sources import display_path, source_line
+
+Span = tuple[str, str]  # text, and its style in rich's notation
+_SITES_SHOWN = 8
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters by which it could steer a terminal."""
+    return _CONTROL.sub("?", text)
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text.expandtabs(4))
+
+
+def _underline(text: str, site: Site) -> tuple[int, int]:
+    """The screen column and width of the call's name in `text`, or else of its whole expression."""
+    where = site.stack[0] if site.stack else Location(site.file, site.line)
+    start, end = where.column, where.end_column
+    if end <= start:
+        start, end = start or len(text) - len(text.lstrip()), len(text)
+    if name := re.match(r"[\w.:]+(?=\s*[(<])", text[start:end]):
+        end = start + name.end()
+    return _width(text[:start]), max(_width(text[start:end]), 1)
+
+
+def _excerpts(diagnostic: Diagnostic, tone: str) -> Iterator[list[Span]]:
+    primary = diagnostic.sites[0]
+    shown = diagnostic.sites[:_SITES_SHOWN]
+    margin = len(str(max(site.line for site in shown)))
+    bar = (" " * margin + " |", "blue")
+    several_cores = len({site.core for site in shown}) > 1
+    file, line = None, 0
+    for site in sorted(shown, key=lambda site: (site.file != primary.file, site.file, site.line, site.instruction)):
+        if site.file != file:
+            head = primary if file is None else site
+            core = f" ({head.core})" if head.core else ""
+            yield [(" " * margin + "--> ", "blue"), (f"{display_path(head.file)}:{head.line}{core}", "")]
+            yield [bar]
+            file, line = site.file, 0
+        text = source_line(site.file, site.line)
+        if site.line != line:
+            if line and site.line > line + 1:
+                yield [(" " * margin + " :", "blue")]
+            yield [(f"{site.line:>{margin}} | ", "blue"), (text.expandtabs(4) or site.intrinsic, "")]
+            line = site.line
+        column, width = _underline(text or site.intrinsic, site)
+        mark, style = ("^", tone) if site is primary else ("-", "bold blue")
+        label = f"{site.core}: {site.label}" if several_cores else site.label
+        yield [bar, (f" {' ' * column}{mark * width} {label}".rstrip(), style)]
+        for caller in site.stack[1:]:
+            yield [bar, (f" {' ' * column}called from {caller.function}, {_place(caller, primary)}", "dim")]
+    if len(diagnostic.sites) > len(shown):
+        yield [bar, (f" and {len(diagnostic.sites) - len(shown)} more", "dim")]
+    yield [bar]
+
+
+def _place(where: Location, primary: Site) -> str:
+    return f"line {where.line}" if where.file == primary.file else f"{display_path(where.file)}:{where.line}"
+
+
+def styled_lines(diagnostic: Diagnostic) -> Iterator[list[Span]]:
+    tone = "bold red" if diagnostic.severity == "error" else "bold yellow"
+    yield [(f"{diagnostic.severity}[{diagnostic.code}]", tone), (f": {diagnostic.message}", "bold")]
+    if diagnostic.sites:
+        yield from _excerpts(diagnostic, tone)
+    for note in diagnostic.notes:
+        yield [("note", "bold"), (f": {note}", "")]
+    yield [("help", "bold cyan"), (f": {diagnostic.hint}", "")]
+    for fix in diagnostic.fixes:
+        if len(diagnostic.fixes) > 1:
+            yield [(f"  before {_place(Location(fix.file, fix.line), diagnostic.sites[0])}:", "")]
+        yield from ([(f"  + {fix.indent}{line}".expandtabs(4), "green")] for line in fix.lines)
+
+
+def render(diagnostic: Diagnostic) -> str:
+    return printable("\n".join("".join(text for text, _ in line) for line in styled_lines(diagnostic)))

@@ -1,0 +1,132 @@
+"""Assembles a launch from a kernel, its arguments and the options in force, and runs it."""
+
+from __future__ import annotations
+
+import inspect
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cceinterp._arguments import host_array
+from cceinterp._checks.races import RaceChecker
+from cceinterp._diagnostics.collector import Stop
+from cceinterp._diagnostics.finding import Fault, KernelError, KernelWarning, brief
+from cceinterp._diagnostics.sources import display_path, users_traceback
+from cceinterp._kernel import Kernel
+from cceinterp._machine.current import CURRENT, host_error
+from cceinterp._machine.dtypes import as_integer
+from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.observer import Observer
+from cceinterp._machine.options import Options, settings
+from cceinterp._machine.scheduler import Scheduler
+from cceinterp._spec.loader import load_target
+
+
+def launch(kernel: Kernel, block_dim: Any, /, *args: Any, **named: Any) -> Report:
+    try:
+        return _launch(kernel, block_dim, args, named)
+    except BaseException as error:
+        if isinstance(error, KernelError | KeyboardInterrupt) or _from_user(error):
+            error.__traceback__ = users_traceback(error.__traceback__)
+        raise
+
+
+def _from_user(error: BaseException) -> bool:
+    return users_traceback(error.__traceback__) is not None
+
+
+def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
+    options, observers = settings()
+    try:
+        blocks = _blocks(block_dim, options)
+        observers = _observers(options, observers)
+        run = Launch(kernel.__name__, load_target(kernel.target), kernel.core, blocks, options, observers)
+        function, args = _device_call(kernel._function, run, args, named)
+    except Fault as fault:
+        raise host_error(fault, kernel.__name__) from None
+    run.checker = RaceChecker(run)
+    try:
+        for observer in observers:
+            observer.launch_started(run)
+        with np.errstate(all="ignore"), suppress(Stop):
+            Scheduler(run, function, args).run()
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(_whereabouts(run))
+        raise
+    finally:
+        report = run.report()
+        for observer in observers:
+            observer.launch_finished(run, report)
+    errors = [diagnostic for diagnostic in report.diagnostics if diagnostic.severity == "error"]
+    if errors and not options.keep_going:
+        raise KernelError(report.diagnostics)
+    if not options.keep_going and not any(observer.shows_findings for observer in observers):
+        for diagnostic in report.diagnostics:
+            warnings.warn(f"\n{diagnostic}", KernelWarning, stacklevel=3)
+    return report
+
+
+def _blocks(block_dim: Any, options: Options) -> int:
+    if CURRENT.get() is not None:
+        raise Fault("wrong-core", "a kernel cannot launch a kernel", "launch it from the host, or call a plain helper")
+    blocks = as_integer(block_dim)
+    if blocks is None or blocks < 1:
+        message = f"block_dim is {brief(block_dim)}, not a positive integer"
+        raise Fault("operand", message, "launch it as kernel[1](...), or with more blocks", operand="block_dim")
+    if blocks > options.max_blocks:
+        message = f"block_dim is {brief(blocks)}, above the limit of {options.max_blocks:,}"
+        raise Fault("limit", message, "let each block loop over tiles, or raise it with ci.options(max_blocks=...)")
+    return blocks
+
+
+def _observers(options: Options, given: tuple[Observer, ...]) -> tuple[Observer, ...]:
+    """`given`, and those that the options ask for."""
+    if options.timing:
+        from cceinterp._timing.entry import with_timing
+
+        given = with_timing(given)
+    if options.debug:
+        from cceinterp._debugger.entry import with_debugger
+
+        given = with_debugger(given)
+    return given
+
+
+def _device_call(
+    function: Callable[..., object], run: Launch, args: tuple[Any, ...], named: dict[str, Any]
+) -> tuple[Callable[..., object], tuple[Any, ...]]:
+    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+        raise Fault("operand", f"{run.name} is a generator or coroutine, so calling it runs nothing", "use a plain def")
+    signature = inspect.signature(function)
+    try:
+        signature.bind(*args, **named)
+    except TypeError as error:
+        raise Fault("operand", f"the launch of {run.name}: {error}", f"its parameters are {signature}") from None
+    names = [p.name for p in signature.parameters.values() if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    names += [f"argument{n}" for n in range(len(names), len(args))]
+    args = tuple(_device_value(run, name, value) for name, value in zip(names, args, strict=False))
+    named = {name: _device_value(run, name, value) for name, value in named.items()}
+    run.memory.seal()
+    if (prepare := getattr(function, "_prepare_launch", None)) is not None:  # a compiled kernel checks its signature
+        return prepare(run, *args, **named), ()
+    return partial(function, **named) if named else function, args
+
+
+def _device_value(run: Launch, name: str, value: Any) -> Any:
+    if isinstance(value, np.integer):
+        return int(value)
+    array = host_array(value, name)
+    return value if array is None else run.memory.add(name, array)
+
+
+def _whereabouts(run: Launch) -> str:
+    lines = [f"{run.name} was interrupted after {run.issued:,} instructions:"]
+    for core in run.resident:
+        if core.last is not None and not core.done:
+            site = core.last.site()
+            lines.append(f"  {core.name}: {display_path(site.file)}:{site.line}, {site.intrinsic}")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Memory, cores, pipes and the scheduler."""

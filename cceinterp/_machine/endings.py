@@ -1,0 +1,75 @@
+"""The findings that only the end of a core, or of all progress, can show."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from cceinterp._diagnostics.finding import Diagnostic, Fault, listing, plural
+from cceinterp._diagnostics.sources import identity
+from cceinterp._machine.clocks import PIPES, S
+from cceinterp._machine.instruction import Awaited, Instruction
+
+if TYPE_CHECKING:
+    from cceinterp._machine.core import Core
+    from cceinterp._machine.launch import Launch
+
+_NOTES_SHOWN = 12
+
+
+def flag_arguments(key: tuple[int, int, int]) -> str:
+    return f"PIPE_{PIPES[key[0]]}, PIPE_{PIPES[key[1]]}, EVENT_ID{key[2] % 8}"
+
+
+def leftovers(core: Core) -> None:
+    """Reports the flags that are still set, and whatever else a finished core holds."""
+    for key, flag in core.flags.items():
+        if flag.balance > 0 and flag.last_set is not None:
+            wait = f"{'h' * (key[2] > 7)}wait_flag({flag_arguments(key)})"
+            message = f"flag ({flag_arguments(key)}) is still set when the kernel ends"
+            hint = f"add {wait} before the kernel ends; left set, the flag releases a wait of the next kernel too early"
+            core.launch.fault(Fault("unconsumed-flag", message, hint), flag.last_set, label="no wait takes this set")
+    for state in core.sync.values():
+        state.at_exit()
+
+
+def _blocked(launch: Launch) -> list[tuple[Instruction, Awaited]]:
+    found = []
+    for core in launch.resident:
+        heads = [pipe.queue[0] for pipe in core.pipes if pipe.queue]
+        found += [(head, head.plan.action.awaited(head)) for head in heads]
+        if core.polling and (poll := launch.checker.poll_of(core)):
+            found.append(poll)
+    # Root causes, which have a hint of their own, come before the waits that merely follow from them.
+    return sorted(found, key=lambda item: (not item[1].hint, item[0].pipe.index == S, item[0].number))
+
+
+def deadlock(launch: Launch, unstarted: int) -> None:
+    blocked = _blocked(launch)
+    first, cause = blocked[0]
+    groups: dict[object, list[tuple[Instruction, Awaited]]] = defaultdict(list)
+    for head, awaited in blocked:
+        groups[identity(head.stack), head.pipe.index].append((head, awaited))
+    sites, notes = [], []
+    for (head, awaited), *rest in groups.values():
+        sites.append(head.site(f"{head.pipe.name} waits for {awaited.what}"))
+        if rest:
+            names = [other.core.name for other, _ in rest]
+            cores = listing([f"({name})" for name in names[:3]] + [f"{len(names) - 3} more"] * (len(names) > 3))
+            notes.append(f"line {sites[-1].line} also blocks {head.pipe.name} of {cores}")
+    for (_, awaited), *_ in groups.values():
+        sites += [near.site(label) for near, label in awaited.near]
+    if unstarted:
+        notes.append(f"{plural(unstarted, 'block')} cannot start: the chip holds {launch.capacity} at a time")
+    cycle = "each of these waits stands ahead of the set that another needs: move one set before its pipe's wait"
+    details = {
+        "blocked": [
+            {"core": head.core.name, "pipe": head.pipe.name, "instruction": head.number, "waits_for": awaited.what}
+            | {"file": (site := head.site()).file, "line": site.line}
+            for head, awaited in blocked
+        ]
+    }
+    message = f"{first.pipe.name} waits for ever at {first.plan.name}"
+    message += f", and {plural(len(blocked) - 1, 'other pipe')} with it" if len(blocked) > 1 else ""
+    diagnostic = Diagnostic("deadlock", "error", message, cause.hint or cycle, sites, notes[:_NOTES_SHOWN], [], details)
+    launch.findings.add("deadlock", "error", (first.stack,), lambda: diagnostic, fatal=True)

@@ -1,0 +1,147 @@
+"""Bytes with their shadow, and accesses to them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from cceinterp._machine.dtypes import Array
+from cceinterp._machine.region import Region, span_text
+from cceinterp._spec.model import Buffer
+
+POISON = 0x7FC5  # a NaN as half and as bfloat16 and, doubled, as float32
+
+# A byte's tag is 0 if it is defined. Otherwise its low 8 bits mark the undefined bits, and the rest names the
+# instruction that first read them (definedness.py), or is 0 if none has.
+Tag = np.uint32
+UNWRITTEN = 0xFF
+
+
+class Memory:
+    """An on-chip buffer, or one GM array for the length of a launch."""
+
+    def __init__(self, space: str, label: str, data: Array, shadow: Array | None, address: int = 0) -> None:
+        self.space, self.label, self.data, self.address = space, label, data, address
+        self.size = data.size
+        self.shadow = shadow  # a tag per byte; None where everything counts as written
+        self.epoch = 0 if shadow is None else 1  # grows whenever a byte may have become undefined
+        self.history: Any = None  # the race checker's
+
+    def refresh(self, start: int, end: int) -> None:
+        """Brings the shadow of these bytes up to date before it is read."""
+
+
+class OnChipMemory(Memory):
+    def __init__(self, buffer: Buffer) -> None:
+        super().__init__(buffer.name, buffer.label, np.empty(buffer.bytes, np.uint8), np.empty(buffer.bytes, Tag))
+        self.buffer = buffer
+        self.high_water = buffer.bytes  # nothing at or past this address has been written
+        self.clear()
+        self.high_water = 0
+
+    def clear(self) -> None:
+        assert self.shadow is not None
+        end = self.high_water + 1 & ~1
+        zeroed = self.buffer.state and not self.buffer.setter
+        self.data[:end].view(np.uint16)[:] = 0 if zeroed else POISON
+        self.shadow[:end] = 0 if zeroed else UNWRITTEN
+        self.epoch += 1
+        if self.history is not None:
+            self.history.clear()
+
+
+class Access:
+    """A Region bound to a Memory. `kind` is "read", "write", or the Region's own kind of write."""
+
+    __slots__ = ("cell", "defined_at", "kind", "memory", "origin", "region", "start", "view")
+
+    def __init__(self, memory: Memory, region: Region, base: int, kind: str) -> None:
+        self.memory, self.region, self.kind = memory, region, kind
+        self.start = base + region.start
+        self.defined_at = 0  # the memory's epoch at which all these bytes were last known to be defined
+        self.cell: Any = None  # the race checker's
+        if region.index is None:
+            self.origin = base + region.origin
+            self.view: Array = np.ndarray(region.shape, region.dtype, memory.data, self.origin, region.strides)
+        else:  # an element at every byte, for the index to choose from
+            self.origin = self.start
+            count = region.end - region.start - region.dtype.itemsize + 1
+            self.view = np.ndarray((count,), region.dtype, memory.data, self.origin, (1,))
+
+    @property
+    def end(self) -> int:
+        return self.start + self.region.end - self.region.start
+
+    def __str__(self) -> str:
+        return span_text(self.memory.label, self.start, self.end)
+
+    def load(self) -> Array:
+        """The elements; possibly a live view, so not to be modified."""
+        index = self.region.index
+        return self.view if index is None else self.view[index]
+
+    def store(self, values: Array) -> None:
+        region = self.region
+        if region.mask is None and region.index is None:
+            self.view[...] = values
+        else:
+            _assign(self.view, region.index, region.mask, values, region.shape)
+
+    def _shadow_view(self) -> Array:
+        shadow, view = self.memory.shadow, self.view
+        assert shadow is not None
+        step = shadow.itemsize
+        strides = (*(stride * step for stride in view.strides), step)
+        return np.ndarray((*view.shape, view.itemsize), shadow.dtype, shadow, self.origin * step, strides)
+
+    def load_tags(self) -> Array:
+        """The tag of each byte, as an array of the region's shape with one more axis; 0 where inactive."""
+        region = self.region
+        self.memory.refresh(self.start, self.end)
+        tags = self._shadow_view()
+        if region.index is not None:
+            tags = tags[region.index]
+        return tags if region.mask is None else tags * region.mask[..., None]
+
+    def store_tags(self, tags: Array | int) -> None:
+        """Gives all bytes of each element the element's tag."""
+        region, view = self.region, self._shadow_view()
+        values = np.asarray(tags, view.dtype)[..., None]
+        mask = region.mask
+        if region.index is None and mask is not None:
+            mask = mask[..., None]
+        _assign(view, region.index, mask, values, (*region.shape, region.dtype.itemsize))
+
+
+def _assign(view: Array, index: Array | None, mask: Array | None, values: Array, shape: tuple[int, ...]) -> None:
+    if index is None:
+        np.copyto(view, values, casting="unsafe", where=True if mask is None else mask)
+    elif mask is None:
+        view[index] = values
+    else:
+        view[index[mask]] = np.broadcast_to(values, shape)[mask]
+
+
+class Bank:
+    """The on-chip memories of one core. Blocks that run one after another share one, cleared in between."""
+
+    def __init__(self) -> None:
+        self.memories: dict[str, OnChipMemory] = {}
+        self.bound: dict[object, Any] = {}  # the on-chip Accesses of each plan that has run here
+
+    def memory(self, buffer: Buffer) -> OnChipMemory:
+        if (memory := self.memories.get(buffer.name)) is None:
+            memory = self.memories[buffer.name] = OnChipMemory(buffer)
+        return memory
+
+    def bind(self, region: Region, kind: str, base: int = 0) -> Access:
+        assert region.place.buffer is not None
+        memory = self.memory(region.place.buffer)
+        if kind != "read":
+            memory.high_water = max(memory.high_water, base + region.end)
+        return Access(memory, region, base, kind)
+
+    def clear(self) -> None:
+        for memory in self.memories.values():
+            memory.clear()

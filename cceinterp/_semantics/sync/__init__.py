@@ -1,0 +1,1 @@
+"""Flags, barriers, unit flags, mutexes and cross-core signals."""

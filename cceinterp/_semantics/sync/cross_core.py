@@ -1,0 +1,237 @@
+"""Counting signals between cores."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from cceinterp._diagnostics.finding import Fault, listing, plural
+from cceinterp._machine.clocks import S, merged
+from cceinterp._machine.core import Core, SyncState
+from cceinterp._machine.instruction import Action, Awaited, Instruction
+from cceinterp._machine.launch import Launch
+from cceinterp._machine.planner import Op
+from cceinterp._semantics.sync.flags import pipe_index
+
+_CAPACITY = 15
+_INTRA_BLOCK = 4  # the mode in which a cube core pairs with one vector core
+_SECOND_CORE = 16  # in that mode, the cube's ids for vector core 1 start here
+
+
+class Count(NamedTuple):
+    """One signal, or the set of them that together raise a counter."""
+
+    signals: tuple[Instruction, ...]
+    known: dict[object, int]
+
+
+class Counter:
+    def __init__(self) -> None:
+        self.pending: deque[Count] = deque()
+        self.received = 0
+        self.taken = 0
+        self.waits: deque[Instruction] = deque(maxlen=_CAPACITY)  # the latest that have executed
+
+
+class Counters(SyncState):
+    def __init__(self, core: Core) -> None:
+        self.core = core
+        self.by_id: defaultdict[tuple[str, int], Counter] = defaultdict(Counter)
+        self.sent: dict[tuple[int, int], Instruction] = {}  # the latest signal of each (mode, id)
+
+    def rows(self) -> tuple[str, ...]:
+        rows = [f"{kind} counter {n}: {len(c.pending)}" for (kind, n), c in sorted(self.by_id.items()) if c.received]
+        for (_, mode, flag), meeting in _fabric(self.core.launch).meetings.items():
+            if signals := meeting.get(self.core):
+                rows.append(
+                    f"cross-core id {flag}, mode {mode}: {plural(len(signals), 'signal')} awaiting other cores'"
+                )
+        return tuple(rows)
+
+
+def _counters(core: Core) -> Counters:
+    if "cross-core" not in core.sync:
+        core.sync["cross-core"] = counters = Counters(core)
+        _fabric(core.launch).counters.append(counters)
+    return core.sync["cross-core"]
+
+
+class Fabric:
+    """The signals that wait for those of other cores, by (group, mode, id) and sender."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self.meetings: defaultdict[tuple[object, int, int], dict[Core, deque[Count]]] = defaultdict(dict)
+        self.counters: list[Counters] = []
+        launch.at_end.append(self._leftovers)
+
+    def _leftovers(self) -> None:
+        for counters in self.counters:
+            for (_, flag), counter in counters.by_id.items():
+                if counter.pending:
+                    counts = plural(len(counter.pending), "count")
+                    message = f"cross-core counter {flag} of {counters.core.name} holds {counts} when the kernel ends"
+                    self._left(message, counter.pending[-1], "let that core wait once for each signal that it is sent")
+        for (_, mode, flag), meeting in self.meetings.items():
+            for signals in meeting.values():
+                message = f"a mode {mode} signal on id {flag} still lacks those of other cores when the kernel ends"
+                self._left(message, signals[-1], "send it equally often from every core that takes part")
+
+    def _left(self, message: str, count: Count, hint: str) -> None:
+        fault = Fault("unconsumed-flag", message, f"{hint}; a leftover reaches the next kernel", severity="warning")
+        self.launch.fault(fault, count.signals[-1], label="no wait takes this signal")
+
+
+def _fabric(launch: Launch) -> Fabric:
+    return launch.sync.get("cross-core") or launch.sync.setdefault("cross-core", Fabric(launch))
+
+
+def _group(core: Core, mode: int) -> tuple[object, int]:
+    """Which cores' signals have to meet, and how many of them there are."""
+    if mode == 0:
+        return core.kind, core.launch.blocks * sum(peer.kind == core.kind for peer in core.peers)
+    return (core.block, core.kind), 1 if core.kind == "cube" else 2
+
+
+class Signal(Action):
+    def __init__(self, pipe: int, mode: int, flag: int) -> None:
+        self.pipe, self.mode, self.flag = pipe, mode, flag
+
+    def issue(self, instruction: Instruction) -> None:
+        core = instruction.core
+        if self.mode and len(core.peers) == 1 and (self.mode, core.kind) != (1, "vector"):
+            message = f"a mode {self.mode} signal goes to another core of the block, and a {core.kind} launch has none"
+            raise Fault("wrong-core", message, 'launch it as @ci.kernel(core="mix")')
+        _counters(core).sent[self.mode, self.flag] = instruction
+
+    def execute(self, instruction: Instruction) -> bool:
+        core, pipe = instruction.core, instruction.pipe
+        pipe.clock = pipe.released(instruction.number)
+        count = Count((instruction,), core.export(pipe.clock))
+        if self.mode == _INTRA_BLOCK:
+            if core.kind == "cube":
+                _deliver(count, [core.peers[1 + self.flag // _SECOND_CORE]], ("intra-block", self.flag % _SECOND_CORE))
+            else:
+                _deliver(count, core.peers[:1], ("intra-block", self.flag + _SECOND_CORE * core.subblock))
+            return True
+        group, size = _group(core, self.mode)
+        if len(core.peers) == 1 and self.mode:  # in a pure vector launch, neighbouring blocks share a group
+            group = core.block // 2, core.kind
+        meeting = _fabric(core.launch).meetings[group, self.mode, self.flag]
+        meeting.setdefault(core, deque()).append(count)
+        if len(meeting) == size:
+            senders = list(meeting)
+            counts = [meeting[sender].popleft() for sender in senders]
+            for sender in senders:
+                if not meeting[sender]:
+                    del meeting[sender]
+            together = Count(tuple(c.signals[0] for c in counts), reduce(merged, (c.known for c in counts)))
+            receivers = [peer for peer in core.peers if peer.kind != core.kind] if self.mode == 2 else senders
+            _deliver(together, receivers, ("cross-core", self.flag))
+        return True
+
+
+def _deliver(count: Count, receivers: Iterable[Core], name: tuple[str, int]) -> None:
+    for core in receivers:
+        counter = _counters(core).by_id[name]
+        counter.pending.append(count)
+        counter.received += 1
+        core.launch.checker.changes += 1
+        if counter.received > _CAPACITY and not _has_room(counter, count):
+            message = f"counter {name[1]} of {core.name} may have to hold more than {_CAPACITY} signals"
+            hint = f"let the receiver send credits back on another id, so that at most {_CAPACITY} are ever outstanding"
+            core.launch.fault(Fault("double-set", message, hint), count.signals[-1], label="this one may overflow it")
+
+
+def _has_room(counter: Counter, count: Count) -> bool:
+    """Whether the wait that makes room for the latest count is ordered before it."""
+    behind = counter.taken - (counter.received - _CAPACITY)
+    if behind < 0:
+        return False
+    wait = counter.waits[-1 - behind]
+    # Whatever a core issues after a wait on its scalar pipe starts after that wait.
+    pipes = wait.core.pipes if wait.pipe.index == S else (wait.pipe,)
+    return any(count.known.get(pipe, 0) >= wait.number for pipe in pipes)
+
+
+class WaitForSignal(Action):
+    def __init__(self, pipe: int, kind: str, flag: int) -> None:
+        self.pipe, self.name = pipe, (kind, flag)
+
+    def execute(self, instruction: Instruction) -> bool:
+        counter = _counters(instruction.core).by_id[self.name]
+        if not counter.pending:
+            return False
+        count = counter.pending.popleft()
+        counter.taken += 1
+        counter.waits.append(instruction)
+        instruction.after = count.signals
+        instruction.pipe.acquire(count.known, instruction.number)
+        return True
+
+    def awaited(self, instruction: Instruction) -> Awaited:
+        core, (kind, flag) = instruction.core, self.name
+        what, launch = f"{kind} counter {flag}", core.launch
+        for (_, mode, sent), meeting in _fabric(launch).meetings.items():
+            if sent == flag and meeting and _would_reach(next(iter(meeting)), mode, core):
+                return _incomplete(what, meeting, mode)
+        others = [peer for peer in core.peers if peer is not core]
+        for peer in others:
+            for pending in (queued for pipe in peer.pipes for queued in pipe.queue):
+                if isinstance(action := pending.plan.action, Signal) and action.flag == flag:
+                    return Awaited(what, "", [(pending, f"its signal is queued behind a wait of {pending.pipe.name}")])
+        for (_, other), counter in _counters(core).by_id.items():
+            if counter.pending:
+                hint = f"a signal has arrived on id {other}: make the signal and the wait name the same id"
+                return Awaited(what, hint, [(counter.pending[0].signals[0], "this signal nearly matches")])
+        if any(not peer.returned for peer in others):
+            hint = "the other cores of the block wait too: check that each signals before it waits, on the right id"
+            return Awaited(what, "" if any(pipe.queue for peer in others for pipe in peer.pipes[1:]) else hint)
+        return Awaited(what, f"no core has a signal left for it: each wait on id {flag} needs a signal of its own")
+
+
+def _would_reach(sender: Core, mode: int, receiver: Core) -> bool:
+    return (mode == 0 or sender.peers is receiver.peers) and (sender.kind == receiver.kind) == (mode != 2)
+
+
+def _incomplete(what: str, meeting: dict[Core, deque[Count]], mode: int) -> Awaited:
+    sender, signals = next(iter(meeting.items()))
+    launch, size = sender.launch, _group(sender, mode)[1]
+    near = [(signals[0].signals[0], f"only {len(meeting)} of {size} {sender.kind} cores have sent this")]
+    if mode == 0 and launch.blocks > launch.capacity:
+        return Awaited(what, f"mode 0 needs every block on the chip at once: launch at most {launch.capacity}", near)
+    group: Sequence[Core] = launch.resident if mode == 0 else sender.peers
+    missing = [f"({core.name})" for core in group if core.kind == sender.kind and core not in meeting][:3]
+    who = f"; {listing(missing)} did not" if missing else ""
+    scope = "of the launch" if mode == 0 else "of the block"
+    return Awaited(what, f"in mode {mode} every {sender.kind} core {scope} must signal, even an idle one{who}", near)
+
+
+def ffts_cross_core_sync(op: Op, *, pipe: int, mode: int, flag_id: int, needs_base: bool = False) -> Action:
+    if mode == 1 and op.kind != "vector":
+        raise Fault("wrong-core", "mode 1 joins the two vector cores of a block", "put it under `if is_vector():`")
+    if needs_base and op.register_or_none("ffts_base_addr") is None:
+        hint = "call set_ffts_base_addr(...) first, unless the launcher does"
+        op.warn("unset-register", f"{op.name} needs the FFTS base address, which this kernel has not set", hint)
+    return Signal(pipe_index(op, pipe), mode, flag_id)
+
+
+def wait_flag_dev(op: Op, *, flag_id: int, pipe: int | None = None) -> Action:
+    return WaitForSignal(S if pipe is None else pipe_index(op, pipe), "cross-core", flag_id)
+
+
+def _intra_block_id(op: Op, flag_id: int) -> int:
+    if flag_id >= _SECOND_CORE and op.kind != "cube":
+        message = f"{op.name} on a vector core takes an id below {_SECOND_CORE}, not {flag_id}"
+        raise Fault("operand", message, f"only the cube core adds {_SECOND_CORE}, to name vector core 1")
+    return flag_id
+
+
+def set_intra_block(op: Op, *, pipe: int, flag_id: int) -> Action:
+    return Signal(pipe_index(op, pipe), _INTRA_BLOCK, _intra_block_id(op, flag_id))
+
+
+def wait_intra_block(op: Op, *, pipe: int, flag_id: int) -> Action:
+    return WaitForSignal(pipe_index(op, pipe), "intra-block", _intra_block_id(op, flag_id))

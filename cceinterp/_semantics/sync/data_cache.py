@@ -1,0 +1,27 @@
+"""dcci. Values always go straight to GM; the race checker keeps track of what the cache would hold back."""
+
+from __future__ import annotations
+
+from cceinterp._machine.instruction import Action, Instruction
+from cceinterp._machine.planner import Op
+from cceinterp._machine.region import Place
+from cceinterp._spec.enums import enumerator_name
+
+
+class Flush(Action):
+    def __init__(self, entire: bool) -> None:
+        self._entire = entire
+
+    def execute(self, instruction: Instruction) -> bool:
+        checker, pointer = instruction.core.launch.checker, instruction.args[0]
+        if self._entire:
+            checker.flush(instruction, None)
+        elif (array := getattr(pointer, "_array", None)) is not None:
+            checker.flush(instruction, (array, pointer.address - array.address))
+        return True
+
+
+def dcci(op: Op, *, dst: Place, entire: int, type: int) -> Action | None:
+    if entire and enumerator_name("dcci_dst_t", type) in ("CACHELINE_UB", "CACHELINE_ATOMIC"):
+        return None
+    return Flush(bool(entire))

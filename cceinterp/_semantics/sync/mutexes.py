@@ -1,0 +1,105 @@
+"""Buffer mutexes: the pipes own one in the order in which their locks were issued."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from cceinterp._diagnostics.finding import Fault
+from cceinterp._machine.clocks import Clock, join
+from cceinterp._machine.core import Core, SyncState
+from cceinterp._machine.instruction import Action, Awaited, Instruction
+from cceinterp._machine.planner import Op
+from cceinterp._semantics.sync.flags import pipe_index
+
+
+@dataclass
+class Mutex:
+    holder: Instruction | None = None  # in issue order
+    releases: list[Instruction] = field(default_factory=list)  # issued and not fired
+    fired: dict[int, tuple[Instruction, Clock]] = field(default_factory=dict)  # the latest release of each pipe
+
+
+class Mutexes(SyncState):
+    def __init__(self) -> None:
+        self.by_id: defaultdict[int, Mutex] = defaultdict(Mutex)
+
+    def rows(self) -> tuple[str, ...]:
+        held = sorted((n, mutex.holder) for n, mutex in self.by_id.items() if mutex.holder)
+        return tuple(f"mutex {n} locked by {holder.pipe.name} at #{holder.number}" for n, holder in held)
+
+    def at_exit(self) -> None:
+        for number, mutex in self.by_id.items():
+            if holder := mutex.holder:
+                hint = f"unlock it from {holder.pipe.name} after its last use; held, it blocks the next kernel"
+                fault = Fault("mutex", f"mutex {number} is still locked when the kernel ends", hint)
+                holder.core.launch.fault(fault, holder, label="locked here")
+
+
+def _mutex(core: Core, number: int) -> Mutex:
+    return (core.sync.get("mutexes") or core.sync.setdefault("mutexes", Mutexes())).by_id[number]
+
+
+class _MutexAction(Action):
+    def __init__(self, pipe: int, number: int, mode: int) -> None:
+        self.pipe, self.number, self.mode = pipe, number, mode
+
+    def misuse(self, instruction: Instruction, holder: Instruction | None, problem: str, hint: str) -> None:
+        others = [(holder, f"{holder.pipe.name} locked it here")] if holder else []
+        instruction.core.launch.fault(Fault("mutex", f"mutex {self.number} {problem}", hint), instruction, *others)
+
+
+class Lock(_MutexAction):
+    def issue(self, instruction: Instruction) -> None:
+        mutex = _mutex(instruction.core, self.number)
+        if holder := mutex.holder:
+            hint = f"unlock it from {holder.pipe.name} first, or use another id"
+            self.misuse(instruction, holder, "is locked again before it is unlocked", hint)
+        mutex.holder = instruction
+
+    def execute(self, instruction: Instruction) -> bool:
+        if self.mode:
+            return True
+        mutex, pipe = _mutex(instruction.core, self.number), instruction.pipe
+        if mutex.releases and mutex.releases[0].number < instruction.number:
+            return False
+        # A release and a lock on one pipe do not order that pipe with itself.
+        others = [release for index, release in mutex.fired.items() if index != pipe.index]
+        for _, clock in others:
+            pipe.clock = join(pipe.clock, clock)
+        instruction.after = [release for release, _ in others]
+        return True
+
+    def awaited(self, instruction: Instruction) -> Awaited:
+        release = _mutex(instruction.core, self.number).releases[0]
+        return Awaited(
+            f"mutex {self.number}", "", [(release, f"its unlock is queued behind a wait of {release.pipe.name}")]
+        )
+
+
+class Unlock(_MutexAction):
+    def issue(self, instruction: Instruction) -> None:
+        mutex = _mutex(instruction.core, self.number)
+        if (holder := mutex.holder) is None:
+            self.misuse(
+                instruction, None, "is unlocked, but it is not locked", f"lock it from {instruction.pipe.name} first"
+            )
+        elif holder.pipe is not instruction.pipe or holder.plan.operands["mode"] != self.mode:
+            hint = f"unlock it from {holder.pipe.name} with mode {holder.plan.operands['mode']}, as it was locked"
+            self.misuse(instruction, holder, "is unlocked by another pipe or mode than locked it", hint)
+        mutex.holder = None
+        mutex.releases.append(instruction)
+
+    def execute(self, instruction: Instruction) -> bool:
+        mutex, pipe = _mutex(instruction.core, self.number), instruction.pipe
+        mutex.releases.remove(instruction)
+        mutex.fired[pipe.index] = instruction, pipe.released(instruction.number)
+        return True
+
+
+def get_buf(op: Op, *, pipe: int, buf_id: int, mode: int) -> Action:
+    return Lock(pipe_index(op, pipe), buf_id, mode)
+
+
+def rls_buf(op: Op, *, pipe: int, buf_id: int, mode: int) -> Action:
+    return Unlock(pipe_index(op, pipe), buf_id, mode)

@@ -1,0 +1,1 @@
+"""The cycle estimate, the profile and the trace."""

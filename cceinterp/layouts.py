@@ -1,0 +1,76 @@
+"""Host-side conversions between row-major matrices and the fractal layouts.
+
+A fractal is 16 by C0 elements, where C0 is 32 bytes' worth. In L0C it is always 16: pass `c0=16` for those.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+__all__ = ["from_nz", "from_zn", "from_zz", "to_nz", "to_zn", "to_zz"]
+
+# The order in memory of the axes (fractal row, row within it, fractal column, column within it).
+_ORDER = {"zz": (0, 2, 1, 3), "zn": (0, 2, 3, 1), "nz": (2, 0, 1, 3)}
+
+
+def _grid(layout: str, shape: tuple[int, ...], itemsize: int, c0: int | None) -> tuple[int, int, int, int]:
+    if len(shape) != 2 or min(shape) < 0:
+        raise ValueError(f"a fractal layout needs a matrix of two dimensions, not the shape {shape}")
+    c0 = 32 // itemsize if c0 is None else c0
+    if c0 < 1:
+        raise ValueError(f"c0 must be positive, not {c0}")
+    rows, columns = (c0, 16) if layout == "zn" else (16, c0)
+    return -(-shape[0] // rows), rows, -(-shape[1] // columns), columns
+
+
+def _to(layout: str, matrix: ArrayLike, c0: int | None) -> NDArray[Any]:
+    matrix = np.asarray(matrix)
+    grid = _grid(layout, matrix.shape, matrix.itemsize, c0)
+    padded = np.zeros((grid[0] * grid[1], grid[2] * grid[3]), matrix.dtype)
+    padded[: matrix.shape[0], : matrix.shape[1]] = matrix
+    return padded.reshape(grid).transpose(_ORDER[layout]).reshape(-1)
+
+
+def _from(layout: str, flat: ArrayLike, shape: tuple[int, int], c0: int | None) -> NDArray[Any]:
+    flat = np.asarray(flat).reshape(-1)
+    grid, order = _grid(layout, tuple(shape), flat.itemsize, c0), _ORDER[layout]
+    rows, columns = grid[0] * grid[1], grid[2] * grid[3]
+    if flat.size < rows * columns:
+        raise ValueError(
+            f"a {shape[0]} x {shape[1]} matrix takes {rows * columns} elements in {layout}, not {flat.size}"
+        )
+    fractals = flat[: rows * columns].reshape([grid[axis] for axis in order]).transpose(np.argsort(order))
+    return fractals.reshape(rows, columns)[: shape[0], : shape[1]].copy()
+
+
+def to_zz(matrix: ArrayLike, *, c0: int | None = None) -> NDArray[Any]:
+    """The left operand's layout: row-major fractals in row-major order, flat and zero-padded."""
+    return _to("zz", matrix, c0)
+
+
+def to_zn(matrix: ArrayLike, *, c0: int | None = None) -> NDArray[Any]:
+    """The right operand's layout: column-major fractals in row-major order, flat and zero-padded."""
+    return _to("zn", matrix, c0)
+
+
+def to_nz(matrix: ArrayLike, *, c0: int | None = None) -> NDArray[Any]:
+    """The layout of L1 and L0C: row-major fractals in column-major order, flat and zero-padded."""
+    return _to("nz", matrix, c0)
+
+
+def from_zz(flat: ArrayLike, shape: tuple[int, int], *, c0: int | None = None) -> NDArray[Any]:
+    """The inverse of `to_zz`."""
+    return _from("zz", flat, shape, c0)
+
+
+def from_zn(flat: ArrayLike, shape: tuple[int, int], *, c0: int | None = None) -> NDArray[Any]:
+    """The inverse of `to_zn`."""
+    return _from("zn", flat, shape, c0)
+
+
+def from_nz(flat: ArrayLike, shape: tuple[int, int], *, c0: int | None = None) -> NDArray[Any]:
+    """The inverse of `to_nz`."""
+    return _from("nz", flat, shape, c0)
