@@ -24,6 +24,10 @@ class Location:
     end_column: int = 0
 
 
+class PollingLocation(Location):
+    """A read that its front end knows to stand in a loop that waits for the value to change."""
+
+
 @dataclass(frozen=True)
 class Site:
     """An instruction that a finding involves."""
