@@ -2,7 +2,7 @@
 
 # fmt: off
 # ruff: noqa: E501
-TARGETS = {'dav-c220': False}  # whether each is coupled
+TARGETS = {'dav-c220': False, 'dav-3510': False, 'dav-m200': True}  # whether each is coupled
 ENUMS = {
     'pipe_t': {'PIPE_S': 0, 'PIPE_V': 1, 'PIPE_M': 2, 'PIPE_MTE1': 3, 'PIPE_MTE2': 4, 'PIPE_MTE3': 5, 'PIPE_ALL': 6, 'PIPE_MTE4': 7, 'PIPE_MTE5': 8, 'PIPE_V2': 9, 'PIPE_FIX': 10},
     'event_t': {'EVENT_ID0': 0, 'EVENT_ID1': 1, 'EVENT_ID2': 2, 'EVENT_ID3': 3, 'EVENT_ID4': 4, 'EVENT_ID5': 5, 'EVENT_ID6': 6, 'EVENT_ID7': 7},
@@ -33,6 +33,7 @@ INTRINSICS = {
     'ffts_cross_core_sync': 'Signals other cores once the earlier work of pipe has finished.',
     'get_block_idx': 'The index of this block; the three cores of a mix block share it.',
     'get_block_num': 'The number of blocks in the launch.',
+    'get_buf': 'Locks a buffer mutex: holds pipe until every earlier rls_buf of it has fired.',
     'get_coreid': 'The physical core.',
     'get_ctrl': 'The control register.',
     'get_ffts_base_addr': 'The address to which cross-core signals are sent.',
@@ -41,9 +42,11 @@ INTRINSICS = {
     'hset_flag': 'Sets a flag after the next access of pipe to memory.',
     'hwait_flag': 'Holds tpipe until the matching hset_flag has fired.',
     'pipe_barrier': "Finishes a pipe's earlier work before its later work starts; PIPE_ALL also stops issue until every pipe has drained.",
+    'rls_buf': 'Unlocks a buffer mutex once the earlier work of pipe has finished.',
     'set_ctrl': 'Sets the control register: rounding and saturation modes.',
     'set_ffts_base_addr': 'Sets the address to which cross-core signals are sent.',
     'set_flag': 'Sets a flag once the earlier work of pipe has finished.',
+    'set_intra_block': 'Signals one core of the block once the earlier work of pipe has finished.',
     'set_mask_count': 'Makes the mask a count of elements, from which the repeats follow.',
     'set_mask_norm': 'Makes the mask a bit per lane. It does not restore the bits.',
     'set_vector_mask': 'Sets the mask: bit i enables lane i of every repeat. In count mode, mask0 is the number of elements.',
@@ -51,4 +54,5 @@ INTRINSICS = {
     'vadd': 'dst = src0 + src1.',
     'wait_flag': 'Holds tpipe until the flag is set, and clears it.',
     'wait_flag_dev': "Stops issue until this core's cross-core counter is positive, and decrements it.",
+    'wait_intra_block': 'Holds pipe until a set_intra_block from one core of the block has arrived.',
 }
