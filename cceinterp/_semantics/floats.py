@@ -1,0 +1,69 @@
+"""Floating-point rules that every unit shares. Arrays are in storage form, so bfloat16 is its 16 bits."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+
+from cceinterp._machine.dtypes import Array, DType, bfloat16, from_bfloat16, half, to_bfloat16
+from cceinterp._machine.planner import Op
+
+_INFINITY = {half: np.uint16(0x7C00), bfloat16: np.uint16(0x7F80)}  # one less is the largest finite value
+_MAGNITUDE = np.uint16(0x7FFF)
+
+
+def saturating(op: Op) -> bool:
+    """Whether CTRL asks for half and bfloat16 results without inf and NaN."""
+    return not op.fields("ctrl")["inf_nan_mode"]
+
+
+def saturate(values: Array, dtype: DType) -> Array:
+    """Turns inf into the largest value of its sign and NaN into 0. Only half and bfloat16 saturate."""
+    if (infinity := _INFINITY.get(dtype)) is None:
+        return values
+    bits = values.view(np.uint16)
+    magnitude = bits & _MAGNITUDE
+    return np.where(magnitude > infinity, np.uint16(0), bits - (magnitude == infinity)).view(dtype.storage)
+
+
+@cache
+def _half_values() -> Array:
+    return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+
+
+def widen(values: Array, dtype: DType) -> Array:
+    """half and bfloat16 as float32, exactly; any other type as it is."""
+    if dtype is half:
+        return _half_values().take(values.view(np.uint16))
+    return from_bfloat16(values) if dtype is bfloat16 else values
+
+
+def narrow(values: Array, dtype: DType, saturating: bool = False) -> Array:
+    """float32 as the float type `dtype`, rounding to nearest even."""
+    stored = to_bfloat16(values) if dtype is bfloat16 else values.astype(dtype.storage, copy=False)
+    return saturate(stored, dtype) if saturating else stored
+
+
+def maximum(first: Array, second: Array) -> Array:
+    """Of two arrays of one NumPy type (widen bfloat16 first). NaN wins, and +0 is greater than -0."""
+    return _extreme(np.maximum, np.bitwise_and, first, second)
+
+
+def minimum(first: Array, second: Array) -> Array:
+    """Of two arrays of one NumPy type (widen bfloat16 first). NaN wins, and -0 is less than +0."""
+    return _extreme(np.minimum, np.bitwise_or, first, second)
+
+
+def _extreme(choose: np.ufunc, merge: np.ufunc, first: Array, second: Array) -> Array:
+    result: Array = choose(first, second)
+    if result.dtype.kind == "f" and (tied := first == second).any():  # NumPy may return either of two zeros
+        bits = np.dtype(f"u{result.itemsize}")
+        merge(first.view(bits), second.view(bits), out=result.view(bits), where=tied)
+    return result
+
+
+def relu(values: Array) -> Array:
+    """max(values, +0) for a NumPy type: NaN stays, and -0 becomes +0."""
+    zero = values.dtype.type(0)
+    return np.where(values <= zero, zero, values)
