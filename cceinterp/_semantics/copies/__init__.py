@@ -1,0 +1,10 @@
+"""Data movement. Elements are bytes wherever they can be, so that definedness stays exact to the byte."""
+
+BLOCK = 32  # bytes
+FRACTAL = 512  # bytes: ROWS blocks
+ROWS = 16
+
+
+def blocks_for(size: int) -> int:
+    """How many blocks hold `size` bytes."""
+    return -(-size // BLOCK)

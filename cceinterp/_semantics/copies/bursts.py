@@ -1,0 +1,56 @@
+"""Copies of bursts with gaps between them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from cceinterp._machine import overlap
+from cceinterp._machine.dtypes import Array
+from cceinterp._machine.effect import Effect
+from cceinterp._machine.planner import Op
+from cceinterp._machine.region import Place, Region
+from cceinterp._semantics.atomics import to_gm
+from cceinterp._semantics.copies import BLOCK, blocks_for
+from cceinterp._semantics.copies.padding import pattern, surrounded
+
+_FIRST_TRIMMING_MODE = 6  # of pad_t
+
+
+def bursts(place: Place, count: int, length: int, pitch: int) -> Region:
+    """`count` runs of `length` bytes whose starts are `pitch` bytes apart."""
+    return place.region((count, length), (pitch, 1), dtype=np.uint8)
+
+
+def plain_copy(
+    op: Op,
+    *,
+    dst: Place,
+    src: Place,
+    n_burst: int,
+    len_burst: int,
+    src_gap: int,
+    dst_gap: int,
+    byte_mode: int = 0,
+    unit: int = BLOCK,
+    peer: int | None = None,
+) -> Effect:
+    """`unit` is that of the length and of the destination's gap."""
+    length = len_burst if byte_mode else len_burst * unit
+    source = bursts(src, n_burst, length, (blocks_for(length) + src_gap) * BLOCK)
+    target = bursts(dst if peer is None else dst.on_peer(peer), n_burst, length, length + dst_gap * unit)
+    return to_gm(op, [source], target, aliasing=overlap.in_order)
+
+
+def copy_with_pad_mode(
+    op: Op, *, dst: Place, src: Place, n_burst: int, len_burst: int, src_gap: int, dst_gap: int, pad_mode: int
+) -> Effect:
+    if not (pad_mode and n_burst and len_burst):
+        return plain_copy(op, dst=dst, src=src, n_burst=n_burst, len_burst=len_burst, src_gap=src_gap, dst_gap=dst_gap)
+    if pad_mode >= _FIRST_TRIMMING_MODE:
+        shape = n_burst, len_burst, 4 << pad_mode - _FIRST_TRIMMING_MODE
+        source = src.region(shape, ((len_burst + src_gap) * BLOCK, BLOCK, 1), dtype=np.uint8)
+        return Effect([source], [dst.region(shape, dtype=np.uint8)])
+    length = 1 << pad_mode - 1
+    source, target = bursts(src, n_burst, length, length), bursts(dst, n_burst, BLOCK, (1 + dst_gap) * BLOCK)
+    filler: Array = pattern(op.register("padding"), min(length, 2), BLOCK)
+    return Effect([source], [target], *surrounded(0, filler))
