@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from cceinterp._machine.core import Pipe
 from cceinterp._machine.footprint import Footprint, common_bytes
 from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.memory import Access
+
+_SMALL = 32  # bytes; scalar accesses are this small, and a page can hold a thousand of them
+_FINE_SHIFT = 5
 
 
 class Cell:
@@ -24,28 +28,32 @@ class Cell:
         self.live = True
 
 
-def _supersedes(cell: Cell, other: Cell, shared: int) -> bool:
-    return cell.kind == "write" and shared == other.footprint.size
+Pages = dict[int, set[Cell]]
+
+
+class _Index:
+    """Finds cells through the pages that they touch, so the cost follows the bytes and not the memory's size."""
+
+    def __init__(self) -> None:
+        self.large: Pages = {}
+        self.small: Pages = {}  # by page, for large cells to look up
+        self.fine: Pages = {}  # the same cells by 32 bytes, for small ones
 
 
 class History:
-    """Cells are found through the pages that they touch, so the cost follows the bytes and not the memory's size."""
-
     def __init__(self, page_shift: int) -> None:
         self._shift = page_shift
         self._cells: dict[tuple[int, Footprint, str], Cell] = {}
-        self._readers: dict[int, set[Cell]] = {}
-        self._writers: dict[int, set[Cell]] = {}
+        self._readers, self._writers = _Index(), _Index()
         self._unindexed: list[Cell] | None = []  # reads need no index until the first write
 
-    def cell(self, access: Access, origin: int) -> Cell:
-        """The cell of an access; `origin` is where its memory starts among those that share this history."""
-        key = origin + access.start, access.region.footprint, access.kind
+    def cell(self, start: int, footprint: Footprint, kind: str) -> Cell:
+        key = start, footprint, kind
         if (cell := self._cells.get(key)) is None:
-            cell = self._cells[key] = Cell(*key)
+            cell = self._cells[key] = Cell(start, footprint, kind)
             if self._unindexed is None:
                 self._link(cell)
-            elif cell.kind == "read":
+            elif kind == "read":
                 self._unindexed.append(cell)
             else:
                 waiting, self._unindexed = self._unindexed, None
@@ -53,35 +61,46 @@ class History:
                     self._link(each)
         return cell
 
-    def _link(self, cell: Cell) -> None:
-        pages = cell.footprint.pages(cell.start, self._shift)
-        reads = cell.kind == "read"
-        near: set[Cell] = set()
-        for index in (self._writers,) if reads or not self._readers else (self._writers, self._readers):
-            near.update(*filter(None, map(index.get, pages)))
-        for other in near:
-            if other.start < cell.end and cell.start < other.end and (other.kind != cell.kind or cell.kind == "write"):
-                if shared := common_bytes(cell.footprint, other.footprint, other.start - cell.start):
-                    cell.rivals[other] = _supersedes(cell, other, shared)
-                    other.rivals[cell] = _supersedes(other, cell, shared)
-        if cell.kind == "write":
-            cell.rivals[cell] = True
-        index = self._readers if reads else self._writers
-        for page in pages:
-            if page in index:
-                index[page].add(cell)
-            else:
-                index[page] = {cell}
-
-    def retire(self, cell: Cell) -> None:
-        """Forgets a cell that holds no records."""
-        cell.live = False
-        del self._cells[cell.start, cell.footprint, cell.kind]
-        for other in list(cell.rivals):
-            del other.rivals[cell]
+    def _homes(self, cell: Cell) -> tuple[tuple[Pages, Iterable[int]], ...]:
         index = self._readers if cell.kind == "read" else self._writers
-        for page in cell.footprint.pages(cell.start, self._shift):
-            index[page].remove(cell)
+        pages = cell.footprint.pages(cell.start, self._shift)
+        if cell.footprint.span > _SMALL:
+            return ((index.large, pages),)
+        return (index.small, pages), (index.fine, cell.footprint.pages(cell.start, _FINE_SHIFT))
+
+    def _link(self, cell: Cell) -> None:
+        homes, start, end, kind, footprint = self._homes(cell), cell.start, cell.end, cell.kind, cell.footprint
+        near: set[Cell] = set()
+        for index in (self._writers,) if kind == "read" else (self._writers, self._readers):
+            if index.large:
+                near.update(*filter(None, map(index.large.get, homes[0][1])))
+            if index.small:
+                near.update(*filter(None, map((index.fine if len(homes) > 1 else index.small).get, homes[-1][1])))
+        for other in near:
+            # Like atomics, and streamed mads, are ordered among themselves.
+            if other.start < end and start < other.end and (other.kind != kind or kind == "write"):
+                shared = common_bytes(footprint, other.footprint, other.start - start)
+                if shared:
+                    cell.rivals[other] = kind == "write" and shared == other.footprint.size
+                    other.rivals[cell] = other.kind == "write" and shared == footprint.size
+        if kind == "write":
+            cell.rivals[cell] = True
+        for by_page, pages in homes:
+            for page in pages:
+                if page in by_page:
+                    by_page[page].add(cell)
+                else:
+                    by_page[page] = {cell}
+
+    def retire_idle_rivals(self, of: Cell) -> None:
+        for cell in [rival for rival in of.rivals if not rival.records]:
+            cell.live = False
+            del self._cells[cell.start, cell.footprint, cell.kind]
+            for other in list(cell.rivals):
+                del other.rivals[cell]
+            for by_page, pages in self._homes(cell):
+                for page in pages:
+                    by_page[page].remove(cell)
 
     def clear(self) -> None:
         """Forgets the accesses but keeps the cells, which the next block is likely to use again."""

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Pipe:
-    __slots__ = ("accesses", "armed", "clock", "core", "index", "issue_clock", "name", "queue")
+    __slots__ = ("accesses", "armed", "barrier", "clock", "core", "index", "issue_clock", "latest", "name", "queue")
 
     def __init__(self, core: Core, index: int) -> None:
         self.core, self.index, self.name = core, index, f"PIPE_{PIPES[index]}"
@@ -23,6 +23,8 @@ class Pipe:
         self.clock = ZERO  # what has finished before its next instruction starts
         self.issue_clock = ZERO  # the scalar unit's clock, as last merged into `clock`
         self.accesses = 0  # memory instructions so far
+        self.latest = 0  # the number of the last of them
+        self.barrier: Instruction | None = None  # its latest
         self.armed: tuple[Instruction, ...] = ()  # hset_flags that wait for its next access to some memory
 
     def released(self, number: int) -> Clock:

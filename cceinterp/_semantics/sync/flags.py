@@ -136,7 +136,8 @@ class Barrier(Action):
         self.pipe = pipe
 
     def execute(self, instruction: Instruction) -> bool:
-        instruction.pipe.clock = instruction.pipe.released(instruction.number)
+        pipe = instruction.pipe
+        pipe.clock, pipe.barrier = finished(pipe.clock, pipe.index, instruction.number), instruction
         return True
 
 

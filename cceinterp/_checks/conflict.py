@@ -1,0 +1,75 @@
+"""Two accesses that nothing orders, and how serious that is."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from cceinterp._checks.history import Cell
+from cceinterp._machine.clocks import FIX, REMOTE, Clock, S, V
+from cceinterp._machine.core import Core
+from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.memory import Access
+
+QUEUE_DEPTH = 16  # memory instructions that one pipe can have in flight
+
+
+def precedes(earlier: Instruction, core: Core, clock: Clock) -> bool:
+    """Whether one of `core`'s clocks knows that `earlier` has finished."""
+    pipe = earlier.pipe
+    return bool(earlier.done <= (clock[pipe.index] if pipe.core is core else clock[REMOTE].get(pipe, 0)))
+
+
+class Side(NamedTuple):
+    instruction: Instruction
+    cell: Cell
+
+    @property
+    def reads(self) -> bool:
+        return self.cell.kind == "read"
+
+
+class Conflict(NamedTuple):
+    """`now` is executing, and `before` executed earlier. `cache` names the data cache's part in it, if it has one."""
+
+    now: Side
+    before: Side
+    access: Access  # of `now`
+    cache: str = ""  # "unflushed", "stale" or "line"
+
+    @property
+    def same_core(self) -> bool:
+        return self.now.instruction.core is self.before.instruction.core
+
+    @property
+    def same_pipe(self) -> bool:
+        return self.now.instruction.pipe is self.before.instruction.pipe
+
+    @property
+    def in_program_order(self) -> tuple[Side, Side]:
+        """On one core by issue, so that the verdict does not depend on the schedule."""
+        swapped = self.same_core and self.now.instruction.number < self.before.instruction.number
+        return (self.now, self.before) if swapped else (self.before, self.now)
+
+    @property
+    def mixed_atomics(self) -> bool:
+        return self.now.cell.kind.startswith("atomic") and self.before.cell.kind.startswith("atomic")
+
+    @property
+    def severity(self) -> str:
+        first, second = self.in_program_order
+        pipe = first.instruction.pipe.index
+        if self.same_pipe:
+            mild = (
+                second.instruction.ordinal - first.instruction.ordinal > QUEUE_DEPTH
+                or (pipe == V and not second.reads)
+                or (pipe == FIX and (first.reads or second.reads))
+                or is_register(self.access)
+            )
+        else:
+            mild = self.same_core and pipe == S and first.reads
+        return "warning" if mild or self.mixed_atomics else "error"
+
+
+def is_register(access: Access) -> bool:
+    buffer = access.region.place.buffer
+    return buffer is not None and buffer.state
