@@ -1,0 +1,53 @@
+"""Logic and shifts."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from cceinterp._machine import overlap
+from cceinterp._machine.dtypes import Array
+from cceinterp._machine.effect import Effect
+from cceinterp._machine.memory import UNWRITTEN, Tag
+from cceinterp._machine.planner import Op
+from cceinterp._machine.region import Region
+from cceinterp._semantics.vector.elementwise import Operands, regions, strides
+from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS, Lanes
+
+
+def logic(op: Op, *, operation: str, **operands: Any) -> Effect:
+    """It works on bytes, since only those know which of their bits are defined, as comparison results need."""
+    lanes = Lanes(op, operands["repeat"], 2)
+    keys = ("dst", "src") if "src" in operands else ("dst", "src0", "src1")
+    target, *sources = (_bytes(lanes, operands, key) for key in keys)
+    return Effect(sources, [target], getattr(np, operation), _bit_by_bit, aliasing=overlap.in_order)
+
+
+def _bytes(lanes: Lanes, operands: Operands, key: str) -> Region:
+    block_stride, repeat_stride = strides(operands, key)
+    mask = None if lanes.mask is None else lanes.mask.repeat(2, axis=1).reshape(-1, BLOCKS, BLOCK)
+    steps = (repeat_stride * BLOCK, block_stride * BLOCK, 1)
+    region: Region = operands[key].region((lanes.repeats, BLOCKS, BLOCK), steps, dtype=np.uint8, mask=mask)
+    return region
+
+
+def _bit_by_bit(*tags: Array) -> Array:
+    result: Array = reduce(np.maximum, tags) | reduce(np.bitwise_or, tags) & Tag(UNWRITTEN)
+    return result
+
+
+def shift_left(op: Op, *, distance: int, **operands: Any) -> Effect:
+    target, source = regions(op, operands, "dst", "src")
+    return Effect([source], [target], lambda values: values << distance, aliasing=overlap.in_order)
+
+
+def shift_right(op: Op, *, distance: int, rounding: int, **operands: Any) -> Effect:
+    target, source = regions(op, operands, "dst", "src")
+    rounds = rounding and distance and source.dtype.kind == "i"
+
+    def compute(values: Array) -> Array:
+        return (values >> distance) + (values >> distance - 1 & 1) if rounds else values >> distance
+
+    return Effect([source], [target], compute, aliasing=overlap.in_order)

@@ -1,0 +1,106 @@
+"""vconv, and the arithmetic that ends in a conversion."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from cceinterp._diagnostics.finding import Fault
+from cceinterp._machine import overlap
+from cceinterp._machine.dtypes import Array, DType, half, int8
+from cceinterp._machine.effect import Effect
+from cceinterp._machine.memory import UNWRITTEN, Tag
+from cceinterp._machine.planner import Op
+from cceinterp._machine.region import Region
+from cceinterp._semantics import floats, rounding
+from cceinterp._semantics.vector.elementwise import Compute, Operands, regions, strides, tabulated
+from cceinterp._semantics.vector.lanes import BLOCK, Lanes
+
+_BYTES = np.arange(256, dtype=np.uint8).view(np.int8)
+_INT4_PAIRS = np.stack([_BYTES << 4 >> 4, _BYTES >> 4], axis=-1).astype(np.float16)  # the low nibble comes first
+
+
+def convert(op: Op, *, mode: str = "r", **operands: Any) -> Effect:
+    target, source = regions(op, operands, "dst", "src")
+    compute = _converter(op, source.place.dtype, target.place.dtype, mode)
+    return Effect([source], [target], compute, aliasing=overlap.in_order)
+
+
+def _converter(op: Op, source: DType, target: DType, mode: str, bits: int = 0) -> Compute:
+    saturating = floats.saturating(op) if target.kind == "f" else not op.fields("ctrl")["cast_no_saturation"]
+    return tabulated(_convert, source, target, mode, saturating, bits)
+
+
+def _convert(values: Array, source: DType, target: DType, mode: str, saturating: bool, bits: int) -> Array:
+    values = floats.widen(values, source)
+    if source is target:
+        return rounding.INTEGRAL[mode](values) + np.float32(0)  # which turns -0 into +0
+    if target.kind == "f":
+        results = rounding.to_float(values, target, mode)
+        return floats.saturate(results, target) if saturating else results
+    whole = rounding.INTEGRAL[mode](values) if source.kind == "f" else values
+    return rounding.to_integer(whole, target, not saturating, bits)
+
+
+def fused(op: Op, *, operation: str, relu: bool = False, **operands: Any) -> Effect:
+    target, *sources = regions(op, operands, "dst", "src0", "src1")
+    finish = _converter(op, sources[0].place.dtype, target.place.dtype, "r")
+    combine: Compute = getattr(np, operation)
+
+    def compute(first: Array, second: Array) -> Array:
+        return finish(rectified(combine, first, second) if relu else combine(first, second))
+
+    return Effect(sources, [target], compute, aliasing=overlap.in_order)
+
+
+def rectified(combine: Compute, first: Array, second: Array) -> Array:
+    """The ReLU of a sum or difference that goes on to be converted. Integers saturate, and NaN becomes 0."""
+    if first.dtype.kind == "i":
+        return combine(first, second, dtype=np.int32).clip(0, np.iinfo(first.dtype).max).astype(first.dtype)
+    results = combine(first, second)
+    return np.where(results > 0, results, results.dtype.type(0))
+
+
+def to_int4(op: Op, *, mode: str = "r", **operands: Any) -> Effect:
+    source, target = _int4_regions(op, operands, "src", "dst")
+    narrow = _converter(op, half, int8, mode, bits=4)
+
+    def compute(values: Array) -> Array:
+        nibbles = narrow(values).view(np.uint8)
+        return nibbles[..., ::2] & 0x0F | nibbles[..., 1::2] << 4
+
+    def flow(tags: Array) -> Array:
+        low, high = tags[..., ::2], tags[..., 1::2]
+        result: Array = np.maximum(low, high) & ~Tag(UNWRITTEN) | low & 0x0F | high & 0xF0
+        return result
+
+    return Effect([source], [target], compute, flow, aliasing=overlap.in_order)
+
+
+def from_int4(op: Op, **operands: Any) -> Effect:
+    target, source = _int4_regions(op, operands, "dst", "src")
+
+    def flow(tags: Array) -> Array:
+        undefined = np.stack([tags & 0x0F, tags & 0xF0], axis=-1) != 0
+        result: Array = (undefined * (tags[..., None] | Tag(UNWRITTEN))).reshape(target.shape)
+        return result
+
+    def compute(values: Array) -> Array:
+        return _INT4_PAIRS.take(values, axis=0).reshape(target.shape)
+
+    return Effect([source], [target], compute, flow, aliasing=overlap.in_order)
+
+
+def _int4_regions(op: Op, operands: Operands, wide: str, packed: str) -> tuple[Region, Region]:
+    """The half lanes and the bytes that hold them as int4. Each of a repeat's 2 packed blocks goes with 4 wide ones."""
+    lanes = Lanes(op, operands["repeat"], half.size)
+    mask = None if lanes.mask is None else lanes.mask.reshape(-1, 2, 4, 16)
+    if mask is not None and lanes.repeats and (mask[..., ::2] != mask[..., 1::2]).any():
+        message = f"the mask of {op.name} enables only one of the two int4 elements in a byte"
+        raise Fault("operand", message, "make the count even, or set the mask's bits in pairs")
+    block, repeat = (stride * BLOCK for stride in strides(operands, wide))
+    halves = operands[wide].region((lanes.repeats, 2, 4, 16), (repeat, 4 * block, block, half.size), mask=mask)
+    block, repeat = (stride * BLOCK for stride in strides(operands, packed))
+    pairs = None if mask is None else mask[..., ::2]
+    return halves, operands[packed].region((lanes.repeats, 2, 4, 8), (repeat, block, 8, 1), dtype=np.uint8, mask=pairs)

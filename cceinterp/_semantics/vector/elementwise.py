@@ -1,0 +1,45 @@
+"""What the instructions share that compute each lane of dst from the same lane of their sources."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from cceinterp._machine.dtypes import Array, DType, half
+from cceinterp._machine.planner import Op
+from cceinterp._machine.region import Region
+from cceinterp._semantics import floats
+from cceinterp._semantics.vector.lanes import Lanes
+
+Operands = Mapping[str, Any]
+Compute = Callable[..., Array]
+
+
+def strides(operands: Operands, key: str) -> tuple[int, int]:
+    """The block stride and the repeat stride of one pointer."""
+    return operands[f"{key}_block_stride"], operands[f"{key}_repeat_stride"]
+
+
+def regions(op: Op, operands: Operands, *keys: str) -> list[Region]:
+    """The active lanes of the pointers named."""
+    lanes = Lanes(op, operands["repeat"], *(operands[key].dtype.size for key in keys))
+    return [lanes.region(operands[key], *strides(operands, key)) for key in keys]
+
+
+def following_ctrl(op: Op, dtype: DType, compute: Compute) -> Compute:
+    """`compute`, whose results are of type `dtype`, saturating if CTRL says so."""
+    if dtype is half and floats.saturating(op):
+        return lambda *values: floats.saturate(compute(*values), dtype)
+    return compute
+
+
+@lru_cache(maxsize=64)
+def tabulated(function: Compute, source: DType, *settings: Hashable) -> Compute:
+    """From values of type `source` to `function(values, source, *settings)`; by a table for a 16-bit type."""
+    if source.size != 2:
+        return lambda values: function(values, source, *settings)
+    table = function(np.arange(1 << 16, dtype=np.uint16).view(source.storage), source, *settings)
+    return lambda values: table.take(values.view(np.uint16))
