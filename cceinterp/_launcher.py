@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import inspect
+import sys
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cceinterp._arguments import host_array
+from cceinterp._arguments import device_call, list_taken_for_pointer
 from cceinterp._checks.races import RaceChecker
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault, KernelError, KernelWarning, brief
@@ -23,6 +21,7 @@ from cceinterp._machine.launch import Launch, Report
 from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import Options, settings
 from cceinterp._machine.scheduler import Scheduler
+from cceinterp._progress import Progress
 from cceinterp._spec.loader import load_target
 
 
@@ -30,13 +29,10 @@ def launch(kernel: Kernel, block_dim: Any, /, *args: Any, **named: Any) -> Repor
     try:
         return _launch(kernel, block_dim, args, named)
     except BaseException as error:
-        if isinstance(error, KernelError | KeyboardInterrupt) or _from_user(error):
-            error.__traceback__ = users_traceback(error.__traceback__)
+        trimmed = users_traceback(error.__traceback__)
+        if trimmed or isinstance(error, KernelError | KeyboardInterrupt):  # otherwise the bug is ours: keep its frames
+            error.__traceback__ = trimmed
         raise
-
-
-def _from_user(error: BaseException) -> bool:
-    return users_traceback(error.__traceback__) is not None
 
 
 def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
@@ -45,7 +41,7 @@ def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[s
         blocks = _blocks(block_dim, options)
         observers = _observers(options, observers)
         run = Launch(kernel.__name__, load_target(kernel.target), kernel.core, blocks, options, observers)
-        function, args = _device_call(kernel._function, run, args, named)
+        function, args = device_call(kernel._function, run, args, named)
     except Fault as fault:
         raise host_error(fault, kernel.__name__) from None
     run.checker = RaceChecker(run)
@@ -56,6 +52,10 @@ def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[s
             Scheduler(run, function, args).run()
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(_whereabouts(run))
+        raise
+    except (TypeError, AttributeError) as error:
+        if finding := list_taken_for_pointer(error, args):
+            raise finding from None
         raise
     finally:
         report = run.report()
@@ -93,34 +93,7 @@ def _observers(options: Options, given: tuple[Observer, ...]) -> tuple[Observer,
         from cceinterp._debugger.entry import with_debugger
 
         given = with_debugger(given)
-    return given
-
-
-def _device_call(
-    function: Callable[..., object], run: Launch, args: tuple[Any, ...], named: dict[str, Any]
-) -> tuple[Callable[..., object], tuple[Any, ...]]:
-    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
-        raise Fault("operand", f"{run.name} is a generator or coroutine, so calling it runs nothing", "use a plain def")
-    signature = inspect.signature(function)
-    try:
-        signature.bind(*args, **named)
-    except TypeError as error:
-        raise Fault("operand", f"the launch of {run.name}: {error}", f"its parameters are {signature}") from None
-    names = [p.name for p in signature.parameters.values() if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    names += [f"argument{n}" for n in range(len(names), len(args))]
-    args = tuple(_device_value(run, name, value) for name, value in zip(names, args, strict=False))
-    named = {name: _device_value(run, name, value) for name, value in named.items()}
-    run.memory.seal()
-    if (prepare := getattr(function, "_prepare_launch", None)) is not None:  # a compiled kernel checks its signature
-        return prepare(run, *args, **named), ()
-    return partial(function, **named) if named else function, args
-
-
-def _device_value(run: Launch, name: str, value: Any) -> Any:
-    if isinstance(value, np.integer):
-        return int(value)
-    array = host_array(value, name)
-    return value if array is None else run.memory.add(name, array)
+    return (Progress(sys.stderr), *given) if sys.stderr is not None and sys.stderr.isatty() else given
 
 
 def _whereabouts(run: Launch) -> str:

@@ -70,6 +70,9 @@ class Diagnostic:
 
         return render(self)
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
 
 class KernelError(Exception):
     """A launch stopped at an error. `diagnostics` holds it, after any warnings that came before."""
@@ -82,6 +85,10 @@ class KernelError(Exception):
 
     def __str__(self) -> str:
         return "\n" + "\n\n".join(map(str, self.diagnostics))
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of a traceback."""
+        return str(self).lstrip().splitlines()
 
 
 class KernelWarning(UserWarning):

@@ -19,6 +19,7 @@ class Observer:
 
     steps = False  # whether it wants `issuing`, `committing` and `executed`, which slow every instruction
     keeps_memory = False  # whether finished cores must keep their memories, instead of handing them to the next block
+    interactive = False  # whether it may stop the launch to use the terminal
     shows_findings = False  # whether it shows them to the user, so that warnings need no other outlet
 
     def launch_started(self, launch: Launch) -> None: ...

@@ -56,6 +56,10 @@ def decode(name: str, value: int, *, target: str | None = None) -> dict[str, int
 
 def encode(name: str, /, *, target: str | None = None, **fields: int) -> int:
     """A packed config from its fields; those left out are zero."""
+    return pack(name, target, fields)
+
+
+def pack(name: str, target: str | None, fields: dict[str, int]) -> int:
     layout = find_layout(name, target)
     known = [field.name for field in layout.fields]
     for field in fields.keys() - {*known, RESERVED}:

@@ -9,16 +9,14 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cache
 from itertools import permutations
-from pathlib import Path
 from typing import Any
 
+from cceinterp._spec.data import ISA
 from cceinterp._spec.layout import Field, Layout
 from cceinterp._spec.model import OPERAND_TYPES, Buffer, Intrinsic, Operand, Register, Rule, Section, Target
 
 Table = dict[str, Any]
 DEFAULT_TARGET = "dav-c220"
-_PACKAGE = Path(__file__).resolve().parent.parent
-_ISA = _PACKAGE / "isa" if (_PACKAGE / "isa").is_dir() else _PACKAGE.parent / "isa"  # installed, or in a checkout
 _MERGED = ("with", "operands")  # a member adds to these tables of its family, and replaces every other key
 _ENTRY_KEYS = {
     *("doc", "pipe", "core", "source", "semantics", "unsupported", "forms", "use", "operands", "dtypes", "rules"),
@@ -27,13 +25,13 @@ _ENTRY_KEYS = {
 
 
 def read_toml(*path: str) -> Table:
-    return tomllib.loads(_ISA.joinpath(*path).read_text(encoding="utf-8"))
+    return tomllib.loads(ISA.joinpath(*path).read_text(encoding="utf-8"))
 
 
 @cache
 def target_names() -> tuple[str, ...]:
     """The default target first."""
-    names = (item.name for item in _ISA.iterdir() if item.joinpath("target.toml").is_file())
+    names = (item.name for item in ISA.iterdir() if item.joinpath("target.toml").is_file())
     return tuple(sorted(names, key=lambda name: (name != DEFAULT_TARGET, name)))
 
 
@@ -64,7 +62,7 @@ def _folder(target: str) -> _Folder:
     for shared in ("layouts", "groups", "registers", "state"):
         getattr(folder, shared).update(getattr(base, shared))
     borrowed: dict[str, Table] = {}
-    for name in sorted(item.name for item in _ISA.joinpath(target).iterdir()):
+    for name in sorted(item.name for item in ISA.joinpath(target).iterdir()):
         if name.endswith(".toml"):
             data = read_toml(target, name)
             _absorb(folder, data)

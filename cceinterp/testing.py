@@ -1,0 +1,53 @@
+"""Helpers for the tests of kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from re import search
+
+from cceinterp._diagnostics.finding import CODES, Diagnostic, KernelError, brief, suggestion
+from cceinterp._machine.observer import Observer
+from cceinterp._machine.options import configured
+
+__all__ = ["raises_finding"]
+
+
+class _Listener(Observer):
+    shows_findings = True
+
+    def __init__(self) -> None:
+        self.seen: list[Diagnostic] = []
+
+    def found(self, diagnostic: Diagnostic) -> None:
+        self.seen.append(diagnostic)
+
+
+@contextmanager
+def raises_finding(code: str, *, match: str | None = None, line: int | None = None) -> Iterator[list[Diagnostic]]:
+    """Asserts that the block draws a finding of this code, as an error or a warning, and no error of another code.
+
+    `match` is searched for in its message, and `line` must be that of one of its sites. The list that it yields holds
+    the matching findings once the block has ended.
+    """
+    __tracebackhide__ = True
+    if code not in CODES:
+        raise ValueError(f"there is no finding {brief(code)}.{suggestion(str(code), CODES)}")
+    listener = _Listener()
+    matching: list[Diagnostic] = []
+    try:
+        with configured(listener, debug=False):
+            yield matching
+    except KernelError as error:
+        listener.seen += [new for new in error.diagnostics if new not in listener.seen]
+    matching += [
+        found
+        for found in listener.seen
+        if found.code == code
+        and (match is None or search(match, found.message))
+        and (line is None or any(site.line == line for site in found.sites))
+    ]
+    if not matching or any(found.severity == "error" and found.code != code for found in listener.seen):
+        wanted = f"a `{code}` finding" + f" matching {match!r}" * (match is not None) + f" on line {line}" * bool(line)
+        got = "\n\n".join(map(str, listener.seen)) or "no finding"
+        raise AssertionError(f"expected {wanted}, but got:\n{got}")
