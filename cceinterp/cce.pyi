@@ -1,0 +1,1606 @@
+"""Every CCE intrinsic, enumerator and element type under its C name. Generated from isa/ by tools/generate.py."""
+
+# fmt: off
+# ruff: noqa
+# mypy: disable-error-code="overload-cannot-match, overload-overlap"
+from collections.abc import Sequence
+from typing import SupportsFloat, SupportsIndex, overload
+
+from cceinterp._conventions import bitcast as bitcast, bt as bt, ca as ca, cb as cb, cbuf as cbuf, cc as cc, fbuf as fbuf, gm as gm, is_cube as is_cube, is_vector as is_vector, sizeof as sizeof, ubuf as ubuf
+from cceinterp._machine.dtypes import bfloat16 as bfloat16, float32 as float32, half as half, int8 as int8, int16 as int16, int32 as int32, int64 as int64, uint8 as uint8, uint16 as uint16, uint32 as uint32, uint64 as uint64, void as void
+from cceinterp._machine.pointer import Pointer
+
+PIPE_S: int
+PIPE_V: int
+PIPE_M: int
+PIPE_MTE1: int
+PIPE_MTE2: int
+PIPE_MTE3: int
+PIPE_ALL: int
+PIPE_MTE4: int
+PIPE_MTE5: int
+PIPE_V2: int
+PIPE_FIX: int
+EVENT_ID0: int
+EVENT_ID1: int
+EVENT_ID2: int
+EVENT_ID3: int
+EVENT_ID4: int
+EVENT_ID5: int
+EVENT_ID6: int
+EVENT_ID7: int
+VA0: int
+VA1: int
+VA2: int
+VA3: int
+VA4: int
+VA5: int
+VA6: int
+VA7: int
+L128: int
+H128: int
+inc: int
+dec: int
+BM_DISABLE: int
+BM_ENABLE: int
+PAD_NONE: int
+PAD_MODE1: int
+PAD_MODE2: int
+PAD_MODE3: int
+PAD_MODE4: int
+PAD_MODE5: int
+PAD_MODE6: int
+PAD_MODE7: int
+PAD_MODE8: int
+VALUE_INDEX: int
+INDEX_VALUE: int
+ONLY_VALUE: int
+ONLY_INDEX: int
+MODE0: int
+MODE1: int
+MODE2: int
+L1: int
+L0A: int
+L0B: int
+L0C: int
+UB: int
+BT: int
+DSB_ALL: int
+DSB_DDR: int
+DSB_UB: int
+DSB_SEQ: int
+SINGLE_CACHE_LINE: int
+ENTIRE_DATA_CACHE: int
+CACHELINE_ALL: int
+CACHELINE_UB: int
+CACHELINE_OUT: int
+CACHELINE_ATOMIC: int
+ATOMIC_NONE: int
+ATOMIC_F32: int
+ATOMIC_F16: int
+ATOMIC_S16: int
+ATOMIC_S32: int
+ATOMIC_S8: int
+ATOMIC_BF16: int
+ATOMIC_SUM: int
+NoQuant: int
+F322F16: int
+AttachF16Mul: int
+VREQ8: int
+REQ8: int
+VDEQF16: int
+DEQF16: int
+VSHIFTS322S16: int
+SHIFTS322S16: int
+F322BF16: int
+VQF162B8_PRE: int
+QF162B8_PRE: int
+VQF162S4_PRE: int
+QF162S4_PRE: int
+VREQ4: int
+REQ4: int
+VQF322B8_PRE: int
+QF322B8_PRE: int
+VQF322S4_PRE: int
+QF322S4_PRE: int
+VDEQS16: int
+DEQS16: int
+VQF162S16_PRE: int
+QF162S16_PRE: int
+NoRELU: int
+NormalRELU: int
+LeakyRELU: int
+PRELU: int
+NoRelu: int
+NormalRelu: int
+ScalarRelu: int
+VectorRelu: int
+LUTActivation: int
+UFMode0: int
+Reserved: int
+UFMode2: int
+UFMode3: int
+CRMODE_NONE: int
+CRMODE_F32toF16_NONE: int
+CRMODE_F32toF16_RELU: int
+CRMODE_S32toF16_NONE: int
+CRMODE_F16toF32_NONE: int
+CRMODE_NONE_RELU: int
+CRMODE_F16_MUL: int
+CRMODE_S32toF16_DEQSCALE_SPR: int
+CRMODE_DEQSCALE_VDEQ8: int
+CRMODE_DEQSCALE_DEQ8: int
+CRMODE_DEQSCALE_VDEQ16: int
+CRMODE_DEQSCALE_DEQ16: int
+CRMODE_DEQSCALE_VDEQS16: int
+CRMODE_DEQSCALE_DEQS16: int
+
+@overload
+def copy_cbuf_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from L1 to GM."""
+
+@overload
+def copy_cbuf_to_gm(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from L1 to GM."""
+
+@overload
+def copy_gm_to_cbuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex, padMode: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from GM to L1; a pad mode widens a few bytes to a block, or trims each block."""
+
+@overload
+def copy_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex, padMode: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from GM to L1; a pad mode widens a few bytes to a block, or trims each block."""
+
+@overload
+def copy_gm_to_cbuf_multi_nd2nz_b16(dst: Pointer, src: Pointer, sid: SupportsIndex, ndNum: SupportsIndex, nValue: SupportsIndex, dValue: SupportsIndex, srcNdMatrixStride: SupportsIndex, srcDValue: SupportsIndex, dstNzC0Stride: SupportsIndex, dstNzNStride: SupportsIndex, dstNzMatrixStride: SupportsIndex) -> None:
+    """Copies row-major matrices from GM into L1 as NZ, filling up each row's last block with zeros."""
+
+@overload
+def copy_gm_to_cbuf_multi_nd2nz_b16(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
+    """Copies row-major matrices from GM into L1 as NZ, filling up each row's last block with zeros."""
+
+@overload
+def copy_gm_to_cbuf_multi_nd2nz_b32s(dst: Pointer, src: Pointer, sid: SupportsIndex, ndNum: SupportsIndex, nValue: SupportsIndex, dValue: SupportsIndex, srcNdMatrixStride: SupportsIndex, srcDValue: SupportsIndex, dstNzC0Stride: SupportsIndex, dstNzNStride: SupportsIndex, dstNzMatrixStride: SupportsIndex) -> None:
+    """Copies row-major matrices from GM into L1 as NZ, filling up each row's last block with zeros."""
+
+@overload
+def copy_gm_to_cbuf_multi_nd2nz_b32s(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
+    """Copies row-major matrices from GM into L1 as NZ, filling up each row's last block with zeros."""
+
+@overload
+def copy_gm_to_cbuf_multi_nd2nz_b8(dst: Pointer, src: Pointer, sid: SupportsIndex, ndNum: SupportsIndex, nValue: SupportsIndex, dValue: SupportsIndex, srcNdMatrixStride: SupportsIndex, srcDValue: SupportsIndex, dstNzC0Stride: SupportsIndex, dstNzNStride: SupportsIndex, dstNzMatrixStride: SupportsIndex) -> None:
+    """Copies row-major matrices from GM into L1 as NZ, filling up each row's last block with zeros."""
+
+@overload
+def copy_gm_to_cbuf_multi_nd2nz_b8(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
+    """Copies row-major matrices from GM into L1 as NZ, filling up each row's last block with zeros."""
+
+@overload
+def copy_gm_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from GM to UB."""
+
+@overload
+def copy_gm_to_ubuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from GM to UB."""
+
+@overload
+def copy_gm_to_ubuf_align_b16(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, leftPaddingNum: SupportsIndex, rightPaddingNum: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 16 bits."""
+
+@overload
+def copy_gm_to_ubuf_align_b16(dst: Pointer, src: Pointer, config: SupportsIndex, gapConfig: SupportsIndex) -> None:
+    """Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 16 bits."""
+
+@overload
+def copy_gm_to_ubuf_align_b32(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, leftPaddingNum: SupportsIndex, rightPaddingNum: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 32 bits."""
+
+@overload
+def copy_gm_to_ubuf_align_b32(dst: Pointer, src: Pointer, config: SupportsIndex, gapConfig: SupportsIndex) -> None:
+    """Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 32 bits."""
+
+@overload
+def copy_gm_to_ubuf_align_b8(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, leftPaddingNum: SupportsIndex, rightPaddingNum: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 8 bits."""
+
+@overload
+def copy_gm_to_ubuf_align_b8(dst: Pointer, src: Pointer, config: SupportsIndex, gapConfig: SupportsIndex) -> None:
+    """Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 8 bits."""
+
+@overload
+def copy_ubuf_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks, or of bytes, from UB to GM."""
+
+@overload
+def copy_ubuf_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex, byteMode: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks, or of bytes, from UB to GM."""
+
+@overload
+def copy_ubuf_to_gm(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks, or of bytes, from UB to GM."""
+
+@overload
+def copy_ubuf_to_gm(dst: Pointer, src: Pointer, config: SupportsIndex, byteMode: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks, or of bytes, from UB to GM."""
+
+@overload
+def copy_ubuf_to_gm_align_b16(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, leftPaddingNum: SupportsIndex, rightPaddingNum: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of bytes from UB, where each starts a block, to GM. Elements have 16 bits."""
+
+@overload
+def copy_ubuf_to_gm_align_b16(dst: Pointer, src: Pointer, config: SupportsIndex, gapConfig: SupportsIndex) -> None:
+    """Copies bursts of bytes from UB, where each starts a block, to GM. Elements have 16 bits."""
+
+@overload
+def copy_ubuf_to_gm_align_b32(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, leftPaddingNum: SupportsIndex, rightPaddingNum: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of bytes from UB, where each starts a block, to GM. Elements have 32 bits."""
+
+@overload
+def copy_ubuf_to_gm_align_b32(dst: Pointer, src: Pointer, config: SupportsIndex, gapConfig: SupportsIndex) -> None:
+    """Copies bursts of bytes from UB, where each starts a block, to GM. Elements have 32 bits."""
+
+@overload
+def copy_ubuf_to_gm_align_b8(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, leftPaddingNum: SupportsIndex, rightPaddingNum: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of bytes from UB, where each starts a block, to GM. Elements have 8 bits."""
+
+@overload
+def copy_ubuf_to_gm_align_b8(dst: Pointer, src: Pointer, config: SupportsIndex, gapConfig: SupportsIndex) -> None:
+    """Copies bursts of bytes from UB, where each starts a block, to GM. Elements have 8 bits."""
+
+@overload
+def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks within UB. The vector mask has no effect."""
+
+@overload
+def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks within UB. The vector mask has no effect."""
+
+@overload
+def dcci(dst: Pointer | int, entire: SupportsIndex) -> None:
+    """Writes back and drops one 64-byte line of the scalar unit's data cache, or all of it."""
+
+@overload
+def dcci(dst: Pointer | int, entire: SupportsIndex, type: SupportsIndex) -> None:
+    """Writes back and drops one 64-byte line of the scalar unit's data cache, or all of it."""
+
+def dsb(memory: SupportsIndex) -> None:
+    """Waits for the scalar unit's earlier loads and stores."""
+
+def ffts_cross_core_sync(pipe: SupportsIndex, config: SupportsIndex) -> None:
+    """Signals other cores once the earlier work of pipe has finished."""
+
+def get_block_idx() -> int:
+    """The index of this block; the three cores of a mix block share it."""
+
+def get_block_num() -> int:
+    """The number of blocks in the launch."""
+
+def get_buf(pipe: SupportsIndex, buf_id: SupportsIndex, mode: SupportsIndex) -> None:
+    """Locks a buffer mutex: holds pipe until every earlier rls_buf of it has fired."""
+
+def get_coreid() -> int:
+    """The physical core."""
+
+def get_ctrl() -> int:
+    """The control register."""
+
+def get_ffts_base_addr() -> int:
+    """The address to which cross-core signals are sent."""
+
+def get_st_atomic_cfg() -> int:
+    """What set_st_atomic_cfg has set."""
+
+def get_subblockdim() -> int:
+    """2 on the vector cores of a mix block; otherwise 1."""
+
+def get_subblockid() -> int:
+    """Which of a mix block's two vector cores this is; otherwise 0."""
+
+def hset_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex, memory: SupportsIndex, v: SupportsIndex) -> None:
+    """Sets a flag after the next access of pipe to memory."""
+
+def hwait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex, memory: SupportsIndex, v: SupportsIndex) -> None:
+    """Holds tpipe until the matching hset_flag has fired."""
+
+@overload
+def load_cbuf_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0A."""
+
+@overload
+def load_cbuf_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, hwWaitCtrl: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0A."""
+
+@overload
+def load_cbuf_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0A."""
+
+@overload
+def load_cbuf_to_ca(dst: Pointer, src: Pointer, config: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0A."""
+
+@overload
+def load_cbuf_to_ca(dst: Pointer, src: Pointer, config: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0A."""
+
+@overload
+def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0A. Elements are int4."""
+
+@overload
+def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, hwWaitCtrl: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0A. Elements are int4."""
+
+@overload
+def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, config: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0A. Elements are int4."""
+
+@overload
+def load_cbuf_to_cb(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0B."""
+
+@overload
+def load_cbuf_to_cb(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, hwWaitCtrl: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0B."""
+
+@overload
+def load_cbuf_to_cb(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0B."""
+
+@overload
+def load_cbuf_to_cb(dst: Pointer, src: Pointer, config: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0B."""
+
+@overload
+def load_cbuf_to_cb(dst: Pointer, src: Pointer, config: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0B."""
+
+@overload
+def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0B. Elements are int4."""
+
+@overload
+def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, hwWaitCtrl: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0B. Elements are int4."""
+
+@overload
+def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, config: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from L1 into L0B. Elements are int4."""
+
+@overload
+def load_gm_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0A."""
+
+@overload
+def load_gm_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, hwWaitCtrl: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0A."""
+
+@overload
+def load_gm_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, sid: SupportsIndex) -> None:
+    """Loads fractals from GM into L0A."""
+
+@overload
+def load_gm_to_ca(dst: Pointer, src: Pointer, config: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0A."""
+
+@overload
+def load_gm_to_ca(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Loads fractals from GM into L0A."""
+
+@overload
+def load_gm_to_ca_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0A. Elements are int4."""
+
+@overload
+def load_gm_to_ca_s4(dst: Pointer, src: Pointer, config: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0A. Elements are int4."""
+
+@overload
+def load_gm_to_cb(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0B."""
+
+@overload
+def load_gm_to_cb(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, hwWaitCtrl: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0B."""
+
+@overload
+def load_gm_to_cb(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, sid: SupportsIndex) -> None:
+    """Loads fractals from GM into L0B."""
+
+@overload
+def load_gm_to_cb(dst: Pointer, src: Pointer, config: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0B."""
+
+@overload
+def load_gm_to_cb(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Loads fractals from GM into L0B."""
+
+@overload
+def load_gm_to_cb_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0B. Elements are int4."""
+
+@overload
+def load_gm_to_cb_s4(dst: Pointer, src: Pointer, config: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L0B. Elements are int4."""
+
+@overload
+def load_gm_to_cbuf(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L1."""
+
+@overload
+def load_gm_to_cbuf(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, hwWaitCtrl: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L1."""
+
+@overload
+def load_gm_to_cbuf(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, sid: SupportsIndex) -> None:
+    """Loads fractals from GM into L1."""
+
+@overload
+def load_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
+    """Loads fractals from GM into L1."""
+
+@overload
+def load_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Loads fractals from GM into L1."""
+
+def pipe_barrier(pipe: SupportsIndex) -> None:
+    """Finishes a pipe's earlier work before its later work starts; PIPE_ALL also stops issue until every pipe has drained."""
+
+def rls_buf(pipe: SupportsIndex, buf_id: SupportsIndex, mode: SupportsIndex) -> None:
+    """Unlocks a buffer mutex once the earlier work of pipe has finished."""
+
+def set_atomic_add() -> None:
+    """Makes later copies to GM add to what is there."""
+
+def set_atomic_bf16() -> None:
+    """Makes later copies to GM atomic, on bfloat16."""
+
+def set_atomic_f16() -> None:
+    """Makes later copies to GM atomic, on half."""
+
+def set_atomic_f32() -> None:
+    """Makes later copies to GM atomic, on float32."""
+
+def set_atomic_max() -> None:
+    """Makes later copies to GM keep the greater value."""
+
+def set_atomic_min() -> None:
+    """Makes later copies to GM keep the lesser value."""
+
+def set_atomic_none() -> None:
+    """Makes later copies to GM overwrite again."""
+
+def set_atomic_s16() -> None:
+    """Makes later copies to GM atomic, on int16."""
+
+def set_atomic_s32() -> None:
+    """Makes later copies to GM atomic, on int32."""
+
+def set_atomic_s8() -> None:
+    """Makes later copies to GM atomic, on int8."""
+
+def set_ctrl(config: SupportsIndex) -> None:
+    """Sets the control register: rounding and saturation modes."""
+
+def set_deqscale(config: SupportsFloat) -> None:
+    """Sets DEQSCALE: a half for vconv_deq, a packed word for vconv_deqs162b8, or a table's UB address / 32 for vconv_vdeqs162b8."""
+
+def set_ffts_base_addr(config: SupportsIndex) -> None:
+    """Sets the address to which cross-core signals are sent."""
+
+def set_flag(pipe: SupportsIndex, tpipe: SupportsIndex, pipeID: SupportsIndex) -> None:
+    """Sets a flag once the earlier work of pipe has finished."""
+
+def set_intra_block(pipe: SupportsIndex, sync_id: SupportsIndex) -> None:
+    """Signals one core of the block once the earlier work of pipe has finished."""
+
+def set_mask_count() -> None:
+    """Makes the mask a count of elements, from which the repeats follow."""
+
+def set_mask_norm() -> None:
+    """Makes the mask a bit per lane. It does not restore the bits."""
+
+def set_mov_pad_val(config: SupportsIndex) -> None:
+    """Sets the value that the _align copies into UB pad with."""
+
+def set_padding(config: SupportsFloat) -> None:
+    """Sets the value that img2col and the pad modes of copy_gm_to_cbuf pad with."""
+
+@overload
+def set_st_atomic_cfg(type: SupportsIndex, op: SupportsIndex) -> None:
+    """Sets the type and the operation of the scalar unit's atomic stores. Copies do not depend on it."""
+
+@overload
+def set_st_atomic_cfg(config: SupportsIndex) -> None:
+    """Sets the type and the operation of the scalar unit's atomic stores. Copies do not depend on it."""
+
+def set_vector_mask(mask1: SupportsIndex, mask0: SupportsIndex) -> None:
+    """Sets the mask: bit i enables lane i of every repeat. In count mode, mask0 is the number of elements."""
+
+def set_vector_mask_dup(mask: SupportsIndex) -> None:
+    """Sets both words of the mask."""
+
+@overload
+def vabs(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = the magnitude of src."""
+
+@overload
+def vabs(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = the magnitude of src."""
+
+@overload
+def vadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = src0 + src1."""
+
+@overload
+def vadd(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 + src1."""
+
+@overload
+def vaddrelu(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0)."""
+
+@overload
+def vaddrelu(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0)."""
+
+@overload
+def vaddreluconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from half to int8."""
+
+@overload
+def vaddreluconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from half to int8."""
+
+@overload
+def vaddreluconv_f322f16(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from float32 to half."""
+
+@overload
+def vaddreluconv_f322f16(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from float32 to half."""
+
+@overload
+def vaddreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from int16 to int8."""
+
+@overload
+def vaddreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from int16 to int8."""
+
+@overload
+def vaddreluconv_vdeqs162b8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from int16 to bytes as by vconv_vdeqs162b8."""
+
+@overload
+def vaddreluconv_vdeqs162b8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from int16 to bytes as by vconv_vdeqs162b8."""
+
+@overload
+def vadds(dst: Pointer, src: Pointer, a: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = src + a, for a scalar a."""
+
+@overload
+def vadds(dst: Pointer, src: Pointer, a: SupportsFloat, config: SupportsIndex) -> None:
+    """dst = src + a, for a scalar a."""
+
+@overload
+def vand(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = src0 & src1."""
+
+@overload
+def vand(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 & src1."""
+
+@overload
+def vaxpy(dst: Pointer, src: Pointer, a: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst += a * src, for a scalar a. With a float32 dst, a half src spans 4 blocks per repeat."""
+
+@overload
+def vaxpy(dst: Pointer, src: Pointer, a: SupportsFloat, config: SupportsIndex) -> None:
+    """dst += a * src, for a scalar a. With a float32 dst, a half src spans 4 blocks per repeat."""
+
+@overload
+def vconv_bf162f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts bfloat16 to float32."""
+
+@overload
+def vconv_bf162f32(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts bfloat16 to float32."""
+
+@overload
+def vconv_bf162s32a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_bf162s32a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_bf162s32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds up."""
+
+@overload
+def vconv_bf162s32c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds up."""
+
+@overload
+def vconv_bf162s32f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds down."""
+
+@overload
+def vconv_bf162s32f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds down."""
+
+@overload
+def vconv_bf162s32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_bf162s32r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_bf162s32z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds toward zero."""
+
+@overload
+def vconv_bf162s32z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts bfloat16 to int32. Rounds toward zero."""
+
+@overload
+def vconv_deq(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to half, times the half in DEQSCALE."""
+
+@overload
+def vconv_deq(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to half, times the half in DEQSCALE."""
+
+@overload
+def vconv_deqs162b8h(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to bytes, by the scale, offset and sign in DEQSCALE. Fills the last 16 bytes of each block of dst."""
+
+@overload
+def vconv_deqs162b8h(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to bytes, by the scale, offset and sign in DEQSCALE. Fills the last 16 bytes of each block of dst."""
+
+@overload
+def vconv_deqs162b8l(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to bytes, by the scale, offset and sign in DEQSCALE. Fills the first 16 bytes of each block of dst."""
+
+@overload
+def vconv_deqs162b8l(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to bytes, by the scale, offset and sign in DEQSCALE. Fills the first 16 bytes of each block of dst."""
+
+@overload
+def vconv_f162f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to float32."""
+
+@overload
+def vconv_f162f32(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to float32."""
+
+@overload
+def vconv_f162s16a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int16. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162s16a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int16. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162s16c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int16. Rounds up."""
+
+@overload
+def vconv_f162s16c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int16. Rounds up."""
+
+@overload
+def vconv_f162s16f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int16. Rounds down."""
+
+@overload
+def vconv_f162s16f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int16. Rounds down."""
+
+@overload
+def vconv_f162s16r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int16. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162s16r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int16. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162s16z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int16. Rounds toward zero."""
+
+@overload
+def vconv_f162s16z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int16. Rounds toward zero."""
+
+@overload
+def vconv_f162s32a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162s32a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162s32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int32. Rounds up."""
+
+@overload
+def vconv_f162s32c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int32. Rounds up."""
+
+@overload
+def vconv_f162s32f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int32. Rounds down."""
+
+@overload
+def vconv_f162s32f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int32. Rounds down."""
+
+@overload
+def vconv_f162s32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162s32r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162s32z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int32. Rounds toward zero."""
+
+@overload
+def vconv_f162s32z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int32. Rounds toward zero."""
+
+@overload
+def vconv_f162s4(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first."""
+
+@overload
+def vconv_f162s4(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first."""
+
+@overload
+def vconv_f162s4a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162s4a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162s4c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds up."""
+
+@overload
+def vconv_f162s4c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds up."""
+
+@overload
+def vconv_f162s4f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds down."""
+
+@overload
+def vconv_f162s4f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds down."""
+
+@overload
+def vconv_f162s4r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162s4r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162s4z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds toward zero."""
+
+@overload
+def vconv_f162s4z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first. Rounds toward zero."""
+
+@overload
+def vconv_f162s8(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int8."""
+
+@overload
+def vconv_f162s8(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int8."""
+
+@overload
+def vconv_f162s8a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int8. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162s8a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int8. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162s8c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int8. Rounds up."""
+
+@overload
+def vconv_f162s8c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int8. Rounds up."""
+
+@overload
+def vconv_f162s8f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int8. Rounds down."""
+
+@overload
+def vconv_f162s8f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int8. Rounds down."""
+
+@overload
+def vconv_f162s8r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int8. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162s8r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int8. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162s8z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to int8. Rounds toward zero."""
+
+@overload
+def vconv_f162s8z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int8. Rounds toward zero."""
+
+@overload
+def vconv_f162u8(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to uint8."""
+
+@overload
+def vconv_f162u8(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to uint8."""
+
+@overload
+def vconv_f162u8a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162u8a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162u8c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds up."""
+
+@overload
+def vconv_f162u8c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds up."""
+
+@overload
+def vconv_f162u8f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds down."""
+
+@overload
+def vconv_f162u8f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds down."""
+
+@overload
+def vconv_f162u8r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162u8r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162u8z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds toward zero."""
+
+@overload
+def vconv_f162u8z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds toward zero."""
+
+@overload
+def vconv_f322bf16a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322bf16a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322bf16c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds up."""
+
+@overload
+def vconv_f322bf16c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds up."""
+
+@overload
+def vconv_f322bf16f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds down."""
+
+@overload
+def vconv_f322bf16f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds down."""
+
+@overload
+def vconv_f322bf16r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322bf16r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322bf16z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds toward zero."""
+
+@overload
+def vconv_f322bf16z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to bfloat16. Rounds toward zero."""
+
+@overload
+def vconv_f322f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to half."""
+
+@overload
+def vconv_f322f16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to half."""
+
+@overload
+def vconv_f322f16a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322f16a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322f16c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds up."""
+
+@overload
+def vconv_f322f16c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds up."""
+
+@overload
+def vconv_f322f16f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds down."""
+
+@overload
+def vconv_f322f16f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds down."""
+
+@overload
+def vconv_f322f16o(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds to odd."""
+
+@overload
+def vconv_f322f16o(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds to odd."""
+
+@overload
+def vconv_f322f16r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322f16r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322f16z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds toward zero."""
+
+@overload
+def vconv_f322f16z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds toward zero."""
+
+@overload
+def vconv_f322f32a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322f32a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322f32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds up."""
+
+@overload
+def vconv_f322f32c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds up."""
+
+@overload
+def vconv_f322f32f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds down."""
+
+@overload
+def vconv_f322f32f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds down."""
+
+@overload
+def vconv_f322f32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322f32r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322f32z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds toward zero."""
+
+@overload
+def vconv_f322f32z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Rounds float32 to a whole number. Rounds toward zero."""
+
+@overload
+def vconv_f322s16a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322s16a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322s16c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds up."""
+
+@overload
+def vconv_f322s16c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds up."""
+
+@overload
+def vconv_f322s16f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds down."""
+
+@overload
+def vconv_f322s16f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds down."""
+
+@overload
+def vconv_f322s16r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322s16r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322s16z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds toward zero."""
+
+@overload
+def vconv_f322s16z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int16. Rounds toward zero."""
+
+@overload
+def vconv_f322s32a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322s32a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322s32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds up."""
+
+@overload
+def vconv_f322s32c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds up."""
+
+@overload
+def vconv_f322s32f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds down."""
+
+@overload
+def vconv_f322s32f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds down."""
+
+@overload
+def vconv_f322s32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322s32r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322s32z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds toward zero."""
+
+@overload
+def vconv_f322s32z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds toward zero."""
+
+@overload
+def vconv_f322s64a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322s64a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f322s64c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds up."""
+
+@overload
+def vconv_f322s64c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds up."""
+
+@overload
+def vconv_f322s64f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds down."""
+
+@overload
+def vconv_f322s64f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds down."""
+
+@overload
+def vconv_f322s64r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322s64r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f322s64z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds toward zero."""
+
+@overload
+def vconv_f322s64z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int64. Rounds toward zero."""
+
+@overload
+def vconv_s162f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to half."""
+
+@overload
+def vconv_s162f16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to half."""
+
+@overload
+def vconv_s162f16a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_s162f16a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_s162f16c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds up."""
+
+@overload
+def vconv_s162f16c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds up."""
+
+@overload
+def vconv_s162f16f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds down."""
+
+@overload
+def vconv_s162f16f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds down."""
+
+@overload
+def vconv_s162f16r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_s162f16r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_s162f16z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds toward zero."""
+
+@overload
+def vconv_s162f16z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to half. Rounds toward zero."""
+
+@overload
+def vconv_s162f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to float32."""
+
+@overload
+def vconv_s162f32(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to float32."""
+
+@overload
+def vconv_s322f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to float32."""
+
+@overload
+def vconv_s322f32(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to float32."""
+
+@overload
+def vconv_s322f32a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_s322f32a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_s322f32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds up."""
+
+@overload
+def vconv_s322f32c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds up."""
+
+@overload
+def vconv_s322f32f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds down."""
+
+@overload
+def vconv_s322f32f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds down."""
+
+@overload
+def vconv_s322f32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_s322f32r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_s322f32z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds toward zero."""
+
+@overload
+def vconv_s322f32z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to float32. Rounds toward zero."""
+
+@overload
+def vconv_s322s16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to int16."""
+
+@overload
+def vconv_s322s16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to int16."""
+
+@overload
+def vconv_s322s64(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to int64."""
+
+@overload
+def vconv_s322s64(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to int64."""
+
+@overload
+def vconv_s42f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int4, the low nibble first, to half."""
+
+@overload
+def vconv_s42f16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int4, the low nibble first, to half."""
+
+@overload
+def vconv_s642f32a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_s642f32a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_s642f32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds up."""
+
+@overload
+def vconv_s642f32c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds up."""
+
+@overload
+def vconv_s642f32f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds down."""
+
+@overload
+def vconv_s642f32f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds down."""
+
+@overload
+def vconv_s642f32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_s642f32r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_s642f32z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds toward zero."""
+
+@overload
+def vconv_s642f32z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int64 to float32. Rounds toward zero."""
+
+@overload
+def vconv_s642s32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int64 to int32."""
+
+@overload
+def vconv_s642s32(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int64 to int32."""
+
+@overload
+def vconv_s82f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int8 to half."""
+
+@overload
+def vconv_s82f16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int8 to half."""
+
+@overload
+def vconv_u82f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts uint8 to half."""
+
+@overload
+def vconv_u82f16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts uint8 to half."""
+
+@overload
+def vconv_vdeqs162b8h(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to bytes; lane i of each block takes word i of the table in UB that DEQSCALE locates. Fills the last 16 bytes of each block of dst."""
+
+@overload
+def vconv_vdeqs162b8h(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to bytes; lane i of each block takes word i of the table in UB that DEQSCALE locates. Fills the last 16 bytes of each block of dst."""
+
+@overload
+def vconv_vdeqs162b8l(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int16 to bytes; lane i of each block takes word i of the table in UB that DEQSCALE locates. Fills the first 16 bytes of each block of dst."""
+
+@overload
+def vconv_vdeqs162b8l(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to bytes; lane i of each block takes word i of the table in UB that DEQSCALE locates. Fills the first 16 bytes of each block of dst."""
+
+@overload
+def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = src0 / src1."""
+
+@overload
+def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 / src1."""
+
+@overload
+def vexp(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = e to the power of src."""
+
+@overload
+def vexp(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = e to the power of src."""
+
+@overload
+def vln(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = the natural logarithm of src."""
+
+@overload
+def vln(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = the natural logarithm of src."""
+
+@overload
+def vlrelu(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex) -> None:
+    """Leaky ReLU: dst = src0, times the scalar src1 where src0 is negative."""
+
+@overload
+def vlrelu(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """Leaky ReLU: dst = src0, times the scalar src1 where src0 is negative."""
+
+@overload
+def vmadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = src0 * dst + src1."""
+
+@overload
+def vmadd(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 * dst + src1."""
+
+@overload
+def vmaddrelu(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = max(src0 * dst + src1, 0)."""
+
+@overload
+def vmaddrelu(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = max(src0 * dst + src1, 0)."""
+
+@overload
+def vmax(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = max(src0, src1)."""
+
+@overload
+def vmax(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = max(src0, src1)."""
+
+@overload
+def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = max(src0, src1), for a scalar src1."""
+
+@overload
+def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """dst = max(src0, src1), for a scalar src1."""
+
+@overload
+def vmin(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = min(src0, src1)."""
+
+@overload
+def vmin(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = min(src0, src1)."""
+
+@overload
+def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = min(src0, src1), for a scalar src1."""
+
+@overload
+def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """dst = min(src0, src1), for a scalar src1."""
+
+@overload
+def vmla(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
+
+@overload
+def vmla(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
+
+@overload
+def vmul(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = src0 * src1."""
+
+@overload
+def vmul(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 * src1."""
+
+@overload
+def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = src0 * src1, from half to int8."""
+
+@overload
+def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 * src1, from half to int8."""
+
+@overload
+def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = src0 * src1, from half to uint8."""
+
+@overload
+def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 * src1, from half to uint8."""
+
+@overload
+def vmuls(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = src0 * src1, for a scalar src1."""
+
+@overload
+def vmuls(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """dst = src0 * src1, for a scalar src1."""
+
+@overload
+def vnot(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = ~src."""
+
+@overload
+def vnot(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = ~src."""
+
+@overload
+def vor(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = src0 | src1."""
+
+@overload
+def vor(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 | src1."""
+
+@overload
+def vrec(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = 1 / src, to 8 bits only."""
+
+@overload
+def vrec(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = 1 / src, to 8 bits only."""
+
+@overload
+def vrelu(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = max(src, 0)."""
+
+@overload
+def vrelu(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = max(src, 0)."""
+
+@overload
+def vrsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = 1 / sqrt(src), to 8 bits only."""
+
+@overload
+def vrsqrt(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = 1 / sqrt(src), to 8 bits only."""
+
+@overload
+def vshl(dst: Pointer, src: Pointer, shlDistance: SupportsIndex, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = src << shlDistance."""
+
+@overload
+def vshl(dst: Pointer, src: Pointer, shlDistance: SupportsIndex, config: SupportsIndex) -> None:
+    """dst = src << shlDistance."""
+
+@overload
+def vshr(dst: Pointer, src: Pointer, shrDistance: SupportsIndex, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, round: SupportsIndex) -> None:
+    """dst = src >> shrDistance, which keeps the sign of a signed type."""
+
+@overload
+def vshr(dst: Pointer, src: Pointer, shrDistance: SupportsIndex, config: SupportsIndex, round: SupportsIndex) -> None:
+    """dst = src >> shrDistance, which keeps the sign of a signed type."""
+
+@overload
+def vsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """dst = the square root of src."""
+
+@overload
+def vsqrt(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = the square root of src."""
+
+@overload
+def vsub(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = src0 - src1."""
+
+@overload
+def vsub(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 - src1."""
+
+@overload
+def vsubrelu(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0)."""
+
+@overload
+def vsubrelu(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0)."""
+
+@overload
+def vsubreluconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0), from half to int8."""
+
+@overload
+def vsubreluconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0), from half to int8."""
+
+@overload
+def vsubreluconv_f322f16(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0), from float32 to half."""
+
+@overload
+def vsubreluconv_f322f16(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0), from float32 to half."""
+
+@overload
+def vsubreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0), from int16 to int8."""
+
+@overload
+def vsubreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0), from int16 to int8."""
+
+def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, pipeID: SupportsIndex) -> None:
+    """Holds tpipe until the flag is set, and clears it."""
+
+@overload
+def wait_flag_dev(flagID: SupportsIndex) -> None:
+    """Stops issue until this core's cross-core counter is positive, and decrements it."""
+
+@overload
+def wait_flag_dev(pipe: SupportsIndex, flag_id: SupportsIndex) -> None:
+    """Holds pipe until this core's cross-core counter is positive, and decrements it."""
+
+def wait_intra_block(pipe: SupportsIndex, flag_id: SupportsIndex) -> None:
+    """Holds pipe until a set_intra_block from one core of the block has arrived."""
