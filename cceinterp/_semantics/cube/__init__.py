@@ -1,0 +1,1 @@
+"""The cube unit, and the ways out of L0C."""

@@ -1,0 +1,94 @@
+"""What happens to each value on its way out of L0C: scaling, ReLU, and conversion to the destination's type."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cceinterp._diagnostics.finding import Fault
+from cceinterp._machine.dtypes import DTYPES, Array
+from cceinterp._machine.planner import Op
+from cceinterp._semantics import floats
+from cceinterp._spec.layout import Layout
+
+_SCALE_BITS = np.uint32(0xFFFF_E000)  # the hardware keeps 10 bits of the mantissa
+_INT16 = -(1 << 15), (1 << 15) - 1
+
+Convert = Callable[..., Array]
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """Quantisation words, one for all columns or one for each, with their fields as arrays."""
+
+    words: Array
+    layout: Layout
+
+    def field(self, name: str) -> Array:
+        """Zero if this target's words have no such field."""
+        for field in self.layout.fields:
+            if field.name == name:
+                raw = (self.words >> np.uint64(field.parts[0][1]) & np.uint64((1 << field.width) - 1)).astype(np.int64)
+                return raw - (raw >> field.width - 1 << field.width) if field.signed else raw
+        return np.zeros(1, np.int64)
+
+    @cached_property
+    def scale(self) -> Array:
+        return coefficient(self.field("scale"))
+
+    def shifted(self, values: Array) -> Array:
+        return np.asarray(np.clip(values >> self.field("shift") + 1, *_INT16))
+
+
+def coefficient(bits: Array) -> Array:
+    """The bits of a float32, as the multiplier that the hardware makes of them."""
+    return np.asarray((bits.astype(np.uint32) & _SCALE_BITS).view(np.float32))
+
+
+def check_coefficient(op: Op, bits: int, setter: str) -> None:
+    exponent = bits >> 23 & 0xFF
+    if exponent == 0xFF or (exponent == 0 and bits & 0x7F_FFFF):
+        value = np.uint32(bits).view(np.float32)
+        message = (
+            f"{op.name} multiplies by the float32 with the bits {bits:#x} ({value:.3g}), which is not a normal number"
+        )
+        raise Fault("operand", message, f"give {setter} the bits of a float32, such as bitcast(uint32, float32(0.5))")
+
+
+def converter(op: Op, output: str, relu: bool) -> Convert:
+    """The function from values, their Parameters if they are scaled, and any multiplier for negative ones.
+
+    `output` is a dtype's name, "b8" or "b4". For the last two the result has a byte for each value, as uint8.
+    """
+    saturating = output in ("half", "bfloat16") and floats.saturating(op)
+
+    def convert(values: Array, parameters: Parameters | None = None, slope: Array | None = None) -> Array:
+        values = floats.relu(values) if relu else values
+        if parameters is not None and output == "int16":
+            return parameters.shifted(values).astype(np.int16)
+        if parameters is not None or slope is not None:
+            values = _multiplied(values, parameters, slope)
+        if output in ("b8", "b4"):
+            assert parameters is not None
+            return _to_integers(values, parameters, output)
+        return floats.narrow(values, DTYPES[output], saturating) if DTYPES[output].kind == "f" else values
+
+    return convert
+
+
+def _multiplied(values: Array, parameters: Parameters | None, slope: Array | None) -> Array:
+    if parameters is not None and values.dtype.kind == "i" and (shifts := parameters.field("mcb")).any():
+        values = np.where(shifts, parameters.shifted(values), values)
+    scale = np.float32(1) if parameters is None else parameters.scale
+    factor = scale if slope is None else np.where(values < 0, slope, scale)
+    return np.asarray(values.astype(np.float32, copy=False) * factor)
+
+
+def _to_integers(values: Array, parameters: Parameters, output: str) -> Array:
+    whole = np.rint(np.nan_to_num(np.clip(values, -256, 255))).astype(np.int16)
+    whole += parameters.field("offset").astype(np.int16)
+    low = -8 if output == "b4" else (-128 * parameters.field("sign")).astype(np.int16)
+    return np.asarray(np.clip(whole, low, low + (15 if output == "b4" else 255)).astype(np.uint8))
