@@ -208,6 +208,38 @@ def copy_gm_to_ubuf_align_b8(dst: Pointer, src: Pointer, config: SupportsIndex, 
     """Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 8 bits."""
 
 @overload
+def copy_matrix_cc_to_cbuf(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
+    """Copies a matrix from L0C to L1, with a conversion to a narrower type and a ReLU."""
+
+@overload
+def copy_matrix_cc_to_cbuf(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
+    """Copies a matrix from L0C to L1, with a conversion to a narrower type and a ReLU."""
+
+@overload
+def copy_matrix_cc_to_cbuf_b4(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
+    """Quantises a matrix from L0C to int4 in L1."""
+
+@overload
+def copy_matrix_cc_to_cbuf_b4(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
+    """Quantises a matrix from L0C to int4 in L1."""
+
+@overload
+def copy_matrix_cc_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
+    """Copies a matrix from L0C to GM, with a conversion and a ReLU, in NZ or row-major."""
+
+@overload
+def copy_matrix_cc_to_gm(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
+    """Copies a matrix from L0C to GM, with a conversion and a ReLU, in NZ or row-major."""
+
+@overload
+def copy_matrix_cc_to_gm_b4(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
+    """Quantises a matrix from L0C to int4 in GM."""
+
+@overload
+def copy_matrix_cc_to_gm_b4(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
+    """Quantises a matrix from L0C to int4 in GM."""
+
+@overload
 def copy_ubuf_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks, or of bytes, from UB to GM."""
 
@@ -286,6 +318,9 @@ def get_ctrl() -> int:
 
 def get_ffts_base_addr() -> int:
     """The address to which cross-core signals are sent."""
+
+def get_fpc() -> int:
+    """What set_fpc last set."""
 
 def get_st_atomic_cfg() -> int:
     """What set_st_atomic_cfg has set."""
@@ -442,6 +477,70 @@ def load_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex, addr_cal_
 def load_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Loads fractals from GM into L1."""
 
+@overload
+def mad(dst: Pointer, src0: Pointer, src1: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, isWeightOffset: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, isWeightOffset: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad(dst: Pointer, src0: Pointer, src1: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, config: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, isWeightOffset: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """mad on int4 inputs, two to a byte with the low nibble first."""
+
+@overload
+def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, isWeightOffset: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """mad on int4 inputs, two to a byte with the low nibble first."""
+
+@overload
+def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """mad on int4 inputs, two to a byte with the low nibble first."""
+
+@overload
+def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """mad on int4 inputs, two to a byte with the low nibble first."""
+
+@overload
+def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """mad on int4 inputs, two to a byte with the low nibble first."""
+
+@overload
+def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, config: SupportsIndex) -> None:
+    """mad on int4 inputs, two to a byte with the low nibble first."""
+
+@overload
+def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unitFlag: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """mad with a B of which two rows in each four are kept, as load_cbuf_to_cb_sp loads it. k counts the columns of A."""
+
+@overload
+def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unitFlag: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
+    """mad with a B of which two rows in each four are kept, as load_cbuf_to_cb_sp loads it. k counts the columns of A."""
+
+@overload
+def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """mad with a B of which two rows in each four are kept, as load_cbuf_to_cb_sp loads it. k counts the columns of A."""
+
+@overload
+def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, config: SupportsIndex) -> None:
+    """mad with a B of which two rows in each four are kept, as load_cbuf_to_cb_sp loads it. k counts the columns of A."""
+
 def pipe_barrier(pipe: SupportsIndex) -> None:
     """Finishes a pipe's earlier work before its later work starts; PIPE_ALL also stops issue until every pipe has drained."""
 
@@ -490,8 +589,14 @@ def set_ffts_base_addr(config: SupportsIndex) -> None:
 def set_flag(pipe: SupportsIndex, tpipe: SupportsIndex, pipeID: SupportsIndex) -> None:
     """Sets a flag once the earlier work of pipe has finished."""
 
+def set_fpc(config: SupportsIndex) -> None:
+    """Sets where in FB the fixpipe's quantisation and PReLU vectors are, and may clear every unit flag."""
+
 def set_intra_block(pipe: SupportsIndex, sync_id: SupportsIndex) -> None:
     """Signals one core of the block once the earlier work of pipe has finished."""
+
+def set_lrelu_alpha(config: SupportsFloat) -> None:
+    """Sets the slope of the fixpipe's leaky ReLU."""
 
 def set_mask_count() -> None:
     """Makes the mask a count of elements, from which the repeats follow."""
@@ -502,8 +607,14 @@ def set_mask_norm() -> None:
 def set_mov_pad_val(config: SupportsIndex) -> None:
     """Sets the value that the _align copies into UB pad with."""
 
+def set_nd_para(config: SupportsIndex) -> None:
+    """Sets how many matrices a fixpipe with NZ2ND copies, and their strides."""
+
 def set_padding(config: SupportsFloat) -> None:
     """Sets the value that img2col and the pad modes of copy_gm_to_cbuf pad with."""
+
+def set_quant_pre(config: SupportsIndex) -> None:
+    """Sets the scale, shift, offset and sign of the fixpipe's scalar quantisation modes."""
 
 @overload
 def set_st_atomic_cfg(type: SupportsIndex, op: SupportsIndex) -> None:
