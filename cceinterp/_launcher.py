@@ -59,12 +59,12 @@ def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[s
         raise
     finally:
         report = run.report()
-        for observer in observers:
+        for observer in run.observers:
             observer.launch_finished(run, report)
     errors = [diagnostic for diagnostic in report.diagnostics if diagnostic.severity == "error"]
     if errors and not options.keep_going:
         raise KernelError(report.diagnostics)
-    if not options.keep_going and not any(observer.shows_findings for observer in observers):
+    if not options.keep_going and not any(observer.shows_findings for observer in run.observers):
         for diagnostic in report.diagnostics:
             warnings.warn(f"\n{diagnostic}", KernelWarning, stacklevel=3)
     return report

@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import sys
 
-from cceinterp._cli.terminal import UsageError, wants_colour
+from cceinterp._cli.terminal import UsageError
 from cceinterp._diagnostics.finding import CODES, brief, suggestion
+from cceinterp._diagnostics.styled import wants_colour
 from cceinterp._spec.data import FINDING_PAGES
 from cceinterp._spec.reference import aligned
 

@@ -11,9 +11,9 @@ from dataclasses import asdict
 from cceinterp._cli import profiling
 from cceinterp._cli.output_file import output_file
 from cceinterp._cli.program import Program, add_program_arguments, chosen_options, describe_exception
-from cceinterp._cli.terminal import write_styled
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import printable, styled_lines
+from cceinterp._diagnostics.styled import write_styled
 from cceinterp._machine.launch import Launch, Report, summary
 from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured

@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 import io
-import os
 import sys
-from collections.abc import Iterable
-from typing import TextIO
-
-from cceinterp._diagnostics.render import Span, printable
 
 
 class UsageError(Exception):
@@ -20,19 +15,3 @@ def prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-
-
-def wants_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-
-def write_styled(lines: Iterable[list[Span]], stream: TextIO) -> None:
-    if not wants_colour(stream):
-        stream.write("".join(printable("".join(text for text, _ in line)) + "\n" for line in lines))
-        return
-    from rich.console import Console
-    from rich.text import Text
-
-    console = Console(file=stream, soft_wrap=True)
-    for line in lines:
-        console.print(Text.assemble(*((printable(text), style) for text, style in line)))

@@ -18,7 +18,6 @@ class Observer:
     """Every hook does nothing unless it is overridden. An exception from one ends the launch and propagates."""
 
     steps = False  # whether it wants `issuing`, `committing` and `executed`, which slow every instruction
-    keeps_memory = False  # whether finished cores must keep their memories, instead of handing them to the next block
     interactive = False  # whether it may stop the launch to use the terminal
     shows_findings = False  # whether it shows them to the user, so that warnings need no other outlet
 

@@ -129,8 +129,7 @@ class Scheduler:
             self._slots.remove(core.slot)
             for peer in core.peers:
                 launch.resident.remove(peer)
-                if not any(observer.keeps_memory for observer in launch.observers):
-                    self._spare[peer.kind].append(peer.bank)
+                self._spare[peer.kind].append(peer.bank)
 
     def submit(self, instruction: Instruction, frame: FrameType) -> None:
         """Queues an instruction. One for the scalar pipe has executed by the time that this returns."""
