@@ -10,6 +10,7 @@ import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.dtypes import Array, DType, as_dtype
+from cceinterp._machine.host import bytes_at
 
 _CPU_DEVICES = (1, 3, 11)  # host memory, plain or pinned
 _KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat"}
@@ -77,10 +78,7 @@ def from_dlpack(value: Any, name: str) -> tuple[Array, DType]:
     shape = tuple(tensor.shape[: tensor.ndim])
     if not prod(shape):
         return np.empty(0, dtype.storage), dtype
-    first = (ctypes.c_uint8 * dtype.size).from_address(tensor.data + tensor.byte_offset)
-    first.capsule = capsule  # type: ignore[attr-defined]
+    first = bytes_at(tensor.data + tensor.byte_offset, dtype.size, capsule).view(dtype.storage)
     steps = tensor.strides[: tensor.ndim] if tensor.strides else [prod(shape[n + 1 :]) for n in range(len(shape))]
     strides = [step * dtype.size for step in steps]
-    return np.lib.stride_tricks.as_strided(
-        np.frombuffer(first, dtype.storage), shape, strides, writeable=writeable
-    ), dtype
+    return np.lib.stride_tricks.as_strided(first, shape, strides, writeable=writeable), dtype

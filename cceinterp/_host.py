@@ -48,7 +48,7 @@ def written(array: Any) -> Array:
     if memory.shadow is None:
         return np.ones(shape, bool)
     memory.refresh(0, memory.size)
-    return ~memory.shadow.reshape(*shape, found.dtype.size).any(axis=-1)
+    return np.asarray(~memory.shadow.reshape(*shape, found.dtype.size).any(axis=-1))
 
 
 def address(array: Any) -> int:

@@ -131,7 +131,7 @@ def brief(value: object) -> str:
     """A short, one-line form of anything that a user passed."""
     if isinstance(value, int) and value.bit_length() > 128:
         return f"a {value.bit_length()}-bit integer"
-    if hasattr(value, "shape") and getattr(value, "ndim", 0):
+    if hasattr(value, "shape") and getattr(value, "ndim", None):
         return f"an array of shape {tuple(value.shape)}"
     import reprlib
 

@@ -86,7 +86,7 @@ def as_number(value: Any) -> int | float:
     if isinstance(value, int | np.integer | np.bool_):
         return int(value)
     if isinstance(value, float | np.floating) or (isinstance(value, np.generic) and "float" in value.dtype.name):
-        return float(value)  # type: ignore[arg-type]
+        return float(value)
     raise Fault("operand", f"{brief(value)} is not a number", "pass an int or a float")
 
 
@@ -145,8 +145,10 @@ def _from_numpy(given: Any) -> DType:
     if dtype.name in _known and not dtype.names:
         return _known[dtype.name]
     if dtype not in _known:
-        if dtype.kind == "b" or dtype.name == "float64":
-            _known[dtype] = DType(dtype.name, *((np.uint8, "u") if dtype.kind == "b" else (dtype, "f")), dtype)
+        if dtype.kind == "b":
+            _known[dtype] = DType(dtype.name, np.uint8, "u", dtype)
+        elif dtype.name == "float64":
+            _known[dtype] = DType(dtype.name, dtype, "f")
         else:
             _known[dtype] = DType(str(dtype), f"V{dtype.itemsize}", "V", dtype)
     return _known[dtype]

@@ -18,6 +18,13 @@ _ALIGNMENT = 512
 _FIRST_ADDRESS = 1 << 40
 
 
+def bytes_at(location: int, size: int, keep: object = None) -> Array:
+    """An array over host memory, which keeps `keep` alive."""
+    memory: Any = (ctypes.c_uint8 * size).from_address(location)
+    memory.keep = keep
+    return np.frombuffer(memory, np.uint8)
+
+
 @dataclass(frozen=True, eq=False)
 class HostArray:
     data: Array  # its bytes, flat
@@ -42,7 +49,7 @@ class _Allocation:
     def array(self) -> HostArray | None:
         if (owner := self.owner()) is None:
             return None
-        data = np.frombuffer((ctypes.c_uint8 * self.size).from_address(self.location), np.uint8)
+        data = bytes_at(self.location, self.size)
         data.flags.writeable = self.writeable
         return HostArray(data, self.dtype, owner)
 
@@ -94,7 +101,7 @@ class Blank:
         start, end = start - start % self.unit, min(end + -end % self.unit, self.size)
         shadow = self.shadow[start:end]
         if shadow.any():
-            data = np.frombuffer((ctypes.c_uint8 * (end - start)).from_address(self.location + start), np.uint8)
+            data = bytes_at(self.location + start, end - start)
             pattern = np.resize(np.array([POISON], "<u2").view(np.uint8), end - start + 1)[start % 2 :][: end - start]
             changed = np.logical_or.reduceat((data != pattern) & (shadow != 0), np.arange(0, end - start, self.unit))
             shadow[np.repeat(changed, self.unit)[: end - start]] = 0

@@ -84,10 +84,12 @@ class Plan:
 
 class Instruction:
     __slots__ = (
-        *("accesses", "after", "args", "clock", "core", "done", "number", "ordinal", "pipe", "plan", "result", "stack"),
+        *("accesses", "after", "args", "clock", "core", "done", "number"),
+        *("ordinal", "pipe", "plan", "result", "stack", "step"),
     )
 
     ordinal: int  # of a memory instruction: how many its pipe ran before
+    step: Any  # the timeline's record of it, when timing is on
     result: Any  # what the call returns
 
     def __init__(self, plan: Plan, args: tuple[Any, ...], core: Core, number: int, stack: Stack) -> None:

@@ -78,7 +78,8 @@ def _checked(name: str, value: Any) -> Any:
 
 def changed(options: Options, changes: dict[str, Any]) -> Options:
     checked = {name: _checked(name, value) for name, value in changes.items()}
-    return options._replace(**checked | {"ignore": (*options.ignore, *checked.get("ignore", ()))})
+    checked["ignore"] = (*options.ignore, *checked.get("ignore", ()))
+    return options._replace(**checked)
 
 
 @contextmanager

@@ -64,7 +64,7 @@ class Pointer:
 
     def field(self, name: str) -> Pointer:
         """A pointer to one member of the struct that this points at; for an array member, to its first element."""
-        members = self.dtype.dtype.fields or {}
+        members: Any = self.dtype.dtype.fields or {}
         if not isinstance(name, str) or name not in members:
             hint = f"its members are {listing(members)}" if members else "cast it to a structured NumPy dtype first"
             raise abort(Fault("dtype", f"{self.dtype} has no member {brief(name)}", hint), "field")

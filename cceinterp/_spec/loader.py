@@ -209,7 +209,7 @@ def load_target(name: str) -> Target:
         flag_pairs={kind: _flag_pairs(core) for kind, core in header["core"].items()},
         buffers={key: replace(buffer, cores=kinds or tuple(buffer.cores)) for key, buffer in buffers.items()},
         registers={
-            key: Register(key, **(spec | {"layout": folder.layouts[spec["layout"]] if "layout" in spec else None}))
+            key: replace(Register(key, **spec), layout=folder.layouts[spec["layout"]] if "layout" in spec else None)
             for key, spec in folder.registers.items()
         },
         intrinsics=intrinsics,

@@ -38,11 +38,13 @@ def _takes(operand: Operand, target: Target) -> str:
         parts += [operand.dtype.replace("|", " or ")] if operand.dtype not in ("", "any") else []
         return ", ".join(parts)
     if operand.values:
-        return ", ".join(enumerator_name(operand.enum, v) if operand.enum else str(v) for v in operand.values)
+        names = [enumerator_name(operand.enum, v) if operand.enum else str(v) for v in operand.values]
+        run = len(names) > 4 and operand.values == tuple(range(operand.values[0], operand.values[-1] + 1))
+        return f"{names[0]} to {names[-1]}" if run else ", ".join(names)
     if operand.range or operand.type in ("u8", "u16"):
         return "{} to {}".format(*operand.range or INTEGER_TYPES[operand.type])
-    names = {"scalar": f"a value of {operand.like}'s type", "bits": "raw bits, or a float", "integers": "a list"}
-    return names.get(operand.type, operand.type)
+    kinds = {"scalar": f"a value of {operand.like}'s type", "bits": "raw bits, or a float", "integers": "a list"}
+    return kinds.get(operand.type, operand.type)
 
 
 def operand_table(intrinsic: Intrinsic, target: Target) -> Table:
