@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -37,11 +38,15 @@ class Lanes:
     `sizes` are the element sizes of its operands, of which the widest sets the lanes per repeat. Every Region has
     the same `shape`, whose elements are in lane order after the first axis: (repeats, 8 blocks, lanes of a block)
     for one size, and for two, (repeats, narrow blocks, wide blocks in each, lanes of a wide block).
+
+    With `per_repeat`, count mode gives the length of each repeat, in as many blocks as that takes, and not the total.
     """
 
-    def __init__(self, op: Op, repeat: int, *sizes: int, masked: bool = True) -> None:
+    def __init__(self, op: Op, repeat: int, *sizes: int, masked: bool = True, per_repeat: bool = False) -> None:
+        self._name = op.name
         self._widest = widest = max(sizes)
-        self.count = count = REPEAT // widest  # lanes per repeat
+        width = BLOCK // widest  # lanes per block
+        count = BLOCKS * width
         self.mask: Array | None = None  # (1 or repeats, count); None if every lane is active
         if masked and counting(op):
             total = op.register("mask0")
@@ -50,16 +55,27 @@ class Lanes:
                 raise Fault(
                     "out-of-bounds", message, "call set_vector_mask(0, count), or set_mask_norm() for a bit mask"
                 )
-            repeat = -(-total // count)
+            if per_repeat and total:
+                count = -(-total // width) * width
+            else:
+                repeat = -(-total // count)
             if total % count:
-                self.mask = (np.arange(repeat * count) < total).reshape(repeat, count)
+                self.mask = (np.arange(total + -total % count) < total).reshape(-1, count)
         elif masked and not (bits := _bits(op.register("mask1"), op.register("mask0"))[:count]).all():
             self.mask = bits[None]
         self.repeats = repeat
+        self.count = count  # lanes per repeat
         ratio = widest // min(sizes)
-        self.shape = (
-            (repeat, BLOCKS, count // BLOCKS) if ratio == 1 else (repeat, BLOCKS // ratio, ratio, count // BLOCKS)
-        )
+        self.shape = (repeat, count // width, width) if ratio == 1 else (repeat, BLOCKS // ratio, ratio, width)
+
+    @property
+    def idle(self) -> bool:
+        """Whether no lane is active."""
+        return self.repeats == 0 or (self.mask is not None and not self.mask.any())
+
+    def groups(self, size: int) -> Array | None:
+        """Which runs of `size` neighbouring lanes have an active one, in the form of `mask`."""
+        return None if self.mask is None else self.mask.reshape(len(self.mask), -1, size).any(axis=-1)
 
     def region(self, place: Place, block_stride: int, repeat_stride: int, dtype: object = None) -> Region:
         """Both strides count blocks of 32 bytes."""
@@ -69,5 +85,24 @@ class Lanes:
             inner: tuple[int, ...] = (step,)
         else:
             inner = (step * self.shape[2], step) if size == self._widest else (step, self.shape[3] * size)
-        mask = None if self.mask is None else self.mask.reshape(len(self.mask), *self.shape[1:])
-        return place.region(self.shape, (repeat_stride * BLOCK, *inner, size), dtype=dtype, mask=mask)
+        return place.region(self.shape, (repeat_stride * BLOCK, *inner, size), dtype=dtype, mask=self.shaped_mask)
+
+    @property
+    def shaped_mask(self) -> Array | None:
+        """`mask`, ready to broadcast to `shape`."""
+        return None if self.mask is None else self.mask.reshape(len(self.mask), *self.shape[1:])
+
+    def destination(self, place: Place, block_stride: int, repeat_stride: int, dtype: object = None) -> Region:
+        """As `region`, but refuses a block stride of 0 where it matters: the device leaves that undefined."""
+        region = self.region(place, block_stride, repeat_stride, dtype)
+        if block_stride == 0 and not self.idle:
+            blocks = self.groups(BLOCK // region.dtype.itemsize)
+            if self.count * region.dtype.itemsize > BLOCK and (blocks is None or blocks[:, 1:].any()):
+                message = f"{self._name} has a destination block stride of 0, for which the result is undefined"
+                raise Fault("operand", message, "pass 1 to write the blocks of a repeat side by side")
+        return region
+
+
+def raw(place: Place) -> np.dtype[Any]:
+    """The unsigned type of the same size, for moving elements without touching their bits."""
+    return np.dtype(f"u{place.dtype.size}")
