@@ -135,6 +135,15 @@ CRMODE_DEQSCALE_DEQ16: int
 CRMODE_DEQSCALE_VDEQS16: int
 CRMODE_DEQSCALE_DEQS16: int
 
+def bcnt0(value: SupportsIndex) -> int:
+    """The number of 0 bits among 64."""
+
+def bcnt1(value: SupportsIndex) -> int:
+    """The number of 1 bits."""
+
+def clz(value: SupportsIndex) -> int:
+    """The number of 0 bits above the highest 1."""
+
 @overload
 def copy_cbuf_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks from L1 to GM."""
@@ -287,6 +296,9 @@ def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: Su
 def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks within UB. The vector mask has no effect."""
 
+def dc_preload(address: Pointer, offset: SupportsIndex) -> None:
+    """Asks for a line of GM to be brought into the data cache."""
+
 @overload
 def dcci(dst: Pointer | int, entire: SupportsIndex) -> None:
     """Writes back and drops one 64-byte line of the scalar unit's data cache, or all of it."""
@@ -298,8 +310,17 @@ def dcci(dst: Pointer | int, entire: SupportsIndex, type: SupportsIndex) -> None
 def dsb(memory: SupportsIndex) -> None:
     """Waits for the scalar unit's earlier loads and stores."""
 
+def fake_overflow_status_1() -> int:
+    """A companion of get_overflow_status."""
+
 def ffts_cross_core_sync(pipe: SupportsIndex, config: SupportsIndex) -> None:
     """Signals other cores once the earlier work of pipe has finished."""
+
+def get_acc_val() -> int:
+    """The bits of the sum that the last vcadd in mode 1 left."""
+
+def get_arch_ver() -> int:
+    """The version of the architecture."""
 
 def get_block_idx() -> int:
     """The index of this block; the three cores of a mix block share it."""
@@ -309,6 +330,12 @@ def get_block_num() -> int:
 
 def get_buf(pipe: SupportsIndex, buf_id: SupportsIndex, mode: SupportsIndex) -> None:
     """Locks a buffer mutex: holds pipe until every earlier rls_buf of it has fired."""
+
+def get_cmpmask(dst: Pointer) -> None:
+    """Stores CMPMASK to 16 bytes of UB."""
+
+def get_condition_flag() -> int:
+    """The condition flag register."""
 
 def get_coreid() -> int:
     """The physical core."""
@@ -322,8 +349,60 @@ def get_ffts_base_addr() -> int:
 def get_fpc() -> int:
     """What set_fpc last set."""
 
+def get_icache_prl_st() -> int:
+    """1 while a preload is under way, else 0."""
+
+@overload
+def get_imm(imm0_15: SupportsIndex) -> int:
+    """The sum of its arguments at bit offsets 0, 16, 32 and 48; so one argument comes back as it is."""
+
+@overload
+def get_imm(imm0_15: SupportsIndex, imm16_31: SupportsIndex) -> int:
+    """The sum of its arguments at bit offsets 0, 16, 32 and 48; so one argument comes back as it is."""
+
+@overload
+def get_imm(imm0_15: SupportsIndex, imm16_31: SupportsIndex, imm32_47: SupportsIndex) -> int:
+    """The sum of its arguments at bit offsets 0, 16, 32 and 48; so one argument comes back as it is."""
+
+@overload
+def get_imm(imm0_15: SupportsIndex, imm16_31: SupportsIndex, imm32_47: SupportsIndex, imm48_63: SupportsIndex) -> int:
+    """The sum of its arguments at bit offsets 0, 16, 32 and 48; so one argument comes back as it is."""
+
+def get_l2_in_main() -> int:
+    """A setting of the L2 buffer."""
+
+def get_l2_vaddr_base() -> int:
+    """The address of the L2 buffer."""
+
+def get_lpcnt() -> int:
+    """The loop count register."""
+
+def get_max_min_cnt() -> int:
+    """The bits and the index of the extreme over all repeats of the last vcmax or vcmin."""
+
+def get_overflow_status() -> int:
+    """Whether an overflow has occurred."""
+
+def get_para_base() -> int:
+    """The address of the kernel's arguments."""
+
+def get_pc() -> int:
+    """The program counter, for preload."""
+
+def get_rsvd_cnt() -> int:
+    """How many elements the last vreduce or vreducev2 kept."""
+
+def get_smmu_tag_ver() -> int:
+    """The version of the memory management unit."""
+
 def get_st_atomic_cfg() -> int:
     """What set_st_atomic_cfg has set."""
+
+def get_stack_phy_base() -> int:
+    """The address of the stack."""
+
+def get_status() -> int:
+    """Sticky bits for overflow, underflow, NaN and inf."""
 
 def get_subblockdim() -> int:
     """2 on the vector cores of a mix block; otherwise 1."""
@@ -331,11 +410,29 @@ def get_subblockdim() -> int:
 def get_subblockid() -> int:
     """Which of a mix block's two vector cores this is; otherwise 0."""
 
+def get_sys_cnt() -> int:
+    """The system counter."""
+
+def get_sys_va_base() -> int:
+    """The base of the system's virtual addresses."""
+
+def get_thread_dim() -> int:
+    """The number of threads of the task."""
+
+def get_thread_id() -> int:
+    """This thread of the task."""
+
+def get_vms4_sr() -> int:
+    """How many records the last vmrgsort4 took from each list."""
+
 def hset_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex, memory: SupportsIndex, v: SupportsIndex) -> None:
     """Sets a flag after the next access of pipe to memory."""
 
 def hwait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex, memory: SupportsIndex, v: SupportsIndex) -> None:
     """Holds tpipe until the matching hset_flag has fired."""
+
+def ld_dev(src: Pointer, offset: SupportsIndex) -> int:
+    """Loads one element from GM, past the data cache."""
 
 @overload
 def load_cbuf_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
@@ -544,8 +641,41 @@ def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, c
 def pipe_barrier(pipe: SupportsIndex) -> None:
     """Finishes a pipe's earlier work before its later work starts; PIPE_ALL also stops issue until every pipe has drained."""
 
+def preload(addr: Pointer | int, prefetchLen: SupportsIndex) -> None:
+    """Asks for code to be brought into the instruction cache."""
+
 def rls_buf(pipe: SupportsIndex, buf_id: SupportsIndex, mode: SupportsIndex) -> None:
     """Unlocks a buffer mutex once the earlier work of pipe has finished."""
+
+def sbitset0(x: SupportsIndex, idx: SupportsIndex) -> int:
+    """x with bit idx cleared."""
+
+def sbitset1(x: SupportsIndex, idx: SupportsIndex) -> int:
+    """x with bit idx set."""
+
+@overload
+def scatter_vnchwconv_b16(dst: SupportsIndex, src: SupportsIndex, repeat: SupportsIndex, dstStride: SupportsIndex, srcStride: SupportsIndex) -> None:
+    """Transposes 16 blocks of 16 elements. It ignores the mask."""
+
+@overload
+def scatter_vnchwconv_b16(dst: SupportsIndex, src: SupportsIndex, config: SupportsIndex) -> None:
+    """Transposes 16 blocks of 16 elements. It ignores the mask."""
+
+@overload
+def scatter_vnchwconv_b32(dst: SupportsIndex, src: SupportsIndex, repeat: SupportsIndex, dstStride: SupportsIndex, srcStride: SupportsIndex) -> None:
+    """Transposes 16 blocks of 8 elements into 8 rows of two blocks. It ignores the mask."""
+
+@overload
+def scatter_vnchwconv_b32(dst: SupportsIndex, src: SupportsIndex, config: SupportsIndex) -> None:
+    """Transposes 16 blocks of 8 elements into 8 rows of two blocks. It ignores the mask."""
+
+@overload
+def scatter_vnchwconv_b8(dst: SupportsIndex, src: SupportsIndex, repeat: SupportsIndex, dstStride: SupportsIndex, srcStride: SupportsIndex, dstHighHalf: SupportsIndex, srcHighHalf: SupportsIndex) -> None:
+    """Transposes the 16 x 16 bytes that lie in one half of each of 16 blocks. It ignores the mask."""
+
+@overload
+def scatter_vnchwconv_b8(dst: SupportsIndex, src: SupportsIndex, config: SupportsIndex, dstHighHalf: SupportsIndex, srcHighHalf: SupportsIndex) -> None:
+    """Transposes the 16 x 16 bytes that lie in one half of each of 16 blocks. It ignores the mask."""
 
 def set_atomic_add() -> None:
     """Makes later copies to GM add to what is there."""
@@ -577,8 +707,26 @@ def set_atomic_s32() -> None:
 def set_atomic_s8() -> None:
     """Makes later copies to GM atomic, on int8."""
 
+def set_cmpmask(src: Pointer) -> None:
+    """Loads CMPMASK from 16 bytes of UB."""
+
+def set_condition_flag(config: SupportsIndex) -> None:
+    """Sets the condition flag register."""
+
 def set_ctrl(config: SupportsIndex) -> None:
     """Sets the control register: rounding and saturation modes."""
+
+def set_data_exp_0(config: SupportsIndex) -> None:
+    """Arms a hardware exception on accesses to a range of UB."""
+
+def set_data_exp_1(config: SupportsIndex) -> None:
+    """Arms a hardware exception on accesses to a range of UB."""
+
+def set_data_exp_2(config: SupportsIndex) -> None:
+    """Arms a hardware exception on accesses to a range of UB."""
+
+def set_data_exp_3(config: SupportsIndex) -> None:
+    """Arms a hardware exception on accesses to a range of UB."""
 
 def set_deqscale(config: SupportsFloat) -> None:
     """Sets DEQSCALE: a half for vconv_deq, a packed word for vconv_deqs162b8, or a table's UB address / 32 for vconv_vdeqs162b8."""
@@ -594,6 +742,9 @@ def set_fpc(config: SupportsIndex) -> None:
 
 def set_intra_block(pipe: SupportsIndex, sync_id: SupportsIndex) -> None:
     """Signals one core of the block once the earlier work of pipe has finished."""
+
+def set_lpcnt(config: SupportsIndex) -> None:
+    """Sets the loop count register."""
 
 def set_lrelu_alpha(config: SupportsFloat) -> None:
     """Sets the slope of the fixpipe's leaky ReLU."""
@@ -613,6 +764,9 @@ def set_nd_para(config: SupportsIndex) -> None:
 def set_padding(config: SupportsFloat) -> None:
     """Sets the value that img2col and the pad modes of copy_gm_to_cbuf pad with."""
 
+def set_pcie_rd_ctrl(config: SupportsIndex) -> None:
+    """Configures reads over PCIe."""
+
 def set_quant_pre(config: SupportsIndex) -> None:
     """Sets the scale, shift, offset and sign of the fixpipe's scalar quantisation modes."""
 
@@ -624,11 +778,34 @@ def set_st_atomic_cfg(type: SupportsIndex, op: SupportsIndex) -> None:
 def set_st_atomic_cfg(config: SupportsIndex) -> None:
     """Sets the type and the operation of the scalar unit's atomic stores. Copies do not depend on it."""
 
+def set_va_reg_sb(addr: SupportsIndex, array: Sequence[SupportsIndex]) -> None:
+    """Sets a VA register to the addresses of 8 blocks."""
+
 def set_vector_mask(mask1: SupportsIndex, mask0: SupportsIndex) -> None:
     """Sets the mask: bit i enables lane i of every repeat. In count mode, mask0 is the number of elements."""
 
 def set_vector_mask_dup(mask: SupportsIndex) -> None:
     """Sets both words of the mask."""
+
+def sff0(value: SupportsIndex) -> int:
+    """The position of the lowest 0 bit, or -1."""
+
+def sff1(value: SupportsIndex) -> int:
+    """The position of the lowest 1 bit, or -1."""
+
+def sflbits(value: SupportsIndex) -> int:
+    """How many bits after the sign bit equal it; -1 if all do."""
+
+def st_dev(src: SupportsFloat, dst: Pointer, offset: SupportsIndex) -> None:
+    """Stores one element to GM, past the data cache. At the FFTS base address it is a cross-core signal."""
+
+@overload
+def trap() -> None:
+    """Ends the launch with an error."""
+
+@overload
+def trap(err_code: SupportsIndex) -> None:
+    """Ends the launch with an error."""
 
 @overload
 def vabs(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -709,6 +886,214 @@ def vaxpy(dst: Pointer, src: Pointer, a: SupportsFloat, repeat: SupportsIndex, d
 @overload
 def vaxpy(dst: Pointer, src: Pointer, a: SupportsFloat, config: SupportsIndex) -> None:
     """dst += a * src, for a scalar a. With a float32 dst, a half src spans 4 blocks per repeat."""
+
+@overload
+def vbitsort(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex) -> None:
+    """Sorts each 32 scores, with their indices, into descending 8-byte records (score, uint32 index). It ignores the mask."""
+
+@overload
+def vbitsort(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sorts each 32 scores, with their indices, into descending 8-byte records (score, uint32 index). It ignores the mask."""
+
+@overload
+def vbrcb(dst: Pointer, src: Pointer, dstBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, repeat: SupportsIndex) -> None:
+    """Fills one block of dst with each element of src, 8 to a repeat. It ignores the mask."""
+
+@overload
+def vbrcb(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Fills one block of dst with each element of src, 8 to a repeat. It ignores the mask."""
+
+@overload
+def vcadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, mode: SupportsIndex) -> None:
+    """The sum of each repeat; in mode 1 the sum of all of them, for get_acc_val."""
+
+@overload
+def vcadd(dst: Pointer, src: Pointer, config: SupportsIndex, mode: SupportsIndex) -> None:
+    """The sum of each repeat; in mode 1 the sum of all of them, for get_acc_val."""
+
+@overload
+def vcgadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """The sum of each block: 8 results to a repeat."""
+
+@overload
+def vcgadd(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """The sum of each block: 8 results to a repeat."""
+
+@overload
+def vcgmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """The maximum of each block: 8 results to a repeat."""
+
+@overload
+def vcgmax(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """The maximum of each block: 8 results to a repeat."""
+
+@overload
+def vcgmin(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """The minimum of each block: 8 results to a repeat."""
+
+@overload
+def vcgmin(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """The minimum of each block: 8 results to a repeat."""
+
+@overload
+def vcmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, order: SupportsIndex) -> None:
+    """The maximum of each repeat, and its lane."""
+
+@overload
+def vcmax(dst: Pointer, src: Pointer, config: SupportsIndex, order: SupportsIndex) -> None:
+    """The maximum of each repeat, and its lane."""
+
+@overload
+def vcmin(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, order: SupportsIndex) -> None:
+    """The minimum of each repeat, and its lane."""
+
+@overload
+def vcmin(dst: Pointer, src: Pointer, config: SupportsIndex, order: SupportsIndex) -> None:
+    """The minimum of each repeat, and its lane."""
+
+@overload
+def vcmp_eq(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 == src1."""
+
+@overload
+def vcmp_eq(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 == src1."""
+
+@overload
+def vcmp_ge(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 >= src1."""
+
+@overload
+def vcmp_ge(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 >= src1."""
+
+@overload
+def vcmp_gt(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 > src1."""
+
+@overload
+def vcmp_gt(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 > src1."""
+
+@overload
+def vcmp_le(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 <= src1."""
+
+@overload
+def vcmp_le(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 <= src1."""
+
+@overload
+def vcmp_lt(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 < src1."""
+
+@overload
+def vcmp_lt(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 < src1."""
+
+@overload
+def vcmp_ne(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 != src1. False for NaN."""
+
+@overload
+def vcmp_ne(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 != src1. False for NaN."""
+
+@overload
+def vcmpv_eq(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 == src1."""
+
+@overload
+def vcmpv_eq(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 == src1."""
+
+@overload
+def vcmpv_ge(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 >= src1."""
+
+@overload
+def vcmpv_ge(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 >= src1."""
+
+@overload
+def vcmpv_gt(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 > src1."""
+
+@overload
+def vcmpv_gt(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 > src1."""
+
+@overload
+def vcmpv_le(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 <= src1."""
+
+@overload
+def vcmpv_le(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 <= src1."""
+
+@overload
+def vcmpv_lt(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 < src1."""
+
+@overload
+def vcmpv_lt(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 < src1."""
+
+@overload
+def vcmpv_ne(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 != src1. False for NaN."""
+
+@overload
+def vcmpv_ne(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 != src1. False for NaN."""
+
+@overload
+def vcmpvs_eq(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 == the scalar src1."""
+
+@overload
+def vcmpvs_eq(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 == the scalar src1."""
+
+@overload
+def vcmpvs_ge(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 >= the scalar src1."""
+
+@overload
+def vcmpvs_ge(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 >= the scalar src1."""
+
+@overload
+def vcmpvs_gt(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 > the scalar src1."""
+
+@overload
+def vcmpvs_gt(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 > the scalar src1."""
+
+@overload
+def vcmpvs_le(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 <= the scalar src1."""
+
+@overload
+def vcmpvs_le(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 <= the scalar src1."""
+
+@overload
+def vcmpvs_lt(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 < the scalar src1."""
+
+@overload
+def vcmpvs_lt(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 < the scalar src1."""
+
+@overload
+def vcmpvs_ne(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 != the scalar src1. False for NaN."""
+
+@overload
+def vcmpvs_ne(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+    """Writes a bit for each lane: src0 != the scalar src1. False for NaN."""
 
 @overload
 def vconv_bf162f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -1479,6 +1864,22 @@ def vconv_vdeqs162b8l(dst: Pointer, src: Pointer, config: SupportsIndex) -> None
     """Converts int16 to bytes; lane i of each block takes word i of the table in UB that DEQSCALE locates. Fills the first 16 bytes of each block of dst."""
 
 @overload
+def vcopy(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstStride: SupportsIndex, srcStride: SupportsIndex, dstRepeatSize: SupportsIndex, srcRepeatSize: SupportsIndex) -> None:
+    """Copies the active lanes. In count mode each of the repeats takes that many elements."""
+
+@overload
+def vcopy(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies the active lanes. In count mode each of the repeats takes that many elements."""
+
+@overload
+def vcpadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """The sum of each pair of neighbours: 128 bytes to a repeat."""
+
+@overload
+def vcpadd(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """The sum of each pair of neighbours: 128 bytes to a repeat."""
+
+@overload
 def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = src0 / src1."""
 
@@ -1487,12 +1888,39 @@ def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst = src0 / src1."""
 
 @overload
+def vector_dup(dst: Pointer, src: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Fills the active lanes of dst with a scalar."""
+
+@overload
+def vector_dup(dst: Pointer, src: SupportsFloat, config: SupportsIndex) -> None:
+    """Fills the active lanes of dst with a scalar."""
+
+@overload
 def vexp(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """dst = e to the power of src."""
 
 @overload
 def vexp(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = e to the power of src."""
+
+@overload
+def vgather(dst: Pointer, src: Pointer, offsetAddr: SupportsIndex, dstRepeatStride: SupportsIndex, repeat: SupportsIndex) -> None:
+    """Each active lane of dst takes the element at offsetAddr plus its offset."""
+
+@overload
+def vgather(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Each active lane of dst takes the element at offsetAddr plus its offset."""
+
+@overload
+def vgatherb(dst: Pointer, src: Pointer, offsetAddr: SupportsIndex, dstRepeatStride: SupportsIndex, dstBlockStride: SupportsIndex, repeat: SupportsIndex) -> None:
+    """Each block of dst takes the 32 bytes at offsetAddr plus its offset. It ignores the mask."""
+
+@overload
+def vgatherb(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Each block of dst takes the 32 bytes at offsetAddr plus its offset. It ignores the mask."""
+
+def vld_va_reg(dst: SupportsIndex, src: Pointer, config: SupportsIndex) -> None:
+    """Loads a VA register from UB: eight uint16 addresses in units of 32 bytes."""
 
 @overload
 def vln(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -1567,6 +1995,22 @@ def vmla(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
 
 @overload
+def vmrgsort4(dst: Pointer, src0: Sequence[Pointer], src1: SupportsIndex, config: SupportsIndex) -> None:
+    """Merges 2 to 4 descending lists of 8-byte records into one. It ignores the vector mask."""
+
+@overload
+def vmrgsort4(dst: Pointer, src: Sequence[Pointer], repeat: SupportsIndex, list0: SupportsIndex, list1: SupportsIndex, list2: SupportsIndex, list3: SupportsIndex, enable_exh_sus: SupportsIndex, mask: SupportsIndex) -> None:
+    """Merges 2 to 4 descending lists of 8-byte records into one. It ignores the vector mask."""
+
+@overload
+def vmrgsort4(dst: Pointer, addresses: Pointer | int, src1: SupportsIndex, config: SupportsIndex) -> None:
+    """Merges 2 to 4 descending lists of 8-byte records into one. It ignores the vector mask."""
+
+@overload
+def vmrgsort4(dst: Pointer, addresses: Pointer | int, repeat: SupportsIndex, list0: SupportsIndex, list1: SupportsIndex, list2: SupportsIndex, list3: SupportsIndex, enable_exh_sus: SupportsIndex, mask: SupportsIndex) -> None:
+    """Merges 2 to 4 descending lists of 8-byte records into one. It ignores the vector mask."""
+
+@overload
 def vmul(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = src0 * src1."""
 
@@ -1623,6 +2067,22 @@ def vrec(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = 1 / src, to 8 bits only."""
 
 @overload
+def vreduce(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """The older form of vreducev2, with its pattern in the place of src1BlockStride."""
+
+@overload
+def vreduce(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """The older form of vreducev2, with its pattern in the place of src1BlockStride."""
+
+@overload
+def vreducev2(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, src0BlockStride: SupportsIndex, patternMode: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Packs the elements that a pattern keeps. It ignores a bit mask; in count mode each repeat takes that many elements."""
+
+@overload
+def vreducev2(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Packs the elements that a pattern keeps. It ignores a bit mask; in count mode each repeat takes that many elements."""
+
+@overload
 def vrelu(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """dst = max(src, 0)."""
 
@@ -1637,6 +2097,18 @@ def vrsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: Su
 @overload
 def vrsqrt(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = 1 / sqrt(src), to 8 bits only."""
+
+@overload
+def vsel(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, selectMode: SupportsIndex) -> None:
+    """Each active lane takes src0 where its selection bit is 1, and otherwise src1 or a scalar."""
+
+@overload
+def vsel(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
+    """Each active lane takes src0 where its selection bit is 1, and otherwise src1 or a scalar."""
+
+@overload
+def vsel(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Each active lane takes src0 where its selection bit is 1, and otherwise src1 or a scalar."""
 
 @overload
 def vshl(dst: Pointer, src: Pointer, shlDistance: SupportsIndex, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -1701,6 +2173,9 @@ def vsubreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Supp
 @overload
 def vsubreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
     """dst = max(src0 - src1, 0), from int16 to int8."""
+
+def vtranspose(dst: Pointer, src: Pointer) -> None:
+    """Transposes a 16 x 16 matrix of 16-bit elements, in place if need be. It ignores the mask."""
 
 def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, pipeID: SupportsIndex) -> None:
     """Holds tpipe until the flag is set, and clears it."""
