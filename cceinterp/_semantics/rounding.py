@@ -18,13 +18,11 @@ _FORMATS = {half: (11, -13, 16), bfloat16: (8, -125, 128), float32: (24, -125, 1
 
 def _ties_away(values: Array) -> Array:
     kind = values.dtype.type
-    result: Array = np.trunc(values + np.copysign(np.nextafter(kind(0.5), kind(0)), values))
-    return result
+    return np.trunc(values + np.copysign(np.nextafter(kind(0.5), kind(0)), values))
 
 
 def _to_odd(values: Array) -> Array:
-    result: Array = np.floor(values / 2) + np.ceil(values / 2)
-    return result
+    return np.floor(values / 2) + np.ceil(values / 2)
 
 
 # From float32 or float64 to whole numbers of the same type.

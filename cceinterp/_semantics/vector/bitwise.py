@@ -29,13 +29,11 @@ def _bytes(lanes: Lanes, operands: Operands, key: str) -> Region:
     block_stride, repeat_stride = strides(operands, key)
     mask = None if lanes.mask is None else lanes.mask.repeat(2, axis=1).reshape(-1, BLOCKS, BLOCK)
     steps = (repeat_stride * BLOCK, block_stride * BLOCK, 1)
-    region: Region = operands[key].region((lanes.repeats, BLOCKS, BLOCK), steps, dtype=np.uint8, mask=mask)
-    return region
+    return operands[key].region((lanes.repeats, BLOCKS, BLOCK), steps, dtype=np.uint8, mask=mask)
 
 
 def _bit_by_bit(*tags: Array) -> Array:
-    result: Array = reduce(np.maximum, tags) | reduce(np.bitwise_or, tags) & Tag(UNWRITTEN)
-    return result
+    return reduce(np.maximum, tags) | reduce(np.bitwise_or, tags) & Tag(UNWRITTEN)
 
 
 def shift_left(op: Op, *, distance: int, **operands: Any) -> Effect:

@@ -72,8 +72,7 @@ def to_int4(op: Op, *, mode: str = "r", **operands: Any) -> Effect:
 
     def flow(tags: Array) -> Array:
         low, high = tags[..., ::2], tags[..., 1::2]
-        result: Array = np.maximum(low, high) & ~Tag(UNWRITTEN) | low & 0x0F | high & 0xF0
-        return result
+        return np.maximum(low, high) & ~Tag(UNWRITTEN) | low & 0x0F | high & 0xF0
 
     return Effect([source], [target], compute, flow, aliasing=overlap.in_order)
 
@@ -83,8 +82,7 @@ def from_int4(op: Op, **operands: Any) -> Effect:
 
     def flow(tags: Array) -> Array:
         undefined = np.stack([tags & 0x0F, tags & 0xF0], axis=-1) != 0
-        result: Array = (undefined * (tags[..., None] | Tag(UNWRITTEN))).reshape(target.shape)
-        return result
+        return (undefined * (tags[..., None] | Tag(UNWRITTEN))).reshape(target.shape)
 
     def compute(values: Array) -> Array:
         return _INT4_PAIRS.take(values, axis=0).reshape(target.shape)

@@ -76,7 +76,6 @@ def _quantizer(words: Array) -> Compute:
 
     def quantize(values: Array) -> Array:
         scaled = rounding.to_integer(np.rint(values.astype(np.float32) * scale), int16, bits=9)
-        result: Array = (scaled + offset).clip(low, low + 255).astype(np.uint8)
-        return result
+        return (scaled + offset).clip(low, low + 255).astype(np.uint8)
 
     return quantize

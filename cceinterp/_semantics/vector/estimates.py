@@ -20,8 +20,7 @@ _ROOTS = np.array([_root_entry(step) for step in range(512)])
 
 
 def _look_up(table: Array, fraction: Array, exponent: Array) -> Array:
-    result: Array = np.ldexp(table.take((fraction * 512).astype(np.intp), mode="clip"), exponent)
-    return result
+    return np.ldexp(table.take((fraction * 512).astype(np.intp), mode="clip"), exponent)
 
 
 def reciprocal(values: Array) -> Array:
