@@ -161,7 +161,7 @@ def _transfer(
 
 
 def _pack_nibbles(low: Array, high: Array) -> Array:
-    return np.asarray(low & np.uint8(15) | high << np.uint8(4))
+    return low & np.uint8(15) | high << np.uint8(4)
 
 
 def _target(place: Place, geometry: _Geometry, packed: bool, group: int) -> Region:

@@ -11,19 +11,24 @@ from cceinterp._diagnostics.finding import Fault, listing
 from cceinterp._machine.dtypes import Array
 from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Place, Region
-from cceinterp._semantics.cube.quantisation import Convert, Parameters, check_coefficient, coefficient, converter
+from cceinterp._semantics.cube.quantisation import (
+    Convert,
+    Parameters,
+    check_coefficient,
+    coefficient,
+    converter,
+    output_of,
+)
 from cceinterp._spec.loader import enums
 
 _NORMAL_RELU, _LEAKY_RELU, _PRELU = 1, 2, 3
 _SLOPED_OUTPUTS = "half", "b8", "b4"
-_OUTPUTS = {"int8": "b8", "uint8": "b8"}
 
 
 @dataclass(frozen=True)
 class Conversion:
     """`apply` takes the matrices and then the array of each of `tables`, which has an entry for each column."""
 
-    output: str
     tables: list[Region]
     apply: Convert
 
@@ -32,7 +37,7 @@ def conversion(
     op: Op, dst: Place, src: Place, n: int, quant_pre: int, relu_pre: int, modes: Mapping[str, str], packed: bool
 ) -> Conversion:
     """`modes` gives for each enumerator the source type, the output, and "scalar" or "vector" if it has parameters."""
-    output = "b4" if packed else _OUTPUTS.get(dst.dtype.name, dst.dtype.name)
+    output = "b4" if packed else output_of(dst.dtype)
     origin = _parameter_origin(op, src.dtype.name, output, quant_pre, modes)
     layout = op.target.registers["quant_pre"].layout
     assert layout is not None
@@ -60,7 +65,7 @@ def conversion(
         parameters = Parameters(entries[0], layout) if origin == "vector" else scalar
         return convert(values, parameters, coefficient(entries[-1]) if relu_pre == _PRELU else alpha)
 
-    return Conversion(output, tables, apply)
+    return Conversion(tables, apply)
 
 
 def _parameter_origin(op: Op, source: str, output: str, quant_pre: int, modes: Mapping[str, str]) -> str:
@@ -69,7 +74,7 @@ def _parameter_origin(op: Op, source: str, output: str, quant_pre: int, modes: M
     rows["NoQuant"] = [source, source, ""]
     fitting = [name for name, row in rows.items() if row[:2] == [source, output]]
     hint = f"for {source} to {output}, pass {listing(fitting, 'or')} as the quantisation mode"
-    name = next((name for name in rows if numbers[name] == quant_pre), None)
+    name = next((name for name in rows if numbers.get(name) == quant_pre), None)
     if name is None:
         message = f"quantisation mode {quant_pre} of {op.name} is not modelled on {op.target.name}"
         raise Fault("unsupported", message, hint)

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from cceinterp._machine.dtypes import Array
+from cceinterp._machine.operands import misaligned
+from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Place, Region
 
 SIDE = 16  # the rows of a fractal, and in L0C its columns too
@@ -21,6 +23,12 @@ def pieces(count: int, size: int = SIDE) -> int:
 def valid(count: int, size: int = SIDE) -> Array:
     """For `count` elements in pieces of `size`: which positions of each piece hold one."""
     return np.arange(pieces(count, size) * size).reshape(-1, size) < count
+
+
+def check_fractal_aligned(op: Op, place: Place) -> None:
+    """A fractal of L0C takes 512 or 1024 bytes, by its type."""
+    if place.address % (align := SIDE * SIDE * place.dtype.size):
+        raise misaligned(op.name, place.name, "L0C", place.address, align, place.dtype.size)
 
 
 def left_matrix(place: Place, m: int, k: int, *, pitch: int, dtype: Any) -> Region:

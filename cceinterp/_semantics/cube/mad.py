@@ -16,7 +16,16 @@ from cceinterp._machine.operands import misaligned
 from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Place, Region
 from cceinterp._semantics.cube import products
-from cceinterp._semantics.cube.fractals import ROW, SIDE, left_matrix, pieces, result_matrix, right_matrix, valid
+from cceinterp._semantics.cube.fractals import (
+    ROW,
+    SIDE,
+    check_fractal_aligned,
+    left_matrix,
+    pieces,
+    result_matrix,
+    right_matrix,
+    valid,
+)
 from cceinterp._semantics.sync.unit_flags import unit_flag_gate
 
 _STREAM_FRACTALS = 10  # from this size of C on, the hardware orders mads into one tile by itself
@@ -36,6 +45,7 @@ class _Inputs:
 def mad(op: Op, *, dst: Place, m: int, k: int, n: int, encoding: str, unit_flag: int = 0, **rest: Any) -> Effect | None:
     if 0 in (m, k, n):
         return None
+    check_fractal_aligned(op, dst)
     result = result_matrix(dst, m, n, "stream" if pieces(m) * pieces(n) >= _STREAM_FRACTALS else "")
     inputs = _ENCODINGS[encoding](op, m=m, k=k, n=n, **rest)
     start = _start(op, result, n, **rest)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.dtypes import DTYPES, Array
+from cceinterp._machine.dtypes import DTYPES, Array, DType
 from cceinterp._machine.planner import Op
 from cceinterp._semantics import floats
 from cceinterp._spec.layout import Layout
@@ -26,6 +26,7 @@ class Parameters:
 
     words: Array
     layout: Layout
+    whole_scale: bool = False  # all 23 bits of the mantissa count
 
     def field(self, name: str) -> Array:
         """Zero if this target's words have no such field."""
@@ -37,15 +38,16 @@ class Parameters:
 
     @cached_property
     def scale(self) -> Array:
-        return coefficient(self.field("scale"))
+        bits = self.field("scale")
+        return bits.astype(np.uint32).view(np.float32) if self.whole_scale else coefficient(bits)
 
     def shifted(self, values: Array) -> Array:
-        return np.asarray(np.clip(values >> self.field("shift") + 1, *_INT16))
+        return np.clip(values >> self.field("shift") + 1, *_INT16)
 
 
 def coefficient(bits: Array) -> Array:
     """The bits of a float32, as the multiplier that the hardware makes of them."""
-    return np.asarray((bits.astype(np.uint32) & _SCALE_BITS).view(np.float32))
+    return (bits.astype(np.uint32) & _SCALE_BITS).view(np.float32)
 
 
 def check_coefficient(op: Op, bits: int, setter: str) -> None:
@@ -56,6 +58,11 @@ def check_coefficient(op: Op, bits: int, setter: str) -> None:
             f"{op.name} multiplies by the float32 with the bits {bits:#x} ({value:.3g}), which is not a normal number"
         )
         raise Fault("operand", message, f"give {setter} the bits of a float32, such as bitcast(uint32, float32(0.5))")
+
+
+def output_of(dtype: DType) -> str:
+    """The sign of an 8-bit result comes from its parameters, not from the pointer."""
+    return "b8" if dtype.size == 1 else dtype.name
 
 
 def converter(op: Op, output: str, relu: bool) -> Convert:
@@ -84,11 +91,11 @@ def _multiplied(values: Array, parameters: Parameters | None, slope: Array | Non
         values = np.where(shifts, parameters.shifted(values), values)
     scale = np.float32(1) if parameters is None else parameters.scale
     factor = scale if slope is None else np.where(values < 0, slope, scale)
-    return np.asarray(values.astype(np.float32, copy=False) * factor)
+    return values.astype(np.float32, copy=False) * factor
 
 
 def _to_integers(values: Array, parameters: Parameters, output: str) -> Array:
     whole = np.rint(np.nan_to_num(np.clip(values, -256, 255))).astype(np.int16)
     whole += parameters.field("offset").astype(np.int16)
     low = -8 if output == "b4" else (-128 * parameters.field("sign")).astype(np.int16)
-    return np.asarray(np.clip(whole, low, low + (15 if output == "b4" else 255)).astype(np.uint8))
+    return np.clip(whole, low, low + (15 if output == "b4" else 255)).astype(np.uint8)
