@@ -141,6 +141,9 @@ def bcnt0(value: SupportsIndex) -> int:
 def bcnt1(value: SupportsIndex) -> int:
     """The number of 1 bits."""
 
+def broadcast_ub_to_cc(dst: Pointer, src: Pointer, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Repeats each 16 elements of UB as all the rows of one fractal of L0C: a bias for mad."""
+
 def clz(value: SupportsIndex) -> int:
     """The number of 0 bits above the highest 1."""
 
@@ -225,6 +228,10 @@ def copy_matrix_cc_to_cbuf(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: Su
     """Copies a matrix from L0C to L1, with a conversion to a narrower type and a ReLU."""
 
 @overload
+def copy_matrix_cc_to_cbuf(dst_addr: Pointer, src_addr: Pointer, sid: SupportsIndex, n_size: SupportsIndex, m_size: SupportsIndex, loop_dst_stride: SupportsIndex, loop_src_stride: SupportsIndex, l2_cache_ctl: SupportsIndex, clip_relu_pre: SupportsIndex, unit_flag_ctl: SupportsIndex, quant_pre: SupportsIndex, relu_pre: SupportsIndex, split_en: SupportsIndex, nz2nd_en: SupportsIndex, quant_post: SupportsIndex, relu_post: SupportsIndex, clip_relu_post: SupportsIndex, loop_enhance_en: SupportsIndex, eltwise_op: SupportsIndex, eltwise_antq_en: SupportsIndex, loop_enhance_merge_en: SupportsIndex, c0_pad_en: SupportsIndex, wino_post_en: SupportsIndex, broadcast_en: SupportsIndex, nz2dn_en: SupportsIndex) -> None:
+    """Copies a matrix from L0C to L1, with a conversion and a ReLU."""
+
+@overload
 def copy_matrix_cc_to_cbuf_b4(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
     """Quantises a matrix from L0C to int4 in L1."""
 
@@ -241,12 +248,25 @@ def copy_matrix_cc_to_gm(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: Supp
     """Copies a matrix from L0C to GM, with a conversion and a ReLU, in NZ or row-major."""
 
 @overload
+def copy_matrix_cc_to_gm(dst_addr: Pointer, src_addr: Pointer, sid: SupportsIndex, n_size: SupportsIndex, m_size: SupportsIndex, loop_dst_stride: SupportsIndex, loop_src_stride: SupportsIndex, l2_cache_ctl: SupportsIndex, clip_relu_pre: SupportsIndex, unit_flag_ctl: SupportsIndex, quant_pre: SupportsIndex, relu_pre: SupportsIndex, split_en: SupportsIndex, nz2nd_en: SupportsIndex, quant_post: SupportsIndex, relu_post: SupportsIndex, clip_relu_post: SupportsIndex, loop_enhance_en: SupportsIndex, eltwise_op: SupportsIndex, eltwise_antq_en: SupportsIndex, loop_enhance_merge_en: SupportsIndex, c0_pad_en: SupportsIndex, wino_post_en: SupportsIndex, broadcast_en: SupportsIndex, nz2dn_en: SupportsIndex) -> None:
+    """Copies a matrix from L0C to GM, with a conversion and a ReLU, in NZ, row-major or column-major."""
+
+@overload
 def copy_matrix_cc_to_gm_b4(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
     """Quantises a matrix from L0C to int4 in GM."""
 
 @overload
 def copy_matrix_cc_to_gm_b4(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
     """Quantises a matrix from L0C to int4 in GM."""
+
+def copy_matrix_cc_to_ub(dst_addr: Pointer, src_addr: Pointer, sid: SupportsIndex, n_size: SupportsIndex, m_size: SupportsIndex, loop_dst_stride: SupportsIndex, loop_src_stride: SupportsIndex, dual_dst_ctl: SupportsIndex, sub_blockid: SupportsIndex, clip_relu_pre: SupportsIndex, unit_flag_ctl: SupportsIndex, quant_pre: SupportsIndex, relu_pre: SupportsIndex, split_en: SupportsIndex, nz2nd_en: SupportsIndex, quant_post: SupportsIndex, relu_post: SupportsIndex, clip_relu_post: SupportsIndex, loop_enhance_en: SupportsIndex, eltwise_op: SupportsIndex, eltwise_antq_en: SupportsIndex, loop_enhance_merge_en: SupportsIndex, c0_pad_en: SupportsIndex, wino_post_en: SupportsIndex, broadcast_en: SupportsIndex, nz2dn_en: SupportsIndex) -> None:
+    """Copies a matrix from L0C to the UB of one vector core of the block, or half of it to each."""
+
+def copy_matrix_cc_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, n_burst: SupportsIndex, len_burst: SupportsIndex, src_gap: SupportsIndex, dst_gap: SupportsIndex, cr_mode: SupportsIndex) -> None:
+    """Copies whole fractals from L0C to UB, with a conversion and a ReLU."""
+
+def copy_matrix_ubuf_to_cc(dst: Pointer, src: Pointer, sid: SupportsIndex, n_burst: SupportsIndex, len_burst: SupportsIndex, src_gap: SupportsIndex, dst_gap: SupportsIndex, cr_mode: SupportsIndex) -> None:
+    """Copies whole fractals from UB to L0C, for mad to add to."""
 
 @overload
 def copy_ubuf_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
@@ -599,6 +619,46 @@ def mad(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, conf
     """C = A @ B, added to zero, to C or to a bias."""
 
 @overload
+def mad(c: Pointer, a: Pointer, b: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unit_flag: SupportsIndex, disable_gemv: SupportsIndex, c_matrix_source: SupportsIndex, c_matrix_init_val: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad(c: Pointer, a: Pointer, b: Pointer, bias: Pointer | int, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unit_flag: SupportsIndex, disable_gemv: SupportsIndex, c_matrix_source: SupportsIndex, c_matrix_init_val: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad(c: Pointer, a: Pointer, b: Pointer, config: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad(c: Pointer, a: Pointer, b: Pointer, bias: Pointer | int, config: SupportsIndex) -> None:
+    """C = A @ B, added to zero, to C or to a bias."""
+
+@overload
+def mad(c: Pointer, a: Pointer, b: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, init_val_controlC: SupportsIndex) -> None:
+    """C = A @ B, added to zero or to C. For a bias, fill C first with broadcast_ub_to_cc."""
+
+@overload
+def mad(c: Pointer, a: Pointer, b: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, ctrlMatrixA: SupportsIndex, ctrlMatrixB: SupportsIndex, isWeightOffset: SupportsIndex, isSparsity: SupportsIndex, init_val_controlC: SupportsIndex) -> None:
+    """C = A @ B, added to zero or to C. For a bias, fill C first with broadcast_ub_to_cc."""
+
+@overload
+def mad_mx(c: Pointer, a: Pointer, b: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unit_flag: SupportsIndex, disable_gemv: SupportsIndex, c_matrix_source: SupportsIndex, c_matrix_init_val: SupportsIndex) -> None:
+    """mad on 4-bit or 8-bit floats with a scale for each block of k."""
+
+@overload
+def mad_mx(c: Pointer, a: Pointer, b: Pointer, bias: Pointer | int, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unit_flag: SupportsIndex, disable_gemv: SupportsIndex, c_matrix_source: SupportsIndex, c_matrix_init_val: SupportsIndex) -> None:
+    """mad on 4-bit or 8-bit floats with a scale for each block of k."""
+
+@overload
+def mad_mx(c: Pointer, a: Pointer, b: Pointer, config: SupportsIndex) -> None:
+    """mad on 4-bit or 8-bit floats with a scale for each block of k."""
+
+@overload
+def mad_mx(c: Pointer, a: Pointer, b: Pointer, bias: Pointer | int, config: SupportsIndex) -> None:
+    """mad on 4-bit or 8-bit floats with a scale for each block of k."""
+
+@overload
 def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, isWeightOffset: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
     """mad on int4 inputs, two to a byte with the low nibble first."""
 
@@ -620,6 +680,18 @@ def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) ->
 
 @overload
 def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, config: SupportsIndex) -> None:
+    """mad on int4 inputs, two to a byte with the low nibble first."""
+
+@overload
+def mad_s4(c: Pointer, a: Pointer, b: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, init_val_controlC: SupportsIndex) -> None:
+    """mad on int4 inputs, two to a byte with the low nibble first."""
+
+@overload
+def mad_s4(c: Pointer, a: Pointer, b: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, ctrlMatrixA: SupportsIndex, ctrlMatrixB: SupportsIndex, isWeightOffset: SupportsIndex, isSparsity: SupportsIndex, init_val_controlC: SupportsIndex) -> None:
+    """mad on int4 inputs, two to a byte with the low nibble first."""
+
+@overload
+def mad_s4(c: Pointer, a: Pointer, b: Pointer, config: SupportsIndex) -> None:
     """mad on int4 inputs, two to a byte with the low nibble first."""
 
 @overload
@@ -707,6 +779,9 @@ def set_atomic_s32() -> None:
 def set_atomic_s8() -> None:
     """Makes later copies to GM atomic, on int8."""
 
+def set_channel_para(config: SupportsIndex) -> None:
+    """Sets the stride between the source's rows under NZ2DN."""
+
 def set_cmpmask(src: Pointer) -> None:
     """Loads CMPMASK from 16 bytes of UB."""
 
@@ -742,6 +817,9 @@ def set_fpc(config: SupportsIndex) -> None:
 
 def set_intra_block(pipe: SupportsIndex, sync_id: SupportsIndex) -> None:
     """Signals one core of the block once the earlier work of pipe has finished."""
+
+def set_loop3_para(config: SupportsIndex) -> None:
+    """Sets how many matrices a fixpipe with NZ2ND or NZ2DN copies, and their strides."""
 
 def set_lpcnt(config: SupportsIndex) -> None:
     """Sets the loop count register."""
