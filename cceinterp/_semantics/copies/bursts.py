@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import Array
+from cceinterp._machine.dtypes import half
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Place, Region
+from cceinterp._semantics import floats
 from cceinterp._semantics.atomics import to_gm
 from cceinterp._semantics.copies import BLOCK, blocks_for
 from cceinterp._semantics.copies.padding import pattern, surrounded
@@ -31,14 +32,44 @@ def plain_copy(
     src_gap: int,
     dst_gap: int,
     byte_mode: int = 0,
-    unit: int = BLOCK,
     peer: int | None = None,
+    sub_blockid: int = 0,
+) -> Effect:
+    """With a `peer`, the destination is in that core of the block, or in the `sub_blockid`-th after it."""
+    length = len_burst if byte_mode else len_burst * BLOCK
+    source = bursts(src, n_burst, length, (blocks_for(length) + src_gap) * BLOCK)
+    target = bursts(dst if peer is None else dst.on_peer(peer + sub_blockid), n_burst, length, length + dst_gap * BLOCK)
+    return to_gm(op, [source], target, aliasing=overlap.in_order)
+
+
+def copy_parameters(
+    op: Op, *, dst: Place, src: Place, burst_num: int, burst_len: int, src_gap_size: int, dst_gap_size: int, unit: int
 ) -> Effect:
     """`unit` is that of the length and of the destination's gap."""
-    length = len_burst if byte_mode else len_burst * unit
-    source = bursts(src, n_burst, length, (blocks_for(length) + src_gap) * BLOCK)
-    target = bursts(dst if peer is None else dst.on_peer(peer), n_burst, length, length + dst_gap * unit)
-    return to_gm(op, [source], target, aliasing=overlap.in_order)
+    source = bursts(src, burst_num, burst_len * unit, burst_len * unit + src_gap_size * BLOCK)
+    return Effect([source], [bursts(dst, burst_num, burst_len * unit, (burst_len + dst_gap_size) * unit)])
+
+
+def copy_bias(
+    op: Op,
+    *,
+    dst: Place,
+    src: Place,
+    conv_control: int,
+    n_burst: int,
+    len_burst: int,
+    source_gap: int,
+    dst_gap: int,
+    unit: int,
+) -> Effect:
+    """`unit` is that of the length, which counts source bytes, and of the destination's gap."""
+    length = len_burst * unit
+    if not conv_control:
+        source = bursts(src, n_burst, length, length + source_gap * BLOCK)
+        return Effect([source], [bursts(dst, n_burst, length, length + dst_gap * unit)])
+    source = src.region((n_burst, length // 2), (length + source_gap * BLOCK, 2), dtype=np.float16)
+    target = dst.region(source.shape, (2 * length + dst_gap * unit, 4), dtype=np.float32)
+    return Effect([source], [target], lambda values: floats.widen(values, half))
 
 
 def copy_with_pad_mode(
@@ -52,5 +83,5 @@ def copy_with_pad_mode(
         return Effect([source], [dst.region(shape, dtype=np.uint8)])
     length = 1 << pad_mode - 1
     source, target = bursts(src, n_burst, length, length), bursts(dst, n_burst, BLOCK, (1 + dst_gap) * BLOCK)
-    filler: Array = pattern(op.register("padding"), min(length, 2), BLOCK)
+    filler = pattern(op.register("padding"), min(length, 2), BLOCK)
     return Effect([source], [target], *surrounded(0, filler))

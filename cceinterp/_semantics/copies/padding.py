@@ -43,8 +43,8 @@ def surrounded_by_first(left: int, length: int, width: int, size: int) -> tuple[
 
 
 def raw_bits(value: Any) -> int:
-    """The bits of an operand of type `bits`: an int as it is, a float as a half."""
-    return value if isinstance(value, int) else int(half.to_storage(value).view(np.uint16))
+    """An int as it is, and a float as the bits of a half. A bfloat16 operand arrives as its bits."""
+    return int(value if isinstance(value, int | np.integer) else half.to_storage(value).view(np.uint16))
 
 
 def set_bits(op: Op, *, register: str, value: Any) -> Action:

@@ -21,17 +21,18 @@ def _to_nz(dst: Place, src: Place, shape: Triple, src_strides: Triple, dst_strid
     size = src.dtype.size
     count, rows, columns = shape
     blocks = blocks_for(columns * size)
-    target = dst.region((count, rows, blocks, BLOCK), (*dst_strides, 1), dtype=np.uint8)
-    if src_strides[2] == size and columns * size % BLOCK == 0:
-        source = src.region(target.shape, (*src_strides[:2], BLOCK, 1), dtype=np.uint8)
+    per_block, step = BLOCK // size, src_strides[2]
+    target = dst.region((count, rows, blocks, per_block), (*dst_strides, size), dtype=f"u{size}")
+    if columns % per_block == 0:
+        source = src.region(target.shape, (*src_strides[:2], per_block * step, step), dtype=f"u{size}")
         return Effect([source], [target], aliasing=overlap.distinct)
-    source = src.region((*shape, size), (*src_strides, 1), dtype=np.uint8)
-    values, tags = surrounded(0, np.zeros(blocks * BLOCK, np.uint8))
+    source = src.region(shape, src_strides, dtype=f"u{size}")
+    values, tags = surrounded(0, np.zeros(blocks * per_block, source.dtype))
     return Effect(
         [source],
         [target],
-        lambda matrices: values(matrices.reshape(count, rows, -1)).reshape(target.shape),
-        lambda matrices: tags(matrices.reshape(count, rows, -1)).reshape(target.shape),
+        lambda matrices: values(matrices).reshape(target.shape),
+        lambda matrices: tags(matrices).reshape(target.shape),
         aliasing=overlap.distinct,
     )
 
@@ -54,3 +55,23 @@ def nd2nz(
     src_strides = src_nd_matrix_stride * size, src_d_value * size, size
     dst_strides = dst_nz_matrix_stride * size, dst_nz_n_stride * BLOCK, dst_nz_c0_stride * BLOCK
     return _to_nz(dst, src, (nd_num, n_value, d_value), src_strides, dst_strides)
+
+
+def with_nz_register(
+    op: Op,
+    *,
+    dst: Place,
+    src: Place,
+    loop1_src_stride: int,
+    n_value: int,
+    d_value: int,
+    loop4_src_stride: int,
+    column_major: bool,
+) -> Effect | None:
+    """The number of matrices and the destination's strides are in a register."""
+    if not (n_value and d_value):
+        return None
+    para = op.fields("mte2_nz_para")
+    rows, columns = (src.dtype.size, loop1_src_stride) if column_major else (loop1_src_stride, src.dtype.size)
+    dst_strides = para["loop4_dst_stride"] * BLOCK, para["loop2_dst_stride"] * BLOCK, para["loop3_dst_stride"] * BLOCK
+    return _to_nz(dst, src, (para["nd_num"], n_value, d_value), (loop4_src_stride, rows, columns), dst_strides)
