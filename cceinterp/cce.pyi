@@ -148,6 +148,22 @@ def clz(value: SupportsIndex) -> int:
     """The number of 0 bits above the highest 1."""
 
 @overload
+def copy_cbuf_to_bt(dst: Pointer | int, src: Pointer, convControl: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, sourceGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies a bias from L1 into the bias table, and can widen it from half to float32."""
+
+@overload
+def copy_cbuf_to_bt(dst: Pointer | int, src: Pointer, config: SupportsIndex) -> None:
+    """Copies a bias from L1 into the bias table, and can widen it from half to float32."""
+
+@overload
+def copy_cbuf_to_fbuf(dst: Pointer, src: Pointer, burstNum: SupportsIndex, burstLen: SupportsIndex, srcGapSize: SupportsIndex, dstGapSize: SupportsIndex) -> None:
+    """Copies per-column quantisation or ReLU parameters from L1 into the fixpipe buffer."""
+
+@overload
+def copy_cbuf_to_fbuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies per-column quantisation or ReLU parameters from L1 into the fixpipe buffer."""
+
+@overload
 def copy_cbuf_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks from L1 to GM."""
 
@@ -316,6 +332,42 @@ def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: Su
 def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks within UB. The vector mask has no effect."""
 
+def create_ca_matrix(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
+    """Fills fractals of L0A with a value."""
+
+def create_ca_matrix_bf16(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
+    """Fills fractals of L0A with a value. Both are bfloat16."""
+
+def create_ca_matrix_h(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
+    """Fills fractals of L0A with a value. The bits of a half go into bfloat16 elements."""
+
+def create_ca_matrix_ui(dst: Pointer, repeat: SupportsIndex, value: SupportsIndex) -> None:
+    """Fills fractals of L0A with a value. Raw bits go into bfloat16 elements."""
+
+def create_cb_matrix(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
+    """Fills fractals of L0B with a value."""
+
+def create_cb_matrix_bf16(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
+    """Fills fractals of L0B with a value. Both are bfloat16."""
+
+def create_cb_matrix_h(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
+    """Fills fractals of L0B with a value. The bits of a half go into bfloat16 elements."""
+
+def create_cb_matrix_ui(dst: Pointer, repeat: SupportsIndex, value: SupportsIndex) -> None:
+    """Fills fractals of L0B with a value. Raw bits go into bfloat16 elements."""
+
+def create_cbuf_matrix(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
+    """Fills blocks of L1 with a value."""
+
+def create_cbuf_matrix_bf16(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
+    """Fills blocks of L1 with a value. Both are bfloat16."""
+
+def create_cbuf_matrix_h(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
+    """Fills blocks of L1 with a value. The bits of a half go into bfloat16 elements."""
+
+def create_cbuf_matrix_ui(dst: Pointer, repeat: SupportsIndex, value: SupportsIndex) -> None:
+    """Fills blocks of L1 with a value. Raw bits go into bfloat16 elements."""
+
 def dc_preload(address: Pointer, offset: SupportsIndex) -> None:
     """Asks for a line of GM to be brought into the data cache."""
 
@@ -451,6 +503,38 @@ def hset_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex,
 def hwait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex, memory: SupportsIndex, v: SupportsIndex) -> None:
     """Holds tpipe until the matching hset_flag has fired."""
 
+@overload
+def img2colv2_cbuf_to_ca(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, filterW: SupportsIndex, filterH: SupportsIndex, transpose: SupportsIndex, fmatrixCtrl: SupportsIndex, sizeChannel: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel."""
+
+@overload
+def img2colv2_cbuf_to_ca(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel."""
+
+@overload
+def img2colv2_cbuf_to_ca_s4(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, filterW: SupportsIndex, filterH: SupportsIndex, transpose: SupportsIndex, fmatrixCtrl: SupportsIndex, sizeChannel: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel. Elements are int4."""
+
+@overload
+def img2colv2_cbuf_to_ca_s4(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel. Elements are int4."""
+
+@overload
+def img2colv2_cbuf_to_cb(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, filterW: SupportsIndex, filterH: SupportsIndex, transpose: SupportsIndex, fmatrixCtrl: SupportsIndex, sizeChannel: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into L0B, where the output pixels run along K."""
+
+@overload
+def img2colv2_cbuf_to_cb(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into L0B, where the output pixels run along K."""
+
+@overload
+def img2colv2_cbuf_to_ub(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, filterW: SupportsIndex, filterH: SupportsIndex, transpose: SupportsIndex, fmatrixCtrl: SupportsIndex, sizeChannel: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into UB."""
+
+@overload
+def img2colv2_cbuf_to_ub(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into UB."""
+
 def ld_dev(src: Pointer, offset: SupportsIndex) -> int:
     """Loads one element from GM, past the data cache."""
 
@@ -487,6 +571,14 @@ def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, config: SupportsIndex, transp
     """Loads fractals from L1 into L0A. Elements are int4."""
 
 @overload
+def load_cbuf_to_ca_transpose(dst: Pointer, src: Pointer, indexID: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, addrmode: SupportsIndex, dstFracGap: SupportsIndex) -> None:
+    """Loads squares of fractals from L1 into L0A, transposing each."""
+
+@overload
+def load_cbuf_to_ca_transpose(dst: Pointer, src: Pointer, config: SupportsIndex, fracStride: SupportsIndex) -> None:
+    """Loads squares of fractals from L1 into L0A, transposing each."""
+
+@overload
 def load_cbuf_to_cb(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from L1 into L0B."""
 
@@ -517,6 +609,30 @@ def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repea
 @overload
 def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, config: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from L1 into L0B. Elements are int4."""
+
+@overload
+def load_cbuf_to_cb_sp(dst: Pointer, src: Pointer, startID: SupportsIndex, repeatTime: SupportsIndex) -> None:
+    """Loads fractals of 2:4 sparse weights from L1 into L0B, each with its 128 bytes of indices for mad_sp."""
+
+@overload
+def load_cbuf_to_cb_sp(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Loads fractals of 2:4 sparse weights from L1 into L0B, each with its 128 bytes of indices for mad_sp."""
+
+@overload
+def load_cbuf_to_cb_transpose(dst: Pointer, src: Pointer, indexID: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, addrmode: SupportsIndex, dstFracGap: SupportsIndex) -> None:
+    """Loads squares of fractals from L1 into L0B, transposing each."""
+
+@overload
+def load_cbuf_to_cb_transpose(dst: Pointer, src: Pointer, config: SupportsIndex, fracStride: SupportsIndex) -> None:
+    """Loads squares of fractals from L1 into L0B, transposing each."""
+
+@overload
+def load_cbuf_to_cb_transpose_s4(dst: Pointer, src: Pointer, indexID: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, addrmode: SupportsIndex, dstFracGap: SupportsIndex) -> None:
+    """Loads squares of fractals from L1 into L0B, transposing each. Elements are int4, and a square is four fractals."""
+
+@overload
+def load_cbuf_to_cb_transpose_s4(dst: Pointer, src: Pointer, config: SupportsIndex, fracStride: SupportsIndex) -> None:
+    """Loads squares of fractals from L1 into L0B, transposing each. Elements are int4, and a square is four fractals."""
 
 @overload
 def load_gm_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
@@ -593,6 +709,14 @@ def load_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex, addr_cal_
 @overload
 def load_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Loads fractals from GM into L1."""
+
+@overload
+def load_image_to_cbuf(dst: Pointer, horSize: SupportsIndex, verSize: SupportsIndex, horStartP: SupportsIndex, verStartP: SupportsIndex, sHorRes: SupportsIndex, topPadSize: SupportsIndex, botPadSize: SupportsIndex, lPadSize: SupportsIndex, rPadSize: SupportsIndex, sid: SupportsIndex) -> None:
+    """Loads an image from GM into L1 through the image pre-processor (AIPP)."""
+
+@overload
+def load_image_to_cbuf(dst: Pointer, xs: SupportsIndex, xt: SupportsIndex) -> None:
+    """Loads an image from GM into L1 through the image pre-processor (AIPP)."""
 
 @overload
 def mad(dst: Pointer, src0: Pointer, src1: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, isWeightOffset: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
@@ -749,6 +873,81 @@ def scatter_vnchwconv_b8(dst: SupportsIndex, src: SupportsIndex, repeat: Support
 def scatter_vnchwconv_b8(dst: SupportsIndex, src: SupportsIndex, config: SupportsIndex, dstHighHalf: SupportsIndex, srcHighHalf: SupportsIndex) -> None:
     """Transposes the 16 x 16 bytes that lie in one half of each of 16 blocks. It ignores the mask."""
 
+def set_aipp_spr_0(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_1(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_10(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_11(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_12(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_13(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_14(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_15(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_16(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_17(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_18(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_19(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_2(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_20(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_21(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_22(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_23(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_24(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_3(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_4(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_5(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_6(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_7(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_8(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
+def set_aipp_spr_9(config: SupportsIndex) -> None:
+    """Sets a register of the image pre-processor."""
+
 def set_atomic_add() -> None:
     """Makes later copies to GM add to what is there."""
 
@@ -812,11 +1011,41 @@ def set_ffts_base_addr(config: SupportsIndex) -> None:
 def set_flag(pipe: SupportsIndex, tpipe: SupportsIndex, pipeID: SupportsIndex) -> None:
     """Sets a flag once the earlier work of pipe has finished."""
 
+def set_fmatrix(config: SupportsIndex) -> None:
+    """Sets the size and the padding of the feature map that img2col reads."""
+
+def set_fmatrix_b(config: SupportsIndex) -> None:
+    """Sets the second feature map, which img2col reads under fmatrixCtrl."""
+
 def set_fpc(config: SupportsIndex) -> None:
     """Sets where in FB the fixpipe's quantisation and PReLU vectors are, and may clear every unit flag."""
 
 def set_intra_block(pipe: SupportsIndex, sync_id: SupportsIndex) -> None:
     """Signals one core of the block once the earlier work of pipe has finished."""
+
+def set_l0_set_value(config: SupportsFloat) -> None:
+    """Sets the value that set_l1_2d, set_l0a_2d and set_l0b_2d fill with."""
+
+def set_l0_set_value_bf16(config: SupportsFloat) -> None:
+    """Sets the value that set_l1_2d, set_l0a_2d and set_l0b_2d fill with. It is a bfloat16."""
+
+def set_l0_set_value_h(config: SupportsFloat) -> None:
+    """Sets the value that set_l1_2d, set_l0a_2d and set_l0b_2d fill with. It is a half."""
+
+def set_l0a_2d(dst: Pointer, config: SupportsIndex) -> None:
+    """Fills fractals of L0A with L0_SET_VALUE."""
+
+def set_l0b_2d(dst: Pointer, config: SupportsIndex) -> None:
+    """Fills fractals of L0B with L0_SET_VALUE."""
+
+def set_l1_2d(dst: Pointer, config: SupportsIndex) -> None:
+    """Fills blocks of L1 with L0_SET_VALUE."""
+
+def set_l1_3d_size(config: SupportsIndex) -> None:
+    """Makes img2col read the first bytes of L1 as a ring; 0 means all of L1."""
+
+def set_l3d_rpt(config: SupportsIndex) -> None:
+    """Makes each img2col load several windows, along M or along K."""
 
 def set_loop3_para(config: SupportsIndex) -> None:
     """Sets how many matrices a fixpipe with NZ2ND or NZ2DN copies, and their strides."""
