@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cceinterp._diagnostics.finding import Diagnostic, KernelError, KernelWarning, Site
 from cceinterp._host import address, empty, options, peek, written
 from cceinterp._kernel import Kernel, kernel
+from cceinterp._machine.pointer import Pointer
 
 if TYPE_CHECKING:
     from cceinterp import layouts
@@ -20,6 +21,7 @@ __all__ = [
     "Kernel",
     "KernelError",
     "KernelWarning",
+    "Pointer",
     "Report",
     "Site",
     "address",

@@ -25,7 +25,7 @@ def noise(seed, size):
 
 
 def run(body, *gm, core="vector", target="dav-c220", memory=None, keep_going=False, **options):
-    """Launches `body(*gm)` as one block. `memory` maps a space such as "ubuf" to its first bytes, which count as written.
+    """Launches `body(*gm)` as one block. `memory` maps a space to its first bytes, which count as written.
 
     Any finding raises KernelError, unless `keep_going`.
     """

@@ -28,6 +28,10 @@ from cceinterp._conventions import {{helpers}}
 from cceinterp._machine.dtypes import {{dtypes}}
 from cceinterp._machine.pointer import Pointer
 '''
+FIDELITY_HEAD = """\
+How closely each family follows the device. Nothing here was run on an NPU: *exact* means bit for bit what the
+vendor's documents, library and published test data give, and *assumed* marks our choice where they are silent.
+dav-3510 and dav-m200 list only what differs from dav-c220."""
 HELPERS = "bitcast bt ca cb cbuf cc fbuf gm is_cube is_vector sizeof ubuf"
 DTYPES = "bfloat16 float32 half int8 int16 int32 int64 uint8 uint16 uint32 uint64 void"
 
@@ -119,9 +123,7 @@ def target_page(target: Target) -> Iterator[str]:
 
 def fidelity(targets: list[Target]) -> Iterator[str]:
     yield from ("# Fidelity", "", f"<!-- {NOTICE} -->", "")
-    yield "How closely each family follows the device. Nothing here was run on an NPU: *exact* means bit for bit what the"
-    yield "vendor's documents, library and published test data give, and *assumed* marks our choice where they are silent."
-    yield "dav-3510 and dav-m200 list only what differs from dav-c220."
+    yield FIDELITY_HEAD
     for target in targets:
         yield from ("", f"## {target.name}")
         for section in target.sections:

@@ -1,4 +1,4 @@
-"""Reads of GM that wait for another core's write. Such bytes are a signal, and the read that sees it is ordered after it."""
+"""Reads of GM that wait for another core's write. Those bytes are a signal: seeing the write orders the reader."""
 
 from __future__ import annotations
 

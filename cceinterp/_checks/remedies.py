@@ -120,7 +120,8 @@ def _for_cache(conflict: Conflict) -> Remedy:
         store = conflict.before.instruction
         hint = f"after line {_line(store)}, call dcci(pointer, SINGLE_CACHE_LINE), then order the two accesses"
     else:
-        hint = f"call dcci(pointer, SINGLE_CACHE_LINE) before line {_line(conflict.now.instruction)} (in a poll, each round)"
+        line = _line(conflict.now.instruction)
+        hint = f"call dcci(pointer, SINGLE_CACHE_LINE) before line {line}; a poll needs it in each round"
     return Remedy(hint, [], ["the scalar unit reaches GM through a private cache, which copies and other cores bypass"])
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Action:
-    """What a call does. Semantics return one; it is shared by every call with the same operands, so it keeps no state."""
+    """What a call does. Semantics return one; calls with the same operands share it, so it keeps no state."""
 
     pipe: int | None = None  # where it queues, if not on the pipe that isa/ names
     weight = 0  # bytes of arrays that it keeps alive

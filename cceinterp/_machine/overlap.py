@@ -26,7 +26,7 @@ def distinct(reads: Sequence[Region], writes: Sequence[Region]) -> list[Fault]:
     return [
         Fault(
             "overlap",
-            f"{write.place.name} overlaps itself: {write.active_bytes:,} bytes are written into {write.footprint.size:,}",
+            f"{write.place.name} overlaps itself: {write.active_bytes:,} bytes go into {write.footprint.size:,}",
             "make each destination stride at least as long as the piece that it steps over",
             operand=write.place.name,
         )

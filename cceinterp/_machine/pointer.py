@@ -25,6 +25,7 @@ class Pointer:
     """A dtype and a byte address in GM or an on-chip buffer. Bounds are checked on access, not here."""
 
     __slots__ = ("_array", "_extent", "_key", "address", "dtype", "space")
+    __module__ = "cceinterp"
     __array_ufunc__ = None  # so that NumPy integers defer to __radd__
 
     def __init__(
