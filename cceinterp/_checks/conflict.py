@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from typing import NamedTuple
 
 from cceinterp._checks.history import Cell
@@ -55,6 +56,17 @@ class Conflict(NamedTuple):
         return self.now.cell.kind.startswith("atomic") and self.before.cell.kind.startswith("atomic")
 
     @property
+    def fenced(self) -> bool:
+        """Whether a dsb follows a scalar access, and is itself ordered before the other side."""
+        first, second = (side.instruction for side in self.in_program_order)
+        fences = first.core.fences
+        if first.pipe.index != S or self.cache or (n := bisect(fences, first.done)) == len(fences):
+            return False
+        if self.same_core:
+            return fences[n] < second.number
+        return any(second.pipe.clock[REMOTE].get(pipe, 0) > fences[n] for pipe in first.core.pipes)
+
+    @property
     def severity(self) -> str:
         first, second = self.in_program_order
         pipe = first.instruction.pipe.index
@@ -66,7 +78,7 @@ class Conflict(NamedTuple):
                 or is_register(self.access)
             )
         else:
-            mild = self.same_core and pipe == S and first.reads
+            mild = pipe == S and ((self.same_core and first.reads) or self.fenced)
         return "warning" if mild or self.mixed_atomics else "error"
 
 

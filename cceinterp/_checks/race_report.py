@@ -58,6 +58,8 @@ def _why_a_warning(conflict: Conflict) -> list[str]:
     first, second = conflict.in_program_order
     if conflict.severity != "warning" or conflict.mixed_atomics:
         return []
+    if conflict.fenced:
+        return ["a dsb stands between the two, but only a flag from PIPE_S or PIPE_ALL is documented to order them"]
     if first.instruction.pipe.index == S:
         return ["a scalar load normally ends before later work starts, but no document promises it"]
     if second.instruction.ordinal - first.instruction.ordinal > QUEUE_DEPTH:

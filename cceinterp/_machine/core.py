@@ -61,6 +61,7 @@ class Core:
         self.registers: dict[str, Any] = dict(launch.reset_registers)
         self.flags: dict[tuple[int, int, int], Flag] = {}  # by (source pipe, waiting pipe, id); hset ids count from 8
         self.sync: dict[str, Any] = {}  # the SyncStates of the other mechanisms, by name (_semantics/sync/)
+        self.fences: list[int] = []  # the numbers of its dsb instructions
         self.front_end: dict[str, Any] = {}  # for layers above the intrinsics
         self.at_exit: list[Callable[[], None]] = []  # called on the scalar unit when the kernel function returns
         self.returned = False  # its kernel function has, though its pipes may still hold work

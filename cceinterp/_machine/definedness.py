@@ -11,7 +11,7 @@ from cceinterp._diagnostics.finding import Diagnostic, Fault, plural
 from cceinterp._diagnostics.sources import identity
 from cceinterp._machine.clocks import S
 from cceinterp._machine.dtypes import Array
-from cceinterp._machine.flows import Flow
+from cceinterp._machine.flows import Flow, WithValues
 from cceinterp._machine.memory import UNWRITTEN, Access, OnChipMemory, Tag
 from cceinterp._machine.region import span_text
 
@@ -39,7 +39,7 @@ class Definedness:
             self._report(instruction, reads[0], sources[0], "the scalar unit")
         if not writes:
             return
-        results = flow(*sources)
+        results = flow(*sources, *(access.load() for access in reads if isinstance(flow, WithValues)))
         results = results if isinstance(results, tuple) else (results,) * len(writes)
         for access, result in zip(writes, results, strict=True):
             region = access.region

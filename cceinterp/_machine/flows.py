@@ -23,6 +23,16 @@ from cceinterp._machine.memory import UNWRITTEN, Tag
 Flow = Callable[..., Any]
 
 
+class WithValues:
+    """A flow that takes the values of the reads after their tags. None of its Regions may be empty unless all are."""
+
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+
+    def __call__(self, *arrays: Array) -> Any:
+        return self._flow(*arrays)
+
+
 def lanes(*tags: Array) -> Array:
     """Each result depends on the same element of every source."""
     return reduce(np.maximum, tags)

@@ -179,6 +179,13 @@ def pipe_barrier(op: Op, *, pipe: int) -> Action:
     return BarrierAll() if enumerator_name("pipe_t", pipe) == "PIPE_ALL" else Barrier(pipe_index(op, pipe))
 
 
+class Fence(Action):
+    """The vendor's sanitizer does not count a dsb as publishing scalar accesses, so it only softens their races."""
+
+    def execute(self, instruction: Instruction) -> bool:
+        instruction.core.fences.append(instruction.number)
+        return True
+
+
 def dsb(op: Op, *, memory: int) -> Action | None:
-    """Waits for the scalar unit's own accesses, which is what a barrier on its pipe would do."""
-    return None if enumerator_name("mem_dsb_t", memory) == "DSB_SEQ" else Barrier(S)
+    return None if enumerator_name("mem_dsb_t", memory) == "DSB_SEQ" else Fence()

@@ -1,0 +1,14 @@
+import numpy as np
+
+import cceinterp as ci
+from cceinterp.cce import *
+
+
+@ci.kernel(core="vector")
+def kernel(x):
+    ub = ubuf(float32, 0)
+    vadd(ub, ub, ub, 1, 1, 1, 1, 8, 8, 8)  # expect: race
+    vadd(ub, ub, ub, 1, 1, 1, 1, 8, 8, 8)  # expect: race
+
+
+kernel[1](np.ones(256, np.float32))
