@@ -164,11 +164,19 @@ def copy_cbuf_to_bt(dst: Pointer | int, src: Pointer, config: SupportsIndex) -> 
     """Copies a bias from L1 into the bias table, and can widen it from half to float32."""
 
 @overload
+def copy_cbuf_to_bt(dst: Pointer | int, src: Pointer, conv_control: SupportsIndex, n_burst: SupportsIndex, len_burst: SupportsIndex, source_gap: SupportsIndex, dst_gap: SupportsIndex) -> None:
+    """Copies a bias from L1 into the bias table. It widens bfloat16 to float32, and half on request."""
+
+@overload
 def copy_cbuf_to_fbuf(dst: Pointer, src: Pointer, burstNum: SupportsIndex, burstLen: SupportsIndex, srcGapSize: SupportsIndex, dstGapSize: SupportsIndex) -> None:
     """Copies per-column quantisation or ReLU parameters from L1 into the fixpipe buffer."""
 
 @overload
 def copy_cbuf_to_fbuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies per-column quantisation or ReLU parameters from L1 into the fixpipe buffer."""
+
+@overload
+def copy_cbuf_to_fbuf(dst: Pointer, src: Pointer, n_burst: SupportsIndex, len_burst: SupportsIndex, src_gap_size: SupportsIndex, dst_gap_size: SupportsIndex) -> None:
     """Copies per-column quantisation or ReLU parameters from L1 into the fixpipe buffer."""
 
 @overload
@@ -180,12 +188,33 @@ def copy_cbuf_to_gm(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks from L1 to GM."""
 
 @overload
+def copy_cbuf_to_ubuf(dst_addr: Pointer, src_addr: Pointer, sub_blockid: SupportsIndex, n_burst: SupportsIndex, len_burst: SupportsIndex, src_gap: SupportsIndex, dst_gap: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from L1 to the UB of one of the block's vector cores."""
+
+@overload
+def copy_cbuf_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from L1 to UB."""
+
+@overload
+def copy_cbuf_to_ubuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from L1 to UB."""
+
+@overload
 def copy_gm_to_cbuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex, padMode: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks from GM to L1; a pad mode widens a few bytes to a block, or trims each block."""
 
 @overload
 def copy_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex, padMode: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks from GM to L1; a pad mode widens a few bytes to a block, or trims each block."""
+
+def copy_gm_to_cbuf_align_v2(dst: Pointer, src: Pointer, sid: SupportsIndex, n_burst: SupportsIndex, len_burst: SupportsIndex, left_padding_count: SupportsIndex, right_padding_count: SupportsIndex, data_select_bit: SupportsIndex, l2_cache_ctl: SupportsIndex, burst_src_stride: SupportsIndex, burst_dst_stride: SupportsIndex) -> None:
+    """Copies bursts of bytes from GM to L1, padding each to whole blocks, inside the _outtol1 loops."""
+
+def copy_gm_to_cbuf_multi_dn2nz(dst: Pointer, src: Pointer, sid: SupportsIndex, loop1_src_stride: SupportsIndex, l2_cache_ctl: SupportsIndex, n_value: SupportsIndex, d_value: SupportsIndex, loop4_src_stride: SupportsIndex, smallc0_en: SupportsIndex) -> None:
+    """Copies column-major matrices from GM into L1 as NZ, by set_mte2_nz_para, filling up each row's last block with zeros."""
+
+def copy_gm_to_cbuf_multi_nd2nz(dst: Pointer, src: Pointer, sid: SupportsIndex, loop1_src_stride: SupportsIndex, l2_cache_ctl: SupportsIndex, n_value: SupportsIndex, d_value: SupportsIndex, loop4_src_stride: SupportsIndex, smallc0_en: SupportsIndex) -> None:
+    """Copies row-major matrices from GM into L1 as NZ, by set_mte2_nz_para, filling up each row's last block with zeros."""
 
 @overload
 def copy_gm_to_cbuf_multi_nd2nz_b16(dst: Pointer, src: Pointer, sid: SupportsIndex, ndNum: SupportsIndex, nValue: SupportsIndex, dValue: SupportsIndex, srcNdMatrixStride: SupportsIndex, srcDValue: SupportsIndex, dstNzC0Stride: SupportsIndex, dstNzNStride: SupportsIndex, dstNzMatrixStride: SupportsIndex) -> None:
@@ -243,6 +272,9 @@ def copy_gm_to_ubuf_align_b8(dst: Pointer, src: Pointer, sid: SupportsIndex, nBu
 def copy_gm_to_ubuf_align_b8(dst: Pointer, src: Pointer, config: SupportsIndex, gapConfig: SupportsIndex) -> None:
     """Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 8 bits."""
 
+def copy_gm_to_ubuf_align_v2(dst_addr: Pointer, src_addr: Pointer, sid: SupportsIndex, burst_num: SupportsIndex, burst_len: SupportsIndex, left_padding_count: SupportsIndex, right_padding_count: SupportsIndex, constant_padding_ctl: SupportsIndex, l2_cache_ctl: SupportsIndex, burst_src_stride: SupportsIndex, burst_dst_stride: SupportsIndex) -> None:
+    """Copies bursts of bytes from GM to UB, padding each to whole blocks, inside the _outtoub loops."""
+
 @overload
 def copy_matrix_cc_to_cbuf(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
     """Copies a matrix from L0C to L1, with a conversion to a narrower type and a ReLU."""
@@ -293,6 +325,18 @@ def copy_matrix_ubuf_to_cc(dst: Pointer, src: Pointer, sid: SupportsIndex, n_bur
     """Copies whole fractals from UB to L0C, for mad to add to."""
 
 @overload
+def copy_ubuf_to_cbuf(dst: Pointer, src: Pointer, sid: SupportsIndex, n_burst: SupportsIndex, len_burst: SupportsIndex, src_gap: SupportsIndex, dst_gap: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from UB to the L1 of the block's cube core."""
+
+@overload
+def copy_ubuf_to_cbuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from UB to L1."""
+
+@overload
+def copy_ubuf_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from UB to L1."""
+
+@overload
 def copy_ubuf_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks, or of bytes, from UB to GM."""
 
@@ -331,6 +375,9 @@ def copy_ubuf_to_gm_align_b8(dst: Pointer, src: Pointer, sid: SupportsIndex, nBu
 @overload
 def copy_ubuf_to_gm_align_b8(dst: Pointer, src: Pointer, config: SupportsIndex, gapConfig: SupportsIndex) -> None:
     """Copies bursts of bytes from UB, where each starts a block, to GM. Elements have 8 bits."""
+
+def copy_ubuf_to_gm_align_v2(dst_addr: Pointer, src_addr: Pointer, sid: SupportsIndex, burst_num: SupportsIndex, burst_len: SupportsIndex, l2_cache_mode: SupportsIndex, burst_dst_stride: SupportsIndex, burst_src_stride: SupportsIndex) -> None:
+    """Copies bursts of bytes from UB to GM, inside the _ubtoout loops. The destination's stride comes first."""
 
 @overload
 def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
@@ -520,11 +567,19 @@ def img2colv2_cbuf_to_ca(dst: Pointer, src: Pointer, config0: SupportsIndex, con
     """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel."""
 
 @overload
+def img2colv2_cbuf_to_ca(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, transpose: SupportsIndex, sizeChannel: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel."""
+
+@overload
 def img2colv2_cbuf_to_ca_s4(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, filterW: SupportsIndex, filterH: SupportsIndex, transpose: SupportsIndex, fmatrixCtrl: SupportsIndex, sizeChannel: SupportsIndex) -> None:
     """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel. Elements are int4."""
 
 @overload
 def img2colv2_cbuf_to_ca_s4(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel. Elements are int4."""
+
+@overload
+def img2colv2_cbuf_to_ca_s4(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, transpose: SupportsIndex, sizeChannel: SupportsIndex) -> None:
     """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel. Elements are int4."""
 
 @overload
@@ -536,11 +591,19 @@ def img2colv2_cbuf_to_cb(dst: Pointer, src: Pointer, config0: SupportsIndex, con
     """Loads a window of the unrolled feature map from L1 into L0B, where the output pixels run along K."""
 
 @overload
+def img2colv2_cbuf_to_cb(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, transpose: SupportsIndex, sizeChannel: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into L0B, where the output pixels run along K."""
+
+@overload
 def img2colv2_cbuf_to_ub(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, filterW: SupportsIndex, filterH: SupportsIndex, transpose: SupportsIndex, fmatrixCtrl: SupportsIndex, sizeChannel: SupportsIndex) -> None:
     """Loads a window of the unrolled feature map from L1 into UB."""
 
 @overload
 def img2colv2_cbuf_to_ub(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex) -> None:
+    """Loads a window of the unrolled feature map from L1 into UB."""
+
+@overload
+def img2colv2_cbuf_to_ub(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, transpose: SupportsIndex, sizeChannel: SupportsIndex) -> None:
     """Loads a window of the unrolled feature map from L1 into UB."""
 
 def ld_dev(src: Pointer, offset: SupportsIndex) -> int:
@@ -567,6 +630,14 @@ def load_cbuf_to_ca(dst: Pointer, src: Pointer, config: SupportsIndex, transpose
     """Loads fractals from L1 into L0A."""
 
 @overload
+def load_cbuf_to_ca(dst: Pointer, src: Pointer, m_start_position: SupportsIndex, k_start_position: SupportsIndex, m_step: SupportsIndex, k_step: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in L1 into L0A, as NZ."""
+
+@overload
+def load_cbuf_to_ca(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in L1 into L0A, as NZ."""
+
+@overload
 def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from L1 into L0A. Elements are int4."""
 
@@ -577,6 +648,14 @@ def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repea
 @overload
 def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, config: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from L1 into L0A. Elements are int4."""
+
+@overload
+def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, m_start_position: SupportsIndex, k_start_position: SupportsIndex, m_step: SupportsIndex, k_step: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in L1 into L0A, as NZ. Elements have 4 bits."""
+
+@overload
+def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in L1 into L0A, as NZ. Elements have 4 bits."""
 
 @overload
 def load_cbuf_to_ca_transpose(dst: Pointer, src: Pointer, indexID: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, addrmode: SupportsIndex, dstFracGap: SupportsIndex) -> None:
@@ -607,6 +686,14 @@ def load_cbuf_to_cb(dst: Pointer, src: Pointer, config: SupportsIndex, transpose
     """Loads fractals from L1 into L0B."""
 
 @overload
+def load_cbuf_to_cb(dst: Pointer, src: Pointer, m_start_position: SupportsIndex, k_start_position: SupportsIndex, m_step: SupportsIndex, k_step: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in L1 into L0B, which holds the NZ of B's transpose."""
+
+@overload
+def load_cbuf_to_cb(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in L1 into L0B, which holds the NZ of B's transpose."""
+
+@overload
 def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from L1 into L0B. Elements are int4."""
 
@@ -617,6 +704,14 @@ def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repea
 @overload
 def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, config: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from L1 into L0B. Elements are int4."""
+
+@overload
+def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, m_start_position: SupportsIndex, k_start_position: SupportsIndex, m_step: SupportsIndex, k_step: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in L1 into L0B, which holds the NZ of B's transpose. Elements have 4 bits."""
+
+@overload
+def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex, transpose: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in L1 into L0B, which holds the NZ of B's transpose. Elements have 4 bits."""
 
 @overload
 def load_cbuf_to_cb_sp(dst: Pointer, src: Pointer, startID: SupportsIndex, repeatTime: SupportsIndex) -> None:
@@ -633,6 +728,10 @@ def load_cbuf_to_cb_transpose(dst: Pointer, src: Pointer, indexID: SupportsIndex
 @overload
 def load_cbuf_to_cb_transpose(dst: Pointer, src: Pointer, config: SupportsIndex, fracStride: SupportsIndex) -> None:
     """Loads squares of fractals from L1 into L0B, transposing each."""
+
+@overload
+def load_cbuf_to_cb_transpose(dst: Pointer, src: Pointer, index_id: SupportsIndex, repeat: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex, addrmode: SupportsIndex, dst_frac_stride: SupportsIndex, src_frac_stride: SupportsIndex) -> None:
+    """Loads squares of fractals from L1 into L0B, transposing each. Everything counts fractals."""
 
 @overload
 def load_cbuf_to_cb_transpose_s4(dst: Pointer, src: Pointer, indexID: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, addrmode: SupportsIndex, dstFracGap: SupportsIndex) -> None:
@@ -717,6 +816,9 @@ def load_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex, addr_cal_
 @overload
 def load_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Loads fractals from GM into L1."""
+
+def load_gm_to_cbuf_2dv2(dst: Pointer, src: Pointer, m_start_position: SupportsIndex, k_start_position: SupportsIndex, dst_stride: SupportsIndex, m_step: SupportsIndex, k_step: SupportsIndex, sid: SupportsIndex, decomp_mode: SupportsIndex, l2_cache_ctl: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in GM, whose stride is in set_mte2_src_para, into L1."""
 
 @overload
 def load_image_to_cbuf(dst: Pointer, horSize: SupportsIndex, verSize: SupportsIndex, horStartP: SupportsIndex, verStartP: SupportsIndex, sHorRes: SupportsIndex, topPadSize: SupportsIndex, botPadSize: SupportsIndex, lPadSize: SupportsIndex, rPadSize: SupportsIndex, sid: SupportsIndex) -> None:
@@ -1055,8 +1157,35 @@ def set_l1_3d_size(config: SupportsIndex) -> None:
 def set_l3d_rpt(config: SupportsIndex) -> None:
     """Makes each img2col load several windows, along M or along K."""
 
+def set_loop1_stride_outtol1(config: SupportsIndex) -> None:
+    """Sets the strides of the inner loop of copy_gm_to_cbuf_align_v2."""
+
+def set_loop1_stride_outtoub(config: SupportsIndex) -> None:
+    """Sets the strides of the inner loop of copies from GM to UB."""
+
+def set_loop1_stride_ubtoout(config: SupportsIndex) -> None:
+    """Sets the strides of the inner loop of copies from UB to GM."""
+
+def set_loop2_stride_outtol1(config: SupportsIndex) -> None:
+    """Sets the strides of the outer loop of copy_gm_to_cbuf_align_v2."""
+
+def set_loop2_stride_outtoub(config: SupportsIndex) -> None:
+    """Sets the strides of the outer loop of copies from GM to UB."""
+
+def set_loop2_stride_ubtoout(config: SupportsIndex) -> None:
+    """Sets the strides of the outer loop of copies from UB to GM."""
+
 def set_loop3_para(config: SupportsIndex) -> None:
     """Sets how many matrices a fixpipe with NZ2ND or NZ2DN copies, and their strides."""
+
+def set_loop_size_outtol1(config: SupportsIndex) -> None:
+    """Sets how often copy_gm_to_cbuf_align_v2 repeats."""
+
+def set_loop_size_outtoub(config: SupportsIndex) -> None:
+    """Sets how often a copy from GM to UB repeats."""
+
+def set_loop_size_ubtoout(config: SupportsIndex) -> None:
+    """Sets how often a copy from UB to GM repeats."""
 
 def set_lpcnt(config: SupportsIndex) -> None:
     """Sets the loop count register."""
@@ -1073,8 +1202,20 @@ def set_mask_norm() -> None:
 def set_mov_pad_val(config: SupportsIndex) -> None:
     """Sets the value that the _align copies into UB pad with."""
 
+def set_mte2_nz_para(config: SupportsIndex) -> None:
+    """Sets the number of matrices and the destination's strides for the copies to NZ."""
+
+def set_mte2_src_para(config: SupportsIndex) -> None:
+    """Sets the distance, in fractals, between the columns of fractals that load_gm_to_cbuf_2dv2 reads."""
+
 def set_nd_para(config: SupportsIndex) -> None:
     """Sets how many matrices a fixpipe with NZ2ND copies, and their strides."""
+
+def set_pad_val_outtol1(config: SupportsIndex) -> None:
+    """Sets the raw bits that copy_gm_to_cbuf_align_v2 pads with."""
+
+def set_pad_val_outtoub(config: SupportsIndex) -> None:
+    """An older name of set_mov_pad_val."""
 
 def set_padding(config: SupportsFloat) -> None:
     """Sets the value that img2col and the pad modes of copy_gm_to_cbuf pad with."""

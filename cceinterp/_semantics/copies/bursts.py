@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import half
+from cceinterp._machine.dtypes import bfloat16, half
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Place, Region
@@ -61,15 +61,17 @@ def copy_bias(
     source_gap: int,
     dst_gap: int,
     unit: int,
+    widens_bfloat16: bool = False,
 ) -> Effect:
     """`unit` is that of the length, which counts source bytes, and of the destination's gap."""
     length = len_burst * unit
-    if not conv_control:
+    narrow = bfloat16 if widens_bfloat16 and src.dtype is bfloat16 else half if conv_control else None
+    if narrow is None:
         source = bursts(src, n_burst, length, length + source_gap * BLOCK)
         return Effect([source], [bursts(dst, n_burst, length, length + dst_gap * unit)])
-    source = src.region((n_burst, length // 2), (length + source_gap * BLOCK, 2), dtype=np.float16)
+    source = src.region((n_burst, length // 2), (length + source_gap * BLOCK, 2), dtype=narrow.storage)
     target = dst.region(source.shape, (2 * length + dst_gap * unit, 4), dtype=np.float32)
-    return Effect([source], [target], lambda values: floats.widen(values, half))
+    return Effect([source], [target], lambda values: floats.widen(values, narrow))
 
 
 def copy_with_pad_mode(
