@@ -3,8 +3,6 @@
 load_gm_to_ca and load_gm_to_cb do not rearrange data, so the host lays A out in ZZ and B in ZN.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 import cceinterp as ci

@@ -4,8 +4,6 @@ The cube sums in int32, and the fixpipe dequantises on the way to GM. The weight
 already have the bytes that L0B wants and need no transposing load.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 import cceinterp as ci

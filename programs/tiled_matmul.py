@@ -3,8 +3,6 @@
 Each block takes tiles of C in turn. While the cube multiplies one slice along k, the next is on its way through L1.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 import cceinterp as ci

@@ -74,7 +74,7 @@ def _parameter_origin(op: Op, source: str, output: str, quant_pre: int, modes: M
     rows["NoQuant"] = [source, source, ""]
     fitting = [name for name, row in rows.items() if row[:2] == [source, output]]
     hint = f"for {source} to {output}, pass {listing(fitting, 'or')} as the quantisation mode"
-    name = next((name for name in rows if numbers.get(name) == quant_pre), None)
+    name = next((name for name in rows if numbers[name] == quant_pre), None)
     if name is None:
         message = f"quantisation mode {quant_pre} of {op.name} is not modelled on {op.target.name}"
         raise Fault("unsupported", message, hint)
