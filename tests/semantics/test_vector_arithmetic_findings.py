@@ -45,6 +45,7 @@ REFUSED = {
     "past the end": ("out-of-bounds", lambda: cce.vabs(ubuf(half, 196608 - 128), ubuf(half, 0), *ONE)),
     "huge count": ("out-of-bounds", lambda: counted(2**40, lambda: cce.vnot(*three(uint16)[:2], *ONE))),
     "256 repeats": ("operand", lambda: cce.vadd(*three(half), 256, *TWO[1:])),
+    "dst block stride 0": ("operand", lambda: cce.vadd(*three(half), 1, 0, *TWO[2:])),
     "long shift": ("operand", lambda: cce.vshl(*three(int16)[:2], 17, *ONE)),
     "negative shift": ("operand", lambda: cce.vshr(*three(int32)[:2], -1, *ONE, False)),
     "NaN as an integer": ("operand", lambda: cce.vadds(*three(int32)[:2], float("nan"), *ONE)),
@@ -176,3 +177,19 @@ def test_the_table_of_scales_must_be_defined():
 
     assert stored(lambda: body(128), 8) == []
     assert stored(lambda: body(160), 8) == ["uninitialized"]
+
+
+@pytest.mark.parametrize(("name", "partner"), [("vnot", ()), ("vand", (ubuf(uint16, 0),)), ("vor", (ubuf(uint16, 0),))])
+def test_logic_keeps_the_defined_bits_of_a_comparison(name, partner):
+    def body(lanes):
+        zeros, bits = ubuf(float32, 0), ubuf(uint16, 1024)
+        cce.vcmpv_lt(bits.cast(uint8), zeros, zeros + 40, *TWO)  # 24 lanes are defined: a uint16 and a half
+        cce.pipe_barrier(cce.PIPE_V)
+        cce.set_vector_mask(0, 0b1111)
+        getattr(cce, name)(bits, bits, *partner, *(TWO if partner else ONE))
+        cce.pipe_barrier(cce.PIPE_ALL)
+        return bits.cast(uint8)[lanes // 8 - 1]
+
+    memory = {"ubuf": np.ones(256, np.uint8)}
+    assert codes(lambda: body(24), memory=memory) == []
+    assert codes(lambda: body(32), memory=memory) == ["uninitialized"]

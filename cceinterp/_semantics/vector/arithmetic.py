@@ -40,7 +40,7 @@ _WIDENED: dict[str, Compute] = {
 
 
 def binary(op: Op, *, operation: str, chains: bool = True, **operands: Any) -> Effect:
-    target, first, second = regions(op, operands, "dst", "src0", "src1")
+    target, first, second = regions(op, operands, "src0", "src1")
     dtype = target.place.dtype
     compute = following_ctrl(op, dtype, _BINARY[operation])
     stays = 0 in (operands["dst_repeat_stride"], operands["src1_repeat_stride"])
@@ -50,7 +50,7 @@ def binary(op: Op, *, operation: str, chains: bool = True, **operands: Any) -> E
 
 
 def with_scalar(op: Op, *, operation: str, scalar: Any, **operands: Any) -> Effect:
-    target, source = regions(op, operands, "dst", "src")
+    target, source = regions(op, operands, "src")
     dtype = target.place.dtype
     compute = following_ctrl(op, dtype, _BINARY[operation])
     clears = operation == "multiply" and dtype.kind == "i" and scalar == 0
@@ -59,7 +59,7 @@ def with_scalar(op: Op, *, operation: str, scalar: Any, **operands: Any) -> Effe
 
 
 def unary(op: Op, *, operation: str, **operands: Any) -> Effect:
-    target, source = regions(op, operands, "dst", "src")
+    target, source = regions(op, operands, "src")
     dtype = target.place.dtype
     compute = tabulated(_unary, dtype, operation, dtype is half and floats.saturating(op))
     return Effect([source], [target], compute, aliasing=overlap.in_order)
@@ -75,20 +75,20 @@ def _unary(values: Array, dtype: DType, operation: str, saturating: bool) -> Arr
 
 def add_product(op: Op, **operands: Any) -> Effect:
     """dst += src0 * src1."""
-    target, *sources = regions(op, operands, "dst", "src0", "src1")
+    target, *sources = regions(op, operands, "src0", "src1")
     return _update(sources, target, _multiply_add(op, target.place.dtype))
 
 
 def add_multiple(op: Op, *, scalar: Any, **operands: Any) -> Effect:
     """dst += scalar * src."""
-    target, source = regions(op, operands, "dst", "src")
+    target, source = regions(op, operands, "src")
     compute = _multiply_add(op, target.place.dtype)
     return _update([source], target, lambda values, old: compute(values, scalar, old))
 
 
 def scale_and_add(op: Op, *, relu: bool = False, **operands: Any) -> Effect:
     """dst = src0 * dst + src1."""
-    target, *sources = regions(op, operands, "dst", "src0", "src1")
+    target, *sources = regions(op, operands, "src0", "src1")
     multiply_add = _multiply_add(op, target.place.dtype)
 
     def compute(factor: Array, addend: Array, old: Array) -> Array:

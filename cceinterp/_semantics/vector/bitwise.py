@@ -13,23 +13,20 @@ from cceinterp._machine.effect import Effect
 from cceinterp._machine.memory import UNWRITTEN, Tag
 from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Region
-from cceinterp._semantics.vector.elementwise import Operands, regions, strides
-from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS, Lanes
+from cceinterp._semantics.vector.elementwise import regions
+from cceinterp._semantics.vector.lanes import BLOCK
 
 
 def logic(op: Op, *, operation: str, **operands: Any) -> Effect:
     """It works on bytes, since only those know which of their bits are defined, as comparison results need."""
-    lanes = Lanes(op, operands["repeat"], 2)
-    keys = ("dst", "src") if "src" in operands else ("dst", "src0", "src1")
-    target, *sources = (_bytes(lanes, operands, key) for key in keys)
+    keys = ("src",) if "src" in operands else ("src0", "src1")
+    target, *sources = map(_bytes, regions(op, operands, *keys))
     return Effect(sources, [target], getattr(np, operation), _bit_by_bit, aliasing=overlap.in_order)
 
 
-def _bytes(lanes: Lanes, operands: Operands, key: str) -> Region:
-    block_stride, repeat_stride = strides(operands, key)
-    mask = None if lanes.mask is None else lanes.mask.repeat(2, axis=1).reshape(-1, BLOCKS, BLOCK)
-    steps = (repeat_stride * BLOCK, block_stride * BLOCK, 1)
-    return operands[key].region((lanes.repeats, BLOCKS, BLOCK), steps, dtype=np.uint8, mask=mask)
+def _bytes(region: Region) -> Region:
+    mask = None if region.mask is None else region.mask.repeat(region.dtype.itemsize, axis=-1)
+    return region.place.region((*region.shape[:2], BLOCK), (*region.strides[:2], 1), dtype=np.uint8, mask=mask)
 
 
 def _bit_by_bit(*tags: Array) -> Array:
@@ -37,12 +34,12 @@ def _bit_by_bit(*tags: Array) -> Array:
 
 
 def shift_left(op: Op, *, distance: int, **operands: Any) -> Effect:
-    target, source = regions(op, operands, "dst", "src")
+    target, source = regions(op, operands, "src")
     return Effect([source], [target], lambda values: values << distance, aliasing=overlap.in_order)
 
 
 def shift_right(op: Op, *, distance: int, rounding: int, **operands: Any) -> Effect:
-    target, source = regions(op, operands, "dst", "src")
+    target, source = regions(op, operands, "src")
     rounds = rounding and distance and source.dtype.kind == "i"
 
     def compute(values: Array) -> Array:

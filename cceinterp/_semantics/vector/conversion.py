@@ -12,7 +12,7 @@ from cceinterp._machine.dtypes import Array, DType, half, int8
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.memory import UNWRITTEN, Tag
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Region
+from cceinterp._machine.region import Place, Region
 from cceinterp._semantics import floats, rounding
 from cceinterp._semantics.vector.elementwise import Compute, Operands, regions, strides, tabulated
 from cceinterp._semantics.vector.lanes import BLOCK, Lanes
@@ -22,7 +22,7 @@ _INT4_PAIRS = np.stack([_BYTES << 4 >> 4, _BYTES >> 4], axis=-1).astype(np.float
 
 
 def convert(op: Op, *, mode: str = "r", **operands: Any) -> Effect:
-    target, source = regions(op, operands, "dst", "src")
+    target, source = regions(op, operands, "src")
     compute = _converter(op, source.place.dtype, target.place.dtype, mode)
     return Effect([source], [target], compute, aliasing=overlap.in_order)
 
@@ -44,7 +44,7 @@ def _convert(values: Array, source: DType, target: DType, mode: str, saturating:
 
 
 def fused(op: Op, *, operation: str, relu: bool = False, **operands: Any) -> Effect:
-    target, *sources = regions(op, operands, "dst", "src0", "src1")
+    target, *sources = regions(op, operands, "src0", "src1")
     finish = _converter(op, sources[0].place.dtype, target.place.dtype, "r")
     combine: Compute = getattr(np, operation)
 
@@ -62,43 +62,46 @@ def rectified(combine: Compute, first: Array, second: Array) -> Array:
     return np.where(results > 0, results, results.dtype.type(0))
 
 
-def to_int4(op: Op, *, mode: str = "r", **operands: Any) -> Effect:
-    source, target = _int4_regions(op, operands, "src", "dst")
+def to_int4(op: Op, *, src: Place, repeat: int, mode: str = "r", **operands: Any) -> Effect:
+    lanes = Lanes(op, repeat, half.size)
+    source = lanes.region(src, *strides(operands, "src"))
+    target = _int4_bytes(op, lanes, operands, "dst")
     narrow = _converter(op, half, int8, mode, bits=4)
 
     def compute(values: Array) -> Array:
         nibbles = narrow(values).view(np.uint8)
-        return nibbles[..., ::2] & 0x0F | nibbles[..., 1::2] << 4
+        return (nibbles[..., ::2] & 0x0F | nibbles[..., 1::2] << 4).reshape(target.shape)
 
     def flow(tags: Array) -> Array:
         low, high = tags[..., ::2], tags[..., 1::2]
-        return np.maximum(low, high) & ~Tag(UNWRITTEN) | low & 0x0F | high & 0xF0
+        return (np.maximum(low, high) & ~Tag(UNWRITTEN) | low & 0x0F | high & 0xF0).reshape(target.shape)
 
     return Effect([source], [target], compute, flow, aliasing=overlap.in_order)
 
 
-def from_int4(op: Op, **operands: Any) -> Effect:
-    target, source = _int4_regions(op, operands, "dst", "src")
+def from_int4(op: Op, *, dst: Place, repeat: int, **operands: Any) -> Effect:
+    lanes = Lanes(op, repeat, half.size)
+    target = lanes.destination(dst, *strides(operands, "dst"))
+    source = _int4_bytes(op, lanes, operands, "src")
+
+    def compute(values: Array) -> Array:
+        return _INT4_PAIRS.take(values, axis=0).reshape(target.shape)
 
     def flow(tags: Array) -> Array:
         undefined = np.stack([tags & 0x0F, tags & 0xF0], axis=-1) != 0
         return (undefined * (tags[..., None] | Tag(UNWRITTEN))).reshape(target.shape)
 
-    def compute(values: Array) -> Array:
-        return _INT4_PAIRS.take(values, axis=0).reshape(target.shape)
-
     return Effect([source], [target], compute, flow, aliasing=overlap.in_order)
 
 
-def _int4_regions(op: Op, operands: Operands, wide: str, packed: str) -> tuple[Region, Region]:
-    """The half lanes and the bytes that hold them as int4. Each of a repeat's 2 packed blocks goes with 4 wide ones."""
-    lanes = Lanes(op, operands["repeat"], half.size)
-    mask = None if lanes.mask is None else lanes.mask.reshape(-1, 2, 4, 16)
-    if mask is not None and lanes.repeats and (mask[..., ::2] != mask[..., 1::2]).any():
-        message = f"the mask of {op.name} enables only one of the two int4 elements in a byte"
-        raise Fault("operand", message, "make the count even, or set the mask's bits in pairs")
-    block, repeat = (stride * BLOCK for stride in strides(operands, wide))
-    halves = operands[wide].region((lanes.repeats, 2, 4, 16), (repeat, 4 * block, block, half.size), mask=mask)
-    block, repeat = (stride * BLOCK for stride in strides(operands, packed))
-    pairs = None if mask is None else mask[..., ::2]
-    return halves, operands[packed].region((lanes.repeats, 2, 4, 8), (repeat, block, 8, 1), dtype=np.uint8, mask=pairs)
+def _int4_bytes(op: Op, lanes: Lanes, operands: Operands, key: str) -> Region:
+    """The 2 blocks of each repeat that hold its lanes as int4."""
+    mask = None
+    if lanes.mask is not None:
+        if not lanes.idle and (lanes.mask[:, ::2] != lanes.mask[:, 1::2]).any():
+            message = f"the mask of {op.name} enables only one of the two int4 elements in a byte"
+            raise Fault("operand", message, "make the count even, or set the mask's bits in pairs")
+        mask = lanes.mask[:, ::2].reshape(-1, 2, BLOCK)
+    block_stride, repeat_stride = strides(operands, key)
+    steps = (repeat_stride * BLOCK, block_stride * BLOCK, 1)
+    return operands[key].region((lanes.repeats, 2, BLOCK), steps, dtype=np.uint8, mask=mask)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def set_deqscale(op: Op, *, config: Any) -> Action:
 
 
 def to_half(op: Op, **operands: Any) -> Effect:
-    target, source = regions(op, operands, "dst", "src")
+    target, source = regions(op, operands, "src")
     scale = float(np.uint16(op.register("deqscale") & 0xFFFF).view(np.float16))
     compute = following_ctrl(op, half, lambda values: (values.astype(np.float64) * scale).astype(np.float16))
     return Effect([source], [target], compute, aliasing=overlap.in_order)
@@ -48,14 +49,12 @@ def _quantizing(op: Op, operands: Operands, keys: Sequence[str], prepare: Comput
     """Each block of 16 results fills one half of a block of dst."""
     lanes = Lanes(op, operands["repeat"], int16.size)
     sources = [lanes.region(operands[key], *strides(operands, key)) for key in keys]
-    mask = None if lanes.mask is None else lanes.mask.reshape(-1, *lanes.shape[1:])
-    dst, (block_stride, repeat_stride) = operands["dst"], strides(operands, "dst")
-    steps = (repeat_stride * BLOCK, block_stride * BLOCK, 1)
-    target = dst.region(lanes.shape, steps, dtype=np.uint8, offset=_LANES * high, mask=mask)
+    dst = operands["dst"]
+    target = lanes.destination(replace(dst, address=dst.address + _LANES * high), *strides(operands, "dst"), np.uint8)
     word = op.register("deqscale")
     if table:
         place = op.place("ubuf", (word & _TABLE_ADDRESS) * BLOCK, "the table of scales", uint64)
-        sources.append(place.region(lanes.shape, (0, 0, uint64.size), mask=mask))
+        sources.append(place.region(lanes.shape, (0, 0, uint64.size), mask=lanes.shaped_mask))
 
         def compute(*values: Array) -> Array:
             return _quantizer(values[-1][:1])(prepare(*values[:-1]))  # the first repeat has every lane that is used

@@ -23,10 +23,11 @@ def strides(operands: Operands, key: str) -> tuple[int, int]:
     return operands[f"{key}_block_stride"], operands[f"{key}_repeat_stride"]
 
 
-def regions(op: Op, operands: Operands, *keys: str) -> list[Region]:
-    """The active lanes of the pointers named."""
-    lanes = Lanes(op, operands["repeat"], *(operands[key].dtype.size for key in keys))
-    return [lanes.region(operands[key], *strides(operands, key)) for key in keys]
+def regions(op: Op, operands: Operands, *sources: str) -> list[Region]:
+    """The active lanes of dst, and then those of the sources named."""
+    lanes = Lanes(op, operands["repeat"], *(operands[key].dtype.size for key in ("dst", *sources)))
+    target = lanes.destination(operands["dst"], *strides(operands, "dst"))
+    return [target, *(lanes.region(operands[key], *strides(operands, key)) for key in sources)]
 
 
 def following_ctrl(op: Op, dtype: DType, compute: Compute) -> Compute:
