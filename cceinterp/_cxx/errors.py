@@ -1,0 +1,76 @@
+"""Why a source could not be built, as a finding."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from cceinterp._diagnostics.finding import Fault, KernelError, Location, Site
+from cceinterp._diagnostics.sources import display_path, register_source, source_line
+from cceinterp._machine.current import host_error
+
+_MESSAGE = re.compile(r"^(.+?):(\d+):(\d+): (fatal error|error|note): (.*)$", re.MULTILINE)
+_LINES_SHOWN = 12
+
+
+def decode(source: bytes) -> str:
+    """Source text in UTF-8 or GBK, with any line endings."""
+    source = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    try:
+        return source.decode()
+    except UnicodeDecodeError:
+        return "\n".join(map(_decode_line, source.split(b"\n")))
+
+
+def _decode_line(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("gb18030", "replace")
+
+
+def remember_source(file: str) -> None:
+    """Lets findings and the debugger show `file` as it is now."""
+    try:
+        register_source(file, decode(Path(file).read_bytes()))
+    except (OSError, ValueError):  # named by a #line directive
+        register_source(file, "")
+
+
+def location(file: str, line: int, column: int, function: str = "") -> Location:
+    """From clang's column, which counts bytes from 1."""
+    column = len(source_line(file, line).encode()[: max(column - 1, 0)].decode(errors="ignore"))
+    return Location(file, line, function, column, column)
+
+
+def refusal(message: str, hint: str) -> KernelError:
+    """At the line that called ci.compile."""
+    return host_error(Fault("compile", message, hint), "ci.compile")
+
+
+def error_at(file: str, line: int, column: int, message: str, hint: str) -> KernelError:
+    remember_source(file)
+    where = location(file, line, column)
+    fault = Fault("compile", f"{display_path(file)}:{line}:{where.column + 1}: {message}", hint)
+    return KernelError([fault.at(Site(file, line, "", "", "", stack=(where,)))])
+
+
+def compile_error(output: str, core: str) -> KernelError:
+    """The first of clang's errors, with what followed it as notes."""
+    messages = [match.groups() for match in _MESSAGE.finditer(output) if not match[1].startswith("<")]
+    while messages and messages[0][3] == "note":
+        del messages[0]
+    if not messages:
+        error = refusal("the build failed", "a kernel is one source file: it may call only what that includes")
+        error.diagnostics[0].notes += output.strip().splitlines()[:_LINES_SHOWN]
+        return error
+    (file, line, column, _, text), *rest = messages
+    hint = f"this is the build for the {core} core; docs/cxx.md lists what differs from the vendor's compiler"
+    if text.endswith("file not found"):
+        hint = "name its directory in ci.compile(..., include=[...])"
+    error = error_at(file, int(line), int(column), text, hint)
+    notes = [f"{display_path(f)}:{n}:{c}: {'' if kind == 'note' else 'error: '}{t}" for f, n, c, kind, t in rest]
+    if len(notes) > _LINES_SHOWN:  # a chain of instantiations ends in the user's file
+        notes[_LINES_SHOWN // 2 : -_LINES_SHOWN // 2] = ["..."]
+    error.diagnostics[0].notes += notes
+    return error

@@ -1,0 +1,147 @@
+// What the CCE compiler builds in, for stock clang. header.py adds the enums and intrinsics that isa/ describes.
+// Nothing here has debug information, so findings name the caller's line.
+#pragma clang system_header
+
+#include <assert.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define __global__ __attribute__((annotate("cce.kernel"), used))
+#define __aicore__
+#define __host_aicore__
+#define __forceinline__ inline __attribute__((always_inline))
+#define __no_return__ __attribute__((noreturn))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __sync_alias__
+#define __sync_noalias__
+#define __check_sync_alias__
+#define __sync_in__
+#define __sync_out__
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+
+// Tile functions, with tiles placed by hand.
+#define __tf__
+#define __in__
+#define __out__
+#define __cce_get_tile_ptr(tile) (tile)
+
+// dialect.py spells reinterpret_cast<T>(value) as __cce_cast(T)(value).
+#define __cce_cast(...) ((__VA_ARGS__)__cce_cast_operand
+#define __cce_cast_operand(...) (__VA_ARGS__))
+
+#define __fp16 _Float16
+typedef _Float16 half;
+typedef _Float16 float16_t;
+typedef __bf16 bfloat16_t;
+typedef float float32_t;
+
+#define __CCE_HIDDEN inline __attribute__((nodebug))
+#define __CCE_TEXT(name) #name
+#define __CCE_SYMBOL(prefix, name) __CCE_TEXT(prefix) #name
+
+extern "C" {
+uint64_t __cce_call(uint32_t intrinsic, uint32_t returns, uint32_t count, const void *arguments);
+void __cce_launch(uint64_t blocks);
+}
+extern const int64_t block_idx __asm__(__CCE_SYMBOL(__USER_LABEL_PREFIX__, __cce_block_idx));
+extern const int64_t block_num __asm__(__CCE_SYMBOL(__USER_LABEL_PREFIX__, __cce_block_num));
+
+namespace cce {
+using ::printf;
+}
+
+namespace __cce {
+
+// The kinds and the element types are those of wire.py.
+struct Argument {
+    uint32_t kind, type;
+    uint64_t bits;
+};
+
+template <class T> constexpr uint32_t element() {
+    if constexpr (__is_same(T, half)) return __CCE_TYPE_half;
+    else if constexpr (__is_same(T, bfloat16_t)) return __CCE_TYPE_bfloat16;
+    else if constexpr (__is_same(T, float)) return __CCE_TYPE_float32;
+    else if constexpr (__is_same(T, double)) return __CCE_TYPE_float64;
+    else if constexpr (__is_enum(T)) return element<__underlying_type(T)>();
+    else if constexpr (!__is_integral(T)) return __CCE_TYPE_void;
+    else return (__is_signed(T) ? __CCE_TYPE_int8 : __CCE_TYPE_uint8) + __builtin_ctz(sizeof(T));
+}
+
+template <class T> struct Pointee {
+    static constexpr uint32_t space = 0;
+    using Type = __remove_cv(T);
+};
+template <class T, int Space> struct Pointee<__attribute__((address_space(Space))) T> {
+    static constexpr uint32_t space = Space;
+    using Type = __remove_cv(T);
+};
+
+template <class T> constexpr uint32_t enum_number = 0;
+
+template <class T> __CCE_HIDDEN Argument argument(T value) {
+    if constexpr (__is_pointer(T)) {
+        using To = Pointee<__remove_pointer(T)>;
+        return {__CCE_KIND_pointer + To::space, element<typename To::Type>(), __builtin_bit_cast(uint64_t, value)};
+    } else if constexpr (__is_same(T, decltype(nullptr))) {
+        return {__CCE_KIND_null, 0, 0};
+    } else if constexpr (__is_floating_point(T)) {
+        uint64_t bits = 0;
+        __builtin_memcpy(&bits, &value, sizeof value);
+        return {__CCE_KIND_number, element<T>(), bits};
+    } else if constexpr (enum_number<T> != 0) {
+        return {__CCE_KIND_enumerator, enum_number<T> - 1, (uint64_t)value};
+    } else if constexpr (__is_integral(T) || __is_enum(T)) {
+        return {__CCE_KIND_number, element<T>(), (uint64_t)value};
+    } else {
+        return argument(+value);  // an object that converts to a number
+    }
+}
+
+template <class Result, class... A> __CCE_HIDDEN Result call(uint32_t intrinsic, A... values) {
+    const Argument arguments[] = {argument(values)..., {}};
+    if constexpr (__is_void(Result)) {
+        __cce_call(intrinsic, __CCE_TYPE_void, sizeof...(A), arguments);
+    } else {
+        uint64_t bits = __cce_call(intrinsic, element<Result>(), sizeof...(A), arguments);
+        Result result;
+        __builtin_memcpy(&result, &bits, sizeof result);
+        return result;
+    }
+}
+
+// An operand that is a C array. Where it has decayed to a pointer, it is taken to have the usual length.
+template <class T> struct List {
+    const T *items;
+    uint32_t count;
+};
+template <uint32_t Usual, class T> __CCE_HIDDEN auto list(const T &value) {
+    if constexpr (__is_array(T)) return List<__remove_extent(T)>{value, __array_extent(T, 0) < Usual ? (uint32_t)__array_extent(T, 0) : Usual};
+    else if constexpr (Pointee<__remove_pointer(T)>::space == 0 && __is_pointer(T)) return List<__remove_pointer(T)>{value, Usual};
+    else return value;
+}
+template <class T> __CCE_HIDDEN void append(Argument *&next, T value) { *next++ = argument(value); }
+template <class T> __CCE_HIDDEN void append(Argument *&next, List<T> list) {
+    *next++ = {__CCE_KIND_list, 0, list.count};
+    for (uint32_t i = 0; i < list.count; i++) *next++ = argument(list.items[i]);
+}
+template <class... A> __CCE_HIDDEN void call_with_lists(uint32_t intrinsic, A... values) {
+    Argument arguments[sizeof...(A) * 9], *next = arguments;
+    (append(next, values), ...);
+    __cce_call(intrinsic, __CCE_TYPE_void, next - arguments, arguments);
+}
+
+// dialect.py spells kernel<<<blocks, ...>>>(arguments) with these two.
+template <class T> __CCE_HIDDEN auto on_device(T value) {
+    if constexpr (__is_pointer(T) && Pointee<__remove_pointer(T)>::space == 0) return (__gm__ __remove_pointer(T) *)value;
+    else return value;
+}
+template <class Call, class... A> __CCE_HIDDEN void launch(Call call, uint64_t blocks, A...) {
+    __cce_launch(blocks);
+    call();
+}
+
+}  // namespace __cce
