@@ -190,6 +190,21 @@ def test_logic_keeps_the_defined_bits_of_a_comparison(name, partner):
         cce.pipe_barrier(cce.PIPE_ALL)
         return bits.cast(uint8)[lanes // 8 - 1]
 
-    memory = {"ubuf": np.ones(256, np.uint8)}
+    memory = {"ubuf": np.full(256, 0x0F, np.uint8)}
     assert codes(lambda: body(24), memory=memory) == []
     assert codes(lambda: body(32), memory=memory) == ["uninitialized"]
+
+
+@pytest.mark.parametrize(("name", "deciding"), [("vand", 0x0000), ("vor", 0xFFFF)])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_deciding_bit_hides_an_undefined_one(name, deciding, order):
+    def body(*patterns):
+        garbage, constant = ubuf(uint16, 4096), ubuf(uint16, 0)
+        for pattern in patterns:
+            cce.vector_dup(constant, deciding ^ pattern, *ONE)
+            cce.pipe_barrier(cce.PIPE_V)
+            getattr(cce, name)(garbage, *(garbage, constant)[::order], *TWO)
+            cce.pipe_barrier(cce.PIPE_V)
+
+    assert stored(lambda: body(0x3C5A, 0xC3A5), 8) == []
+    assert stored(lambda: body(0x3C5A, 0xC3A7), 8) == ["uninitialized"]

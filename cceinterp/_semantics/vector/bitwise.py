@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from cceinterp._machine import overlap
+from cceinterp._machine import flows, overlap
 from cceinterp._machine.dtypes import Array
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.memory import UNWRITTEN, Tag
@@ -21,7 +20,7 @@ def logic(op: Op, *, operation: str, **operands: Any) -> Effect:
     """It works on bytes, since only those know which of their bits are defined, as comparison results need."""
     keys = ("src",) if "src" in operands else ("src0", "src1")
     target, *sources = map(_bytes, regions(op, operands, *keys))
-    return Effect(sources, [target], getattr(np, operation), _bit_by_bit, aliasing=overlap.in_order)
+    return Effect(sources, [target], getattr(np, operation), _FLOWS[operation], aliasing=overlap.in_order)
 
 
 def _bytes(region: Region) -> Region:
@@ -29,8 +28,21 @@ def _bytes(region: Region) -> Region:
     return region.place.region((*region.shape[:2], BLOCK), (*region.strides[:2], 1), dtype=np.uint8, mask=mask)
 
 
-def _bit_by_bit(*tags: Array) -> Array:
-    return reduce(np.maximum, tags) | reduce(np.bitwise_or, tags) & Tag(UNWRITTEN)
+def _and_flow(first: Array, second: Array, first_values: Array, second_values: Array) -> Array:
+    """A defined 0 decides its bit alone, whatever it meets."""
+    undefined = (first & (second | second_values) | second & first_values) & Tag(UNWRITTEN)
+    return (np.maximum(first, second) & ~Tag(UNWRITTEN) | undefined) * (undefined != 0)
+
+
+def _or_flow(first: Array, second: Array, first_values: Array, second_values: Array) -> Array:
+    return _and_flow(first, second, ~first_values, ~second_values)
+
+
+_FLOWS: dict[str, flows.Flow] = {
+    "bitwise_and": flows.WithValues(_and_flow),
+    "bitwise_or": flows.WithValues(_or_flow),
+    "invert": flows.lanes,
+}
 
 
 def shift_left(op: Op, *, distance: int, **operands: Any) -> Effect:
