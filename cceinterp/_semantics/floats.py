@@ -15,7 +15,8 @@ _MAGNITUDE = np.uint16(0x7FFF)
 
 def saturating(op: Op) -> bool:
     """Whether CTRL asks for half and bfloat16 results without inf and NaN."""
-    return not op.fields("ctrl")["inf_nan_mode"]
+    fields = op.fields("ctrl")  # dav-m200 has a bit of the opposite sense
+    return bool(fields["saturation_mode"]) if "saturation_mode" in fields else not fields["inf_nan_mode"]
 
 
 def saturate(values: Array, dtype: DType) -> Array:

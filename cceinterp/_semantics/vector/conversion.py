@@ -28,7 +28,7 @@ def convert(op: Op, *, mode: str = "r", **operands: Any) -> Effect:
 
 
 def _converter(op: Op, source: DType, target: DType, mode: str, bits: int = 0) -> Compute:
-    saturating = floats.saturating(op) if target.kind == "f" else not op.fields("ctrl")["cast_no_saturation"]
+    saturating = floats.saturating(op) if target.kind == "f" else not op.fields("ctrl").get("cast_no_saturation")
     return tabulated(_convert, source, target, mode, saturating, bits)
 
 
