@@ -3,14 +3,63 @@
 from __future__ import annotations
 
 import argparse
+import os
+import sys
 from contextlib import ExitStack
 
+from cceinterp._cli.output_file import output_file
+from cceinterp._cli.terminal import UsageError
+from cceinterp._diagnostics.render import Span
+from cceinterp._diagnostics.styled import write_styled
 from cceinterp._machine.observer import Observer
+from cceinterp._machine.options import configured
+
+_RATES = {
+    "gm_read_rate": "one pipe reads from GM",
+    "gm_write_rate": "one pipe writes to GM",
+    "gm_shared_rate": "all cores together move through GM",
+}
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None: ...
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("timing", "An estimate for dav-c220; other targets get counts and bytes.")
+    group.add_argument("--profile", action="store_true", help="show where the time goes, and what would save some")
+    group.add_argument("--trace", metavar="PATH", help="write the timeline as Chrome trace JSON, for Perfetto")
+    for name, what in _RATES.items():
+        flag = f"--{name.replace('_', '-')}"
+        group.add_argument(flag, type=float, metavar="BYTES", help=f"the bytes that {what} in a cycle")
 
 
 def observers(arguments: argparse.Namespace, stack: ExitStack) -> list[Observer]:
     """The observers that the arguments ask for; `stack` closes their files after the run."""
-    return []
+    rates = {name: rate for name in _RATES if (rate := getattr(arguments, name)) is not None}
+    if not (rates or arguments.profile or arguments.trace is not None):
+        return []
+    from cceinterp._timing.profile import BLOCK_SHADES, PLAIN_SHADES, Profiler
+    from cceinterp._timing.trace import TraceFile
+
+    try:
+        stack.enter_context(configured(whole_process=True, timing=True, **rates))
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    found: list[Observer] = []
+    if arguments.trace is not None:
+        _refuse_to_overwrite(arguments.trace, {"the program": arguments.file, "--json": arguments.json})
+        found.append(trace := TraceFile(stack.enter_context(output_file(arguments.trace))))
+        stack.callback(trace.close)
+    if arguments.profile:
+        unicode = (sys.stderr.encoding or "").lower().startswith("utf")
+        found.append(profiler := Profiler(_show, BLOCK_SHADES if unicode else PLAIN_SHADES))
+        stack.callback(profiler.close)
+    return found
+
+
+def _refuse_to_overwrite(path: str, others: dict[str, str | None]) -> None:
+    for what, other in others.items():
+        if other and os.path.realpath(other) == os.path.realpath(path) and other != os.devnull:
+            raise UsageError(f"--trace names the same file as {what}: {path}")
+
+
+def _show(lines: list[list[Span]]) -> None:
+    sys.stdout.flush()
+    write_styled(lines, sys.stderr)
