@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,12 @@ from cceinterp._machine.pointer import Pointer, checked_address, checked_dtype
 
 
 def _constructor(space: str, label: str) -> Callable[[Any, int], Pointer]:
+    made = lru_cache(maxsize=4096)(partial(Pointer, space))
+
     def pointer(dtype: Any, address: int = 0) -> Pointer:
         if type(dtype) is not DType or type(address) is not int:
             dtype, address = checked_dtype(dtype, space), checked_address(address, space)
-        return Pointer(space, dtype, address)
+        return made(dtype, address)
 
     pointer.__name__ = pointer.__qualname__ = space
     pointer.__doc__ = f"A pointer to `dtype` at a byte address of {label}."

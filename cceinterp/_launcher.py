@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import sys
+import threading
 import warnings
 from contextlib import suppress
 from typing import Any
@@ -23,6 +25,29 @@ from cceinterp._machine.options import Options, settings
 from cceinterp._machine.scheduler import Scheduler
 from cceinterp._progress import Progress
 from cceinterp._spec.loader import load_target
+
+
+class _RarerCollections:
+    """While any launch runs, makes Python look for garbage less often: the access history only grows."""
+
+    def __init__(self) -> None:
+        self._lock, self._launches, self._thresholds = threading.Lock(), 0, gc.get_threshold()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._launches += 1
+            if self._launches == 1:
+                self._thresholds = youngest, *older = gc.get_threshold()
+                gc.set_threshold(youngest and max(youngest, 200_000), *older)
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._launches -= 1
+            if not self._launches:
+                gc.set_threshold(*self._thresholds)
+
+
+_RARER_COLLECTIONS = _RarerCollections()
 
 
 def launch(kernel: Kernel, block_dim: Any, /, *args: Any, **named: Any) -> Report:
@@ -48,7 +73,7 @@ def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[s
     try:
         for observer in observers:
             observer.launch_started(run)
-        with np.errstate(all="ignore"), suppress(Stop):
+        with np.errstate(all="ignore"), _RARER_COLLECTIONS, suppress(Stop):
             Scheduler(run, function, args).run()
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(_whereabouts(run))

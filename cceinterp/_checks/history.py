@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import inf
 
 from cceinterp._machine.core import Pipe
 from cceinterp._machine.footprint import Footprint, common_bytes
@@ -45,20 +46,28 @@ class History:
         self._shift = page_shift
         self._cells: dict[tuple[int, Footprint, str], Cell] = {}
         self._readers, self._writers = _Index(), _Index()
-        self._unindexed: list[Cell] | None = []  # reads need no index until the first write
+        # A cell outside the span of all that it could race with needs no search, and is indexed only when another does.
+        self._unindexed: list[Cell] = []
+        self._written, self._touched = [inf, -inf], [inf, -inf]
 
     def cell(self, start: int, footprint: Footprint, kind: str) -> Cell:
         key = start, footprint, kind
-        if (cell := self._cells.get(key)) is None:
-            cell = self._cells[key] = Cell(start, footprint, kind)
-            if self._unindexed is None:
-                self._link(cell)
-            elif kind == "read":
-                self._unindexed.append(cell)
-            else:
-                waiting, self._unindexed = self._unindexed, None
-                for each in (*waiting, cell):
-                    self._link(each)
+        if (cell := self._cells.get(key)) is not None:
+            return cell
+        cell = self._cells[key] = Cell(start, footprint, kind)
+        end, span = cell.end, self._written if kind == "read" else self._touched
+        if start < span[1] and span[0] < end:
+            while self._unindexed:
+                self._index(self._unindexed.pop())
+            self._link(cell)
+        self._unindexed.append(cell)
+        if kind == "write":
+            cell.rivals[cell] = True
+        for span in (self._touched,) if kind == "read" else (self._touched, self._written):
+            if start < span[0]:
+                span[0] = start
+            if end > span[1]:
+                span[1] = end
         return cell
 
     def _homes(self, cell: Cell) -> tuple[tuple[Pages, Iterable[int]], ...]:
@@ -83,9 +92,9 @@ class History:
                 if shared:
                     cell.rivals[other] = kind == "write" and shared == other.footprint.size
                     other.rivals[cell] = other.kind == "write" and shared == footprint.size
-        if kind == "write":
-            cell.rivals[cell] = True
-        for by_page, pages in homes:
+
+    def _index(self, cell: Cell) -> None:
+        for by_page, pages in self._homes(cell):
             for page in pages:
                 if page in by_page:
                     by_page[page].add(cell)
@@ -93,6 +102,8 @@ class History:
                     by_page[page] = {cell}
 
     def retire_idle_rivals(self, of: Cell) -> None:
+        while self._unindexed:
+            self._index(self._unindexed.pop())
         for cell in [rival for rival in of.rivals if not rival.records]:
             cell.live = False
             del self._cells[cell.start, cell.footprint, cell.kind]

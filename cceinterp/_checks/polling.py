@@ -20,7 +20,7 @@ _CACHED_ROUNDS = 64  # rereads from the data cache that count as one poll, as lo
 class Polls:
     def __init__(self) -> None:
         self._verdicts: dict[object, tuple[Verdict, Stack]] = {}
-        self._rounds: defaultdict[Core, Counter[object]] = defaultdict(Counter)
+        self.rounds: defaultdict[Core, Counter[object]] = defaultdict(Counter)  # since the core last touched new GM
         self._latest: dict[Core, tuple[Instruction, Access]] = {}
 
     def verdict(self, read: Instruction) -> Verdict:
@@ -32,15 +32,12 @@ class Polls:
     def is_poll(self, side: Side) -> bool:
         return side.reads and side.cell.footprint.size <= MAX_POLLED_BYTES and self.verdict(side.instruction).polls
 
-    def progressed(self, core: Core) -> None:
-        self._rounds.pop(core, None)
-
     def reread(self, read: Instruction, previous: Instruction, access: Access, from_cache: bool) -> None:
         """Makes a core that repeats a read give way to the others."""
         verdict, core, key = self.verdict(read), read.core, identity(read.stack)
         if verdict is Verdict.NO or (read.pipe.index != S and core.pipes[S].latest < previous.number):
             return
-        rounds = self._rounds[core]
+        rounds = self.rounds[core]
         rounds[key, access.start] = count = rounds[key, access.start] + 1
         if from_cache and verdict in (Verdict.MAYBE, Verdict.POLLS):
             if count >= _PATIENCE and verdict is Verdict.POLLS:

@@ -86,14 +86,16 @@ class RaceChecker:
         if access.kind != "read":
             instruction.clock = pipe.clock
             self.changes += 1
-            self._polls.progressed(pipe.core)
+            if self._polls.rounds:
+                self._polls.rounds.pop(pipe.core, None)
             if cached:
                 self._conflicts += self._caches.store(instruction, access, cell)
             return pipe.clock
         line = self._caches.touch(instruction, access) if cached else None
         if (previous := cell.records.get(pipe)) is None:
             self.changes += 1
-            self._polls.progressed(pipe.core)
+            if self._polls.rounds:
+                self._polls.rounds.pop(pipe.core, None)
         elif cell.footprint.size <= MAX_POLLED_BYTES:
             self._polls.reread(instruction, previous, access, line is not None and line.filled <= previous.number)
         return line.clock if line else pipe.clock

@@ -38,7 +38,7 @@ class Collector:
         self._limit, self._notify = limit, notify
         self._seen: dict[object, Sequence[Stack]] = {}
         self._by_lines: dict[object, Diagnostic | None] = {}
-        self._has_error = False
+        self._kept: Counter[tuple[str, str]] = Counter()
 
     def add(
         self,
@@ -76,14 +76,13 @@ class Collector:
         if fatal or (severity == "error" and not self._keep_going):
             raise Stop
 
-    def _record(self, lines: object, severity: str, build: Callable[[], Diagnostic], fatal: bool) -> None:
-        first_error = severity == "error" and not self._has_error
-        if len(self.diagnostics) >= self._limit and not (first_error or fatal):
+    def _record(self, lines: tuple[str, object], severity: str, build: Callable[[], Diagnostic], fatal: bool) -> None:
+        self._kept[lines[0], severity] += 1
+        if self._kept[lines[0], severity] > self._limit and not fatal:
             self._by_lines[lines] = None
             self.omitted += 1
             return
         diagnostic = self._by_lines[lines] = build()
         diagnostic.severity = severity
-        self._has_error |= first_error
         self.diagnostics.append(diagnostic)
         self._notify(diagnostic)

@@ -9,7 +9,7 @@ from typing import Any
 CODES = (
     *("address-space", "alignment", "out-of-bounds", "operand", "dtype", "wrong-core", "unsupported", "overlap"),
     *("unset-register", "race", "deadlock", "double-set", "unconsumed-flag", "uninitialized"),
-    *("queue", "mutex", "layout", "limit", "trap"),
+    *("queue", "mutex", "layout", "limit", "trap", "compile"),
 )
 
 

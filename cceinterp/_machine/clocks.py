@@ -1,12 +1,13 @@
 """Vector clocks: which instructions are known to have finished.
 
-A clock is a tuple. Entry i says that every instruction of this core's pipe i, up to that number, has finished. The
+A clock is a sequence that is never changed once shared.
+Entry i says that every instruction of this core's pipe i, up to that number, has finished. The
 last entry says the same of other cores' pipes. It changes only at cross-core events, so flags pass it on untouched.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 PIPES = ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX")
@@ -24,7 +25,7 @@ class Remote(dict[object, int]):
         self.pipe, self.number = pipe, number
 
 
-Clock = tuple[Any, ...]
+Clock = Sequence[Any]
 ZERO: Clock = (0, 0, 0, 0, 0, 0, 0, Remote({}))
 
 
@@ -60,6 +61,6 @@ def merged(a: Mapping[object, int], b: Mapping[object, int]) -> dict[object, int
 
 def finished(clock: Clock, pipe: int, number: int) -> Clock:
     """`clock`, with all work of `pipe` up to instruction `number` finished."""
-    entries = list(clock)
+    entries = [*clock]
     entries[pipe] = number
-    return tuple(entries)
+    return entries

@@ -59,8 +59,8 @@ class Definedness:
         memory = access.memory
         if access.defined_at == memory.epoch:
             return None
-        tags = access.load_tags()
-        if not tags.any():
+        tags = None if access.span_is_defined() else access.load_tags()
+        if tags is None or not tags.any():
             access.defined_at = memory.epoch
             return None
         if isinstance(memory, OnChipMemory) and memory.buffer.setter and _never_written(memory):
@@ -118,7 +118,7 @@ def _never_written(memory: OnChipMemory) -> bool:
 
 def _mark_defined(access: Access) -> None:
     if access.defined_at != access.memory.epoch:
-        access.store_tags(0)
+        access.define()
         access.defined_at = access.memory.epoch
 
 

@@ -24,6 +24,8 @@ class DType:
         self.size = self.storage.itemsize
         self.kind = kind  # "f" float, "i" signed, "u" unsigned, "V" anything else
         self._numpy = numpy
+        limits = np.iinfo(self.storage) if kind in "iu" else None
+        self._lowest, self._highest = (int(limits.min), int(limits.max)) if limits else (1, 0)  # needing no wrap
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
@@ -51,6 +53,10 @@ class DType:
 
     def to_storage(self, value: Any) -> Any:
         """`value` converted as in C, as a NumPy scalar of the storage type."""
+        if type(value) is int and self._lowest <= value <= self._highest:
+            return self.storage.type(value)
+        if type(value) is self.storage.type and self is not bfloat16 and self.kind != "V":
+            return value
         if self.kind == "V":
             raise Fault("dtype", f"{self.name} has no scalar values", "cast the pointer, or use .field(name)")
         number = as_number(value)

@@ -98,7 +98,11 @@ class Effect(Action):
         if self._late:
             accesses = accesses.copy()
             for n in self._late:
-                accesses[n] = _bind_late(self._regions[n], self._kinds[n], instruction)
+                region = self._regions[n]
+                if region.place.peer is None:
+                    accesses[n] = bind_global(region, instruction.args[region.place.slot], self._kinds[n])
+                else:
+                    accesses[n] = _bind_peer(region, self._kinds[n], instruction)
         instruction.accesses = accesses
 
     def _bind_own(self, core: Core) -> list[Any]:
@@ -141,10 +145,9 @@ class Effect(Action):
         return self.gate.awaited(instruction)
 
 
-def _bind_late(region: Region, kind: str, instruction: Instruction) -> Access:
+def _bind_peer(region: Region, kind: str, instruction: Instruction) -> Access:
     place = region.place
-    if place.peer is None:
-        return bind_global(region, instruction.args[place.slot], kind)
+    assert place.peer is not None
     peers = instruction.core.peers
     if len(peers) == 1:
         assert place.buffer is not None

@@ -83,25 +83,27 @@ class Plan:
 
 
 class Instruction:
+    """The scalar unit sets the fields down to `result` when it issues one."""
+
     __slots__ = (
         *("accesses", "after", "args", "clock", "core", "done", "number"),
-        *("ordinal", "pipe", "plan", "result", "stack", "step"),
+        *("ordinal", "pipe", "plan", "result", "stack", "step", "stored"),
     )
 
+    plan: Plan
+    args: tuple[Any, ...]
+    core: Core
+    pipe: Pipe
+    stack: Stack
+    number: int  # in issue order across the launch, from 1
+    done: float  # it has finished once its pipe has finished the instruction of this number
+    clock: Clock  # the scalar unit's at issue; once a write to GM has run, its pipe's at its start
+    accesses: Sequence[Access]  # reads, then writes
+    after: Sequence[Instruction]  # of a wait or a poll: the instructions that released it
+    result: Any  # what the call returns
+    stored: Any  # of a scalar store: the value
     ordinal: int  # of a memory instruction: how many its pipe ran before
     step: Any  # the timeline's record of it, when timing is on
-    result: Any  # what the call returns
-
-    def __init__(self, plan: Plan, args: tuple[Any, ...], core: Core, number: int, stack: Stack) -> None:
-        self.plan, self.args, self.core, self.stack = plan, args, core, stack
-        self.number = number  # in issue order across the launch, from 1
-        self.done: float = number  # it has finished once its pipe has finished this instruction
-        self.pipe: Pipe = core.pipes[plan.pipe]
-        self.clock: Clock = core.pipes[
-            0
-        ].clock  # the scalar unit's at issue; for a write to GM, its pipe's at the start
-        self.accesses: Sequence[Access] = ()  # reads, then writes
-        self.after: Sequence[Instruction] = ()  # of a wait: the instructions that released it
 
     def site(self, label: str = "") -> Site:
         return site(self.stack, self.plan.name, self.pipe.name, self.core, label, self.number)

@@ -95,6 +95,19 @@ class Access:
         strides = (*(stride * step for stride in view.strides), step)
         return np.ndarray((*view.shape, view.itemsize), shadow.dtype, shadow, self.origin * step, strides)
 
+    def span_is_defined(self) -> bool:
+        """A quick test that suffices for most reads: every byte from its first to its last is defined."""
+        shadow, footprint = self.memory.shadow, self.region.footprint
+        assert shadow is not None
+        return footprint.span <= 16 * footprint.size and not shadow[self.start : self.end].max()
+
+    def define(self) -> None:
+        shadow = self.memory.shadow
+        if shadow is not None and self.region.footprint.dense:
+            shadow[self.start : self.end] = 0
+        else:
+            self.store_tags(0)
+
     def load_tags(self) -> Array:
         """The tag of each byte, as an array of the region's shape with one more axis; 0 where inactive."""
         region = self.region

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib import import_module
 from inspect import CO_VARKEYWORDS
-from math import copysign
-from operator import itemgetter
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,12 @@ from cceinterp._machine.dtypes import DType, uint8
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.instruction import Action, Plan
 from cceinterp._machine.operands import Decoder, Form, forms_taking, positional
+from cceinterp._machine.plan_keys import KeyFunction, key_function
 from cceinterp._machine.pointer import Pointer
 from cceinterp._machine.region import Place
+from cceinterp._machine.scalar_access import scalar_plan
 from cceinterp._spec.loader import load_target, target_names
-from cceinterp._spec.model import VALUE_TYPES, Intrinsic, Target
+from cceinterp._spec.model import Intrinsic, Target
 
 _PLAN_BYTES = 3000  # roughly, without its arrays
 _CACHE_BYTES = 128 << 20
@@ -71,29 +73,11 @@ class PlanTable:
 
     def __init__(self, planner: Planner, name: str) -> None:
         self._planner, self._name = planner, name
-        self.intrinsic = intrinsic = planner.target.intrinsics.get(name)
+        self.intrinsic = planner.target.intrinsics.get(name)
+        self.refused = 0 if self.intrinsic and self.intrinsic.returns else None  # what a refused call returns
         self.plans: dict[object, Plan] = {}
-        parameters = [
-            (n, operand.type) for form in (intrinsic.forms if intrinsic else ()) for n, operand in enumerate(form)
-        ]
-        self._pointers = any(kind == "pointer" for _, kind in parameters)
-        self._floats = sorted({n for n, kind in parameters if kind in VALUE_TYPES})
-        self._registers: tuple[str, ...] = ()
-        self.key = self._key_function()
-
-    def _key_function(self) -> Callable[[tuple[Any, ...], Mapping[str, Any]], object]:
-        """Types are part of a key, and so is the sign of a zero, since 1 == 1.0 == PIPE_V and 0.0 == -0.0."""
-        floats, names = self._floats, self._registers
-        if not (self._pointers or floats or names):
-            return lambda args, registers: (*args, *map(type, args))
-        captured = itemgetter(*names) if names else len
-
-        def key(args: tuple[Any, ...], registers: Mapping[str, Any]) -> object:
-            signs = floats and tuple([_negative_zero(args[n]) for n in floats if n < len(args)])
-            values = [arg._key if type(arg) is Pointer else arg for arg in args]
-            return (names, captured(registers), signs or None, *values, *map(type, args))
-
-        return key
+        self.keys: dict[int, KeyFunction] = {}  # by argument count
+        self._registers: list[str] = []  # all that its plans have read so far
 
     def plan(
         self, args: tuple[Any, ...], named: Mapping[str, Any], registers: Mapping[str, Any]
@@ -105,16 +89,21 @@ class PlanTable:
             forms = [form]
         else:
             forms = forms_taking(intrinsic, len(args))
-        cacheable = forms == forms_taking(intrinsic, len(args)) and all(isinstance(arg, _IMMUTABLE) for arg in args)
-        if cacheable and (plan := self.plans.get(self.key(args, registers))):
-            return plan, args
+        count = len(args)
+        cacheable = forms == forms_taking(intrinsic, count) and all(isinstance(arg, _IMMUTABLE) for arg in args)
+        if named and cacheable:
+            with suppress(KeyError, AttributeError):
+                return self.plans[self.keys[count](args, registers)], args
         plan = self._build(intrinsic, forms, args, registers)
-        if not plan.registers.keys() <= set(self._registers):
-            self._registers = tuple({*self._registers, *plan.registers})
-            self.key = self._key_function()
         if cacheable:
-            self._planner.make_room(_PLAN_BYTES + plan.action.weight)
-            self.plans[self.key(args, registers)] = plan
+            with self._planner.lock:
+                if not plan.registers.keys() <= set(self._registers):
+                    self._registers = sorted({*self._registers, *plan.registers})
+                    self.keys.clear()
+                if count not in self.keys:
+                    self.keys[count] = key_function(forms, self._registers)
+                self._planner.make_room(_PLAN_BYTES + plan.action.weight)
+                self.plans[self.keys[count](args, registers)] = plan
         return plan, args
 
     def _build(
@@ -136,8 +125,20 @@ class PlanTable:
         return Plan(intrinsic.name, pipe, action, intrinsic, form, decoded.operands, op.captured, aligned, faults)
 
 
-def _negative_zero(value: Any) -> bool:
-    return isinstance(value, float | np.floating) and value == 0 and copysign(1, value) < 0
+class _ScalarTable(PlanTable):
+    """The plans of `pointer[i]` ("load") or `pointer[i] = value` ("store"), which bind every address at issue."""
+
+    def __init__(self, planner: Planner, name: str) -> None:
+        super().__init__(planner, name)
+        self.refused = 0
+        self.keys = dict.fromkeys((1, 2), lambda args, registers: (args[0].space, args[0].dtype))
+
+    def plan(
+        self, args: tuple[Any, ...], named: Mapping[str, Any], registers: Mapping[str, Any]
+    ) -> tuple[Plan, tuple[Any, ...]]:
+        key = args[0].space, args[0].dtype
+        self.plans[key] = scalar_plan(self._planner.target, self._planner.kind, *key, self._name)
+        return self.plans[key], args
 
 
 def _first_that_fits(
@@ -168,10 +169,11 @@ class Planner(dict[str, PlanTable]):
     def __init__(self, target: Target, kind: str) -> None:
         super().__init__()
         self.target, self.kind = target, kind
+        self.lock = Lock()
         self._bytes = 0
 
     def __missing__(self, name: str) -> PlanTable:
-        table = self[name] = PlanTable(self, name)
+        table = self[name] = (_ScalarTable if name in ("load", "store") else PlanTable)(self, name)
         return table
 
     def make_room(self, size: int) -> None:

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from cceinterp._machine.memory import Memory
 
 
+_new = object.__new__
+
+
 class Extent(NamedTuple):
     """The addresses that a pointer may reach, where that is less than its buffer."""
 
@@ -42,7 +45,14 @@ class Pointer:
     def __add__(self, count: int) -> Pointer:
         if type(count) is not int:
             count = _offset(count)
-        return Pointer(self.space, self.dtype, self.address + count * self.dtype.size, self._array, self._extent)
+        moved = _new(Pointer)  # __init__, inlined: kernels do this for every operand
+        moved.space = space = self.space
+        moved.dtype = dtype = self.dtype
+        moved.address = address = self.address + count * dtype.size
+        moved._array = self._array
+        moved._extent = extent = self._extent
+        moved._key = dtype if space == "gm" else (space, dtype, address, extent)
+        return moved
 
     __radd__ = __add__
 

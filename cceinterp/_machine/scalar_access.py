@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from dataclasses import replace
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.clocks import S
@@ -11,8 +11,8 @@ from cceinterp._machine.flows import lanes
 from cceinterp._machine.gm import bind_global
 from cceinterp._machine.instruction import Action, Instruction, Plan
 from cceinterp._machine.operands import misaligned
-from cceinterp._machine.pointer import Extent, Pointer
-from cceinterp._machine.region import Place, out_of_bounds
+from cceinterp._machine.pointer import Pointer
+from cceinterp._machine.region import Place
 from cceinterp._spec.model import Target
 
 
@@ -40,14 +40,13 @@ class ScalarAccess(Action):
         if (buffer := region.place.buffer) is None:
             access = bind_global(region, pointer, self._kind)
         else:
-            for limit in (pointer._extent, Extent(0, buffer.bytes, buffer.label)):
-                if limit and not limit.start <= address <= limit.end - size:
-                    raise out_of_bounds(region.place.name, buffer.label, address, address + size, limit)
+            if pointer._extent or not 0 <= address <= buffer.bytes - size:
+                replace(region.place, extent=pointer._extent).check_bounds(address, address + size)
             access = instruction.core.bank.bind(region, self._kind, address)
         if address % size:
             raise misaligned(instruction.plan.name, region.place.name, access.memory.label, access.start, size, size)
         if self._value is not None:
-            instruction.result = self._dtype.to_storage(instruction.args[self._value])
+            instruction.stored = self._dtype.to_storage(instruction.args[self._value])
         instruction.accesses = (access,)
 
     def execute(self, instruction: Instruction) -> bool:
@@ -63,13 +62,12 @@ class ScalarAccess(Action):
                 launch.definedness.follow(instruction, accesses, (), lanes)
             instruction.result = self._dtype.from_storage(access.view[()])
         else:
-            access.view[()] = instruction.result
+            access.view[()] = instruction.stored
             if shadow is not None:
                 shadow[access.start : access.end] = 0
         return True
 
 
-@cache
 def scalar_plan(target: Target, kind: str, space: str, dtype: DType, name: str) -> Plan:
     """The plan of `pointer[i]` ("load") or `pointer[i] = value` ("store")."""
     buffer = target.buffers.get(space)

@@ -14,7 +14,6 @@ from cceinterp._machine.instruction import Instruction, Plan, Query, site
 from cceinterp._machine.operands import misaligned
 from cceinterp._machine.planner import planner_for
 from cceinterp._machine.pointer import Pointer
-from cceinterp._machine.scalar_access import scalar_plan
 
 if TYPE_CHECKING:
     from cceinterp._machine.scheduler import Scheduler
@@ -25,6 +24,7 @@ class Issuer:
         self.core = core
         self._launch, self._scheduler = core.launch, scheduler
         self._tables = planner_for(core.launch.target, core.kind)
+        self._scalar_pipe = core.pipes[S]
         self.root: FrameType | None = None  # the frame that calls the kernel function
         self.foreign: Stack = ()  # set by a front end whose source is not Python: the stack of its next call
 
@@ -32,70 +32,60 @@ class Issuer:
         return self.foreign or capture(frame, self.root)
 
     def call(self, name: str, args: tuple[Any, ...], named: dict[str, Any], frame: FrameType) -> Any:
-        table = self._tables[name]
+        core, launch, table = self.core, self._launch, self._tables[name]
         try:
-            plan = None if named else table.plans.get(table.key(args, self.core.registers))
-        except (TypeError, ValueError):  # an argument that cannot be a key
+            plan = None if named else table.plans[table.keys[len(args)](args, core.registers)]
+        except Exception:  # new operands, or ones that cannot be a key
             plan = None
         if plan is None:
             try:
-                plan, args = table.plan(args, named, self.core.registers)
+                plan, args = table.plan(args, named, core.registers)
             except Fault as fault:
                 self.refuse(fault, name, frame)
-                return 0 if table.intrinsic and table.intrinsic.returns else None
-        if type(plan.action) is Query:
-            return plan.action.answer(self.core)
-        instruction = self._issue(plan, args, frame)
-        if plan.pipe == S and plan.intrinsic.returns:  # type: ignore[union-attr]
-            return getattr(instruction, "result", 0)
-        return None
-
-    def load(self, pointer: Pointer, frame: FrameType) -> Any:
-        return getattr(self._scalar("load", (pointer,), frame), "result", 0)
-
-    def store(self, pointer: Pointer, value: Any, frame: FrameType) -> None:
-        self._scalar("store", (pointer, value), frame)
-
-    def _scalar(self, name: str, args: tuple[Any, ...], frame: FrameType) -> Instruction | None:
-        try:
-            plan = scalar_plan(self._launch.target, self.core.kind, args[0].space, args[0].dtype, name)
-        except Fault as fault:
-            self.refuse(fault, name, frame)
-            return None
-        return self._issue(plan, args, frame)
-
-    def _issue(self, plan: Plan, args: tuple[Any, ...], frame: FrameType) -> Instruction | None:
-        core, launch = self.core, self._launch
+                return table.refused
+        action = plan.action
+        if type(action) is Query:
+            return action.answer(core)
         number = launch.issued + 1
         if number > launch.instruction_limit:
-            self._runaway(plan.name, frame)
+            self._runaway(name, frame)
+        instruction = Instruction()  # filled in here, since a constructor would cost a tenth of a flag's time
+        instruction.plan, instruction.args, instruction.core = plan, args, core
+        instruction.number = instruction.done = number
+        instruction.pipe = pipe = core.pipes[plan.pipe]
+        instruction.clock = clock = self._scalar_pipe.clock
+        instruction.accesses = instruction.after = ()
+        instruction.result = None
         if frame.f_back is self.root and not self.foreign:
-            stack: Stack = (frame.f_code, frame.f_lasti)
+            instruction.stack = frame.f_code, frame.f_lasti
         else:
-            stack = self.stack(frame)
-        instruction = Instruction(plan, args, core, number, stack)
-        action, pipe = plan.action, instruction.pipe
+            instruction.stack = self.stack(frame)
         try:
             for slot, align in plan.aligned:
                 if args[slot].address % align:
                     raise _misaligned_in_gm(plan, slot, args[slot], align)
             action.issue(instruction)
         except Fault as fault:
-            self.refuse(fault, plan.name, frame)
-            return None
+            self.refuse(fault, name, frame)
+            return table.refused
         launch.issued, core.last = number, instruction
         if plan.warnings or core.queued or not launch.direct:
             self._scheduler.submit(instruction, frame)
-            return instruction
-        # With nothing queued and nobody watching, it runs at once: Scheduler.execute, inlined.
-        if instruction.clock is not pipe.issue_clock:
-            pipe.issue_clock = instruction.clock
-            pipe.clock = join(pipe.clock, instruction.clock)
+            return instruction.result
+        # With nothing queued and nobody watching, it runs at once: Scheduler._execute, inlined.
+        if clock is not pipe.issue_clock:
+            pipe.issue_clock, pipe.clock = clock, join(pipe.clock, clock)
         if not action.execute(instruction):
             self._scheduler.submit(instruction, frame)
         elif core.polling:
             self._scheduler.pause(core)
-        return instruction
+        return instruction.result
+
+    def load(self, pointer: Pointer, frame: FrameType) -> Any:
+        return self.call("load", (pointer,), {}, frame)
+
+    def store(self, pointer: Pointer, value: Any, frame: FrameType) -> None:
+        self.call("store", (pointer, value), {}, frame)
 
     def _runaway(self, name: str, frame: FrameType) -> None:
         if self._launch.stopped:

@@ -46,10 +46,9 @@ class Set(Action):
         flag.last_set = instruction
 
     def execute(self, instruction: Instruction) -> bool:
-        pipe = instruction.pipe
-        instruction.core.flags[self.key].fired.append(
-            (instruction, finished(pipe.clock, pipe.index, instruction.number))
-        )
+        clock = [*instruction.pipe.clock]  # clocks.finished, inlined
+        clock[self.key[0]] = instruction.number
+        instruction.core.flags[self.key].fired.append((instruction, clock))
         return True
 
 
