@@ -127,7 +127,7 @@ def _make(source: Source, core: str, gathered: bytes, into: Path) -> None:
         code = instrumenter.module(symbols) + entry_table(unit, signatures, initializers)
         directory.joinpath("device.ll").write_text(code, encoding="utf-8")
         _announce(source.compiler)
-        options = (*_macros(wire.macros()), "device.ll", _HERE / "runtime.c", "-lm", "-o", into / _PROGRAM)
+        options = (*_macros(wire.macros()), "device.ll", str(_HERE / "runtime.c"), "-lm", "-o", str(into / _PROGRAM))
         _checked(source.compiler.run(*_TO_PROGRAM, *options, cxx=False, directory=directory), core)
     requested = ir.symbols_in(unit.symbols.get("@__cce_requested", ""))
     manifest = {

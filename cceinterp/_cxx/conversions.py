@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.core import Core
+from cceinterp._machine.current import report
 from cceinterp._machine.dtypes import void
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.instruction import Plan
@@ -42,13 +43,13 @@ def _converted(operand: Operand, value: Any) -> Any:
     if operand.type == "bool":
         return int(value != 0)
     if not isinstance(value, int):
-        if not math.isfinite(number := float(value)):  # type: ignore[arg-type]
+        if not math.isfinite(number := float(value)):
             return value
         value = int(number)
     return value if low <= value <= high else (value - low) % (high - low + 1) + low
 
 
-def convert(core: Core, name: str, given: Sequence[Any], warn: Callable[[Fault, str], None]) -> Sequence[Any]:
+def convert(core: Core, name: str, given: Sequence[Any]) -> Sequence[Any]:
     """The arguments as the intrinsic receives them. What no overload takes is left for the machine to refuse."""
     intrinsic = core.launch.target.intrinsics.get(name)
     if intrinsic is None or not (forms := _forms(intrinsic, len(given))):
@@ -61,7 +62,7 @@ def convert(core: Core, name: str, given: Sequence[Any], warn: Callable[[Fault, 
             message = f"{operand.name} of {name} is {before}, which C converts to {after}"
             low, high = operand.range or INTEGER_TYPES[operand.type]
             hint = f"keep {operand.name} a whole number from {low} to {high}, or cast it if that is what you mean"
-            warn(Fault("operand", message, hint, operand=operand.name, severity="warning"), name)
+            report(Fault("operand", message, hint, operand=operand.name, severity="warning"), name)
     return values
 
 

@@ -13,7 +13,7 @@ from cceinterp._spec.model import Intrinsic, Target
 INCLUDE = Path(__file__).parent / "include"
 _QUALIFIERS = {"bt": "biasbuf"}
 _LIST_LENGTHS = {"pointers": 4, "integers": 8}
-_RESULTS = {"": "void", "bool": "bool", "half": "half", "bfloat16": "bfloat16_t", "float32": "float"}
+_RESULTS = {"": "void", "i64": "int64_t", "u64": "uint64_t"}
 # By target: __CCE_AICORE__, __NPU_ARCH__, and the name in __DAV_NAME__.
 _ARCHITECTURES = {"dav-c220": (220, 2201, "C220"), "dav-m200": (200, 2002, "M200"), "dav-3510": (310, 3510, "C310")}
 # Later toolkits have these, and libraries name them whatever the target. Unless isa/ has them, no intrinsic takes them.
@@ -59,11 +59,10 @@ def _intrinsic(number: int, name: str, intrinsic: Intrinsic | None) -> str:
         values = "".join(f"__cce::list<{lists[n]}>(a{n}), " if n in lists else f"a{n}, " for n in leading)
         body = f"__cce::call_with_lists({number}, {values}a...);"
         return f"template <{types}class... A> __CCE_HIDDEN void {name}({parameters}A... a) {{ {body} }}"
-    if returns not in _RESULTS and not returns[1:].isdigit():  # an element of its first argument
-        result = "typename __cce::Pointee<P>::Type"
-        body = f"return __cce::call<{result}>({number}, p, a...);"
+    if returns and intrinsic and intrinsic.typed:  # a load, which gives an element of its first argument
+        body = f"return __cce::call<typename __cce::Pointee<P>::Type>({number}, p, a...);"
         return f"template <class P, class... A> __CCE_HIDDEN auto {name}(P *p, A... a) {{ {body} }}"
-    result = _RESULTS.get(returns) or f"{returns[0].replace('i', '')}int{returns[1:]}_t"
+    result = _RESULTS[returns]
     body = f"return __cce::call<{result}>({number}, a...);"
     return f"template <class... A> __CCE_HIDDEN {result} {name}(A... a) {{ {body} }}"
 

@@ -114,11 +114,10 @@ class Server:
         name = wire.INTRINSIC_NAMES[number]
         fields = cast(Iterator[tuple[int, int, int]], wire.ARGUMENT.iter_unpack(payload))
         values = [self._value(kind, type_, bits, fields) for kind, type_, bits in fields]
-        result = getattr(cce, name)(*convert(self._core, name, values, current.report))
+        result = self._unit.call(name, tuple(convert(self._core, name, values)), {}, sys._getframe())
         if not returns:
             return None
-        result = int(result) if isinstance(result, Pointer) else 0 if result is None else result
-        return _TYPES[returns].to_storage(result).tobytes().ljust(_WORD.size, b"\0")
+        return _TYPES[returns].to_storage(result or 0).tobytes().ljust(_WORD.size, b"\0")
 
     def _elements(self, space: int, type_: int, address: int, size: int) -> Iterator[Pointer]:
         """Plain bytes move in the widest aligned pieces."""

@@ -144,4 +144,18 @@ template <class Call, class... A> __CCE_HIDDEN void launch(Call call, uint64_t b
     call();
 }
 
+template <class A, class B> __CCE_HIDDEN constexpr auto smaller(A a, B b) { return b < a ? b : a; }
+template <class A, class B> __CCE_HIDDEN constexpr auto larger(A a, B b) { return a < b ? b : a; }
+template <class T> __CCE_HIDDEN constexpr T magnitude(T value) { return value <= 0 ? 0 - value : value; }
+
 }  // namespace __cce
+
+__CCE_HIDDEN constexpr uint64_t get_imm(uint64_t low, uint64_t second = 0, uint64_t third = 0, uint64_t high = 0) {
+    return low + (second << 16) + (third << 32) + (high << 48);
+}
+
+// The scalar unit's arithmetic. These are variadic so that any other function of the same name is preferred.
+template <class... A> __CCE_HIDDEN constexpr auto min(A... a) -> decltype(__cce::smaller(a...)) { return __cce::smaller(a...); }
+template <class... A> __CCE_HIDDEN constexpr auto max(A... a) -> decltype(__cce::larger(a...)) { return __cce::larger(a...); }
+template <class... A> __CCE_HIDDEN constexpr auto abs(A... a) -> decltype(__cce::magnitude(a...)) { return __cce::magnitude(a...); }
+template <class... A> __CCE_HIDDEN auto sqrt(A... a) -> decltype(__cce::magnitude(a...)) { return __builtin_sqrt(a...); }
