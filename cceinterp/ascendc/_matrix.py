@@ -1,0 +1,43 @@
+"""What the basic API and the Tensor API share of mad and the fixpipe."""
+
+from __future__ import annotations
+
+from cceinterp._diagnostics.finding import Fault
+from cceinterp._machine.pointer import Pointer
+from cceinterp._machine.region import out_of_bounds
+from cceinterp.ascendc._calls import cce
+from cceinterp.ascendc._enums import CO2Layout
+from cceinterp.ascendc._state import label
+
+SCALAR_SCALES = (cce.DEQF16, cce.QF322B8_PRE, cce.REQ8)
+VECTOR_SCALES = (cce.VDEQF16, cce.VQF322B8_PRE, cce.VREQ8)
+
+
+def with_bias(c: Pointer, bias: Pointer, columns: int) -> Pointer:
+    """`c` with the address of a bias in its upper half, as mad takes it. It reads so many `columns` of the bias."""
+    if bias.space == "cc":
+        if bias != c:
+            message = "a bias in L0C, apart from the result, is not modelled"
+            raise Fault("unsupported", message, "put the bias in the bias table")
+        return c
+    if bias.dtype.size != c.dtype.size:
+        message = f"the bias is of {bias.dtype}, but the cube reads {c.dtype} from the bias table"
+        raise Fault("dtype", message, f"make it a tensor of {c.dtype}; the copy from L1 can widen half", operand="bias")
+    end, extent = bias.address + columns * c.dtype.size, bias._extent
+    if extent and not extent.start <= bias.address <= end <= extent.end:
+        raise out_of_bounds("bias", label("bt"), bias.address, end, extent)
+    return c + (bias.address << 32) // c.dtype.size
+
+
+def fixpipe_3510(
+    dst: Pointer,
+    src: Pointer,
+    sizes: tuple[int, int, int, int],
+    modes: tuple[int, int, int, int],
+    layout: CO2Layout,
+    vector_cores: tuple[int, int] = (0, 0),
+) -> None:
+    """`sizes` are n, m and the strides of dst and src; `modes` the unit flag, quantisation, ReLU and channel split."""
+    name, choice = ("ub", vector_cores) if dst.space == "ubuf" else (dst.space, (0,))
+    orders = layout is CO2Layout.ROW_MAJOR, *[0] * 10, layout is CO2Layout.COLUMN_MAJOR
+    getattr(cce, f"copy_matrix_cc_to_{name}")(dst, src, 0, *sizes, *choice, 0, *modes, *orders)
