@@ -117,6 +117,7 @@ def _l1_to_l0(dst: Pointer, to: Layout, src: Pointer, source: Layout) -> None:
     else:  # 8-bit squares are 32 x 32 and would overrun a column of dst, so each column overwrites the last one's spill
         for n in range(integer(along.outer, "the number of fractal columns", 0, 255)):
             load(dst + n * along.outer_stride, src, 2 * n, 0, 2, src_along.outer, *strides, 1)
+            cce.pipe_barrier(cce.PIPE_MTE1)
 
 
 def _l1_to_bt(dst: Pointer, to: Layout, src: Pointer, source: Layout) -> None:

@@ -30,13 +30,14 @@ class Function(Generic[P, R]):
     __name__: str
     __iter__ = None
 
-    def __init__(self, function: Callable[..., R], most: int, bound: Template = ()) -> None:
+    def __init__(self, function: Callable[..., R], most: int, binds: bool = False) -> None:
         update_wrapper(self, function)
-        self._function, self._most, self._bound = function, most, bound
+        self._function, self._most, self._binds = function, most, binds
+        self._bound: Template = ()
         self._returns = function.__annotations__.get("return") != "None"
 
     def __get__(self, instance: object, owner: object = None) -> Function[P, R]:
-        if instance is None:
+        if instance is None or not self._binds:
             return self
         method: Function[P, R] = object.__new__(Function)
         method.__dict__.update(self.__dict__, _bound=(instance,))
@@ -86,16 +87,18 @@ def function(templates: int = 0) -> Callable[[Callable[Concatenate[Template, P],
 
 def method(templates: int = 0) -> Callable[[Callable[Concatenate[Any, Template, P], R]], Function[P, R]]:
     """As `function`, for a method."""
-    return lambda body: Function(body, templates)
+    return lambda body: Function(body, templates, binds=True)
 
 
-class Templated:
+class _ClassTemplate(type):
+    def __getitem__(cls: Any, template: Any) -> Callable[..., Any]:
+        return partial(cls._instance, template)
+
+
+class Templated(metaclass=_ClassTemplate):
     """A class template: `Class[template](...)` calls its `_construct(template, ...)`, a `method`."""
 
     _construct: Any
-
-    def __class_getitem__(cls, template: Any) -> Any:
-        return partial(cls._instance, template)
 
     def __init__(self, *args: Any, **named: Any) -> None:
         self._build((), args, named)

@@ -11,7 +11,12 @@ from cceinterp.ascendc import _enums
 from cceinterp.ascendc._calls import instance, integer
 from cceinterp.ascendc._enums import BlockMode, CO2Layout, DeqScale
 
-u8 = u16 = u32 = u64 = i32 = i64 = int
+u8 = int
+u16 = int
+u32 = int
+u64 = int
+i32 = int
+i64 = int
 _RANGES = {f"u{bits}": (0, 2**bits - 1) for bits in (8, 16, 32)} | {
     "bool": (0, 1),
     "i32": (-(2**31), 2**31 - 1),

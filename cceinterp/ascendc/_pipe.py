@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from cceinterp._diagnostics.finding import Fault
+from cceinterp._diagnostics.sources import Stack
 from cceinterp.ascendc._calls import Template, Templated, cce, function, instance, integer, method, round_up
 from cceinterp.ascendc._enums import HardEvent
 from cceinterp.ascendc._queues import Buffers, Slot, TQueBind
@@ -19,6 +20,8 @@ _PRESET = 3  # flags from M to MTE1 that a cube core sets at the start, for the 
 
 class TPipe(Templated):
     """Gives memory to queues and TBufs. Its destructor runs when the kernel function returns."""
+
+    _made: Stack
 
     @method()
     def _construct(self, _: Template) -> None:
