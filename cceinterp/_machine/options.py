@@ -29,7 +29,7 @@ class Options(NamedTuple):
     gm_write_rate: float | None = None
     gm_shared_rate: float | None = None
     max_blocks: int = 65_535
-    max_instructions: int = 50_000_000
+    max_instructions: int = 20_000_000
     max_queued: int = 200_000
     max_findings: int = 100
     max_polls: int = 20_000
