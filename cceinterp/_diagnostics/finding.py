@@ -40,6 +40,7 @@ class Site:
     label: str = ""  # its part in the finding
     instruction: int = 0  # its number in the launch, in issue order from 1
     stack: tuple[Location, ...] = ()  # from this line out to the kernel function
+    call: str = ""  # with its arguments' values; shown where the source cannot be had
 
 
 @dataclass(frozen=True)

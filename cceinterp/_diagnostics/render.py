@@ -27,7 +27,9 @@ def _underline(text: str, site: Site) -> tuple[int, int]:
     """The screen column and width of the call's name in `text`, or else of its whole expression."""
     where = site.stack[0] if site.stack else Location(site.file, site.line)
     start, end = where.column, where.end_column
-    if end <= start:
+    if text in (site.call, site.intrinsic):
+        start, end = 0, len(text)
+    elif end <= start:
         start, end = start or len(text) - len(text.lstrip()), len(text)
     if name := re.match(r"[\w.:]+(?=\s*[(<])", text[start:end]):
         end = start + name.end()
@@ -48,13 +50,13 @@ def _excerpts(diagnostic: Diagnostic, tone: str) -> Iterator[list[Span]]:
             yield [(" " * margin + "--> ", "blue"), (f"{display_path(head.file)}:{head.line}{core}", "")]
             yield [bar]
             file, line = site.file, 0
-        text = source_line(site.file, site.line)
+        text = source_line(site.file, site.line) or site.call or site.intrinsic
         if site.line != line:
             if line and site.line > line + 1:
                 yield [(" " * margin + " :", "blue")]
-            yield [(f"{site.line:>{margin}} | ", "blue"), (text.expandtabs(4) or site.intrinsic, "")]
+            yield [(f"{site.line:>{margin}} | ", "blue"), (text.expandtabs(4), "")]
             line = site.line
-        column, width = _underline(text or site.intrinsic, site)
+        column, width = _underline(text, site)
         mark, style = ("^", tone) if site is primary else ("-", "bold blue")
         label = f"{site.core}: {site.label}" if several_cores else site.label
         yield [bar, (f" {' ' * column}{mark * width} {label}".rstrip(), style)]

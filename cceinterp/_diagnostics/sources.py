@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import linecache
 import os
+import stat
+import sys
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
@@ -64,9 +66,21 @@ def resolve(stack: Stack) -> tuple[Location, ...]:
 
 def source_line(file: str, line: int) -> str:
     try:
+        if file in ("<stdin>", "<string>") and file not in linecache.cache:
+            _recover_main_program(file)
         return linecache.getline(file, line).rstrip()
     except (OSError, ValueError):
         return ""
+
+
+def _recover_main_program(file: str) -> None:
+    """Python keeps no source for `python -c TEXT` and `python < FILE`, but both can still be read."""
+    if file == "<string>" and sys.argv[:1] == ["-c"]:
+        register_source(file, sys.orig_argv[-len(sys.argv)])
+    elif file == "<stdin>" and sys.argv[:1] in (["-"], [""]) and stat.S_ISREG(os.fstat(0).st_mode):
+        with open(0, "rb", closefd=False) as stream:
+            stream.seek(0)
+            register_source(file, stream.read().decode("utf-8-sig", "replace"))
 
 
 def register_source(file: str, text: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from cceinterp._diagnostics.finding import Fault, Site
@@ -106,7 +107,8 @@ class Instruction:
     step: Any  # the timeline's record of it, when timing is on
 
     def site(self, label: str = "") -> Site:
-        return site(self.stack, self.plan.name, self.pipe.name, self.core, label, self.number)
+        found = site(self.stack, self.plan.name, self.pipe.name, self.core, label, self.number)
+        return replace(found, call=f"{self.plan.name}({', '.join(map(repr, self.args))})")
 
     def __repr__(self) -> str:
         return f"<#{self.number} {self.plan.name} on {self.pipe.name} of {self.core.name}>"

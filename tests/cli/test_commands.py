@@ -161,6 +161,16 @@ def test_a_terminal_that_is_not_utf8_and_a_program_on_standard_input():
     assert done.returncode == 0 and b"<stdin>:8" in done.stderr and b"copy_ubuf_to_gm(z, ubuf" in done.stderr
 
 
+def test_plain_python_shows_the_source_of_a_program_that_has_no_file(program):
+    def shown(*words, **how):
+        environment = os.environ | {"PYTHONUTF8": "1"}
+        return subprocess.run([sys.executable, *words], env=environment, capture_output=True, **how).stderr.decode()
+
+    with program.open("rb") as stream:
+        assert "# 注释" in shown("-", stdin=stream) and "# 注释" in shown("-c", PROGRAM, "argument")
+    assert "8 | copy_ubuf_to_gm(gm(float32, z+0x0), ubuf(float32, 0x0), 0, 1, 1, 0, 0)" in shown(input=PROGRAM.encode())
+
+
 def test_a_closed_pipe_is_quiet():
     with subprocess.Popen([*COMMAND, "isa"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         child.stdout.close()
