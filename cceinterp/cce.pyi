@@ -276,6 +276,14 @@ def copy_gm_to_ubuf_align_v2(dst_addr: Pointer, src_addr: Pointer, sid: Supports
     """Copies bursts of bytes from GM to UB, padding each to whole blocks, inside the _outtoub loops."""
 
 @overload
+def copy_matrix_cbuf_to_cc(dst: Pointer, src: Pointer, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcStride: SupportsIndex, dstStride: SupportsIndex) -> None:
+    """Copies bursts of 16 x 16 fractals from L1 into L0C, and can narrow float32 to half or bfloat16."""
+
+@overload
+def copy_matrix_cbuf_to_cc(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Copies bursts of 16 x 16 fractals from L1 into L0C, and can narrow float32 to half or bfloat16."""
+
+@overload
 def copy_matrix_cc_to_cbuf(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
     """Copies a matrix from L0C to L1, with a conversion to a narrower type and a ReLU."""
 

@@ -46,6 +46,7 @@ INTRINSICS = {
     'copy_gm_to_ubuf_align_b32': 'Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 32 bits.',
     'copy_gm_to_ubuf_align_b8': 'Copies bursts of bytes from GM to UB, padding each to whole blocks. Elements have 8 bits.',
     'copy_gm_to_ubuf_align_v2': 'Copies bursts of bytes from GM to UB, padding each to whole blocks, inside the _outtoub loops.',
+    'copy_matrix_cbuf_to_cc': 'Copies bursts of 16 x 16 fractals from L1 into L0C, and can narrow float32 to half or bfloat16.',
     'copy_matrix_cc_to_cbuf': 'Copies a matrix from L0C to L1, with a conversion to a narrower type and a ReLU.',
     'copy_matrix_cc_to_cbuf_b4': 'Quantises a matrix from L0C to int4 in L1.',
     'copy_matrix_cc_to_gm': 'Copies a matrix from L0C to GM, with a conversion and a ReLU, in NZ or row-major.',

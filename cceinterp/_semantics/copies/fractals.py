@@ -13,6 +13,7 @@ from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import pack_bits, unpack_bits
 from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Place
+from cceinterp._semantics import floats
 from cceinterp._semantics.copies import BLOCK, FRACTAL, ROWS
 
 _INDEX_RATIO = 4  # a 2-bit index for each 8-bit weight
@@ -115,6 +116,19 @@ def load_sparse(op: Op, *, dst: Place, src: Place, start_id: int, repeat_time: i
 
 def _both(weights: Array, indices: Array) -> tuple[Array, Array]:
     return weights, indices
+
+
+def load_accumulator(
+    op: Op, *, dst: Place, src: Place, n_burst: int, len_burst: int, src_gap: int, dst_gap: int
+) -> Effect:
+    """Into L0C, where a fractal has 16 x 16 elements of any size."""
+    length, wide, narrow = len_burst * ROWS * ROWS, src.dtype.size, dst.dtype.size
+    source = src.region((n_burst, length), (length * wide + src_gap * BLOCK, wide))
+    target = dst.region(source.shape, ((len_burst + dst_gap) * ROWS * ROWS * narrow, narrow))
+    if dst.dtype is src.dtype:
+        return Effect([source], [target])
+    saturating = floats.saturating(op)
+    return Effect([source], [target], lambda values: floats.narrow(values, dst.dtype, saturating))
 
 
 def load_tile(
