@@ -172,8 +172,11 @@ def img2col(
     k_end = pos_k + (k_count - 1) * stride * per_block + step_k
     _check_window(op, "K", k_end, step_k, matrix.taps * channels, per_block, True)
 
-    # A filter of several taps sums every channel of a block, so nothing is lost by moving blocks, which is faster.
     transposed = dst.space == "cb" or (operands["transpose"] and bits in operands["transposable"])
+    if operands["transpose"] and not transposed:
+        op.warn("operand", f"{op.name} ignores transpose for {bits}-bit elements", "use a _transpose load for them")
+
+    # A filter of several taps sums every channel of a block, so nothing is lost by moving blocks, which is faster.
     length = -(-step_k * bits // 8)
     piece = BLOCK if matrix.taps > 1 and not (transposed or matrix.depth % BLOCK or length % BLOCK) else size
     dtype = np.dtype(f"V{piece}" if piece == BLOCK else f"u{piece}")
