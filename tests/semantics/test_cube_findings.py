@@ -1,5 +1,6 @@
 """What mad and the ways out of L0C refuse, what they order, and where their undefined data goes."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -9,6 +10,7 @@ from tests.harness import codes, run
 
 C, A, B = cc(float32, 0), ca(half, 0), cb(half, 0)
 INTEGERS = cc(int32, 0), ca(int8, 0), cb(int8, 0)
+FP8 = ml_dtypes.float8_e4m3fn
 FILLED = {space: np.zeros(size, np.uint8) for space, size in (("ca", 8192), ("cb", 8192), ("cc", 16384))}
 
 
@@ -84,6 +86,7 @@ ON_3510 = {
     "16 columns for two": ("operand", lambda gm: fix_950(ubuf(float32, 0), dual=2, n=16)),
     "ReLU for two": ("operand", lambda gm: fix_950(ubuf(float32, 0), dual=1, relu=1)),
     "split to UB": ("operand", lambda gm: fix_950(ubuf(float32, 0), dual=0, split=1)),
+    "fp8 inputs": ("unsupported", lambda gm: mad(C, ca(FP8, 0), cb(FP8, 0), 16, 32, 16, 0, 0, 0, 1)),
     "int4": ("wrong-core", lambda gm: mad_s4(*INTEGERS, 16, 64, 16, 0, 0, 0, 1)),
     "set_nd_para": ("wrong-core", lambda gm: set_nd_para(1)),
 }
