@@ -55,5 +55,6 @@ def repeat_cycles(streams: Sequence[Stream], repeats: int, slope: float, banks: 
     reads, writes = _rows(streams, False), _rows(streams, True)
     turns = np.maximum(_turns(reads, repeats, banks), _turns(writes, repeats, banks)).astype(np.float64)
     trailing = _banks_of(writes, banks) + (1 << _REPEAT_SHIFT)  # writes happen one repeat late
-    turns[np.unique(np.intersect1d(_banks_of(reads, banks), trailing) >> _REPEAT_SHIFT)] += banks.read_write_stall
+    stalled = np.intersect1d(_banks_of(reads, banks), trailing) >> _REPEAT_SHIFT
+    turns[stalled] = np.maximum(turns[stalled], 1 + banks.read_write_stall)
     return float(np.maximum(turns, slope).sum())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -25,6 +25,7 @@ class Cost:
     latency: int = 0
     rate: float = 0
     cold_rate: float = 0
+    strided_rates: dict[str, float] = field(default_factory=dict)
     depth: int = 0
     hf32_depth: int = 0
     banks: bool = True

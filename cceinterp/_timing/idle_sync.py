@@ -87,7 +87,7 @@ class IdleSync:
         elif isinstance(action, Wait):
             known = self._wait(known, instruction, action)
         elif role in (BARRIER, BARRIER_ALL):
-            self._covers[call] = {call} if call.name == "pipe_barrier" else set()
+            self._covers[call] = {call}
             reached = _finish(known, pipe, number) if role == BARRIER else Known((number,) * len(PIPES), {})
             known = self._join(known, reached, [call])
         elif isinstance(action, Set):

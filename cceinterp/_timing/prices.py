@@ -87,7 +87,7 @@ class Prices:
         elif cost.unit == "byte":
             in_gm = [n for n, access in enumerate(accesses) if access.memory.space == "gm"]
             price.through_gm = in_gm[-1] if in_gm else None
-            price.cycles = held(cost, 0 if in_gm else price.bytes / cost.rate)
+            price.cycles = held(cost, 0 if in_gm else price.bytes / _rate(plan, cost))
         elif cost.unit == "step":
             price.cycles = held(cost, self._steps(plan, cost) * cost.slope)
         elif cost.unit == "result":
@@ -117,6 +117,12 @@ class Prices:
             ]
             price.cycles = held(cost, repeat_cycles(streams, repeats, cost.slope, banks))
             price.conflict = Conflict(streams, repeats, ideal) if price.cycles > ideal else None
+
+
+def _rate(plan: Plan, cost: Cost) -> float:
+    if (rates := cost.strided_rates) and plan.operands["stride_w"] > 1:
+        return rates.get(str(plan.operands["stride_w"]), rates["other"])
+    return cost.rate
 
 
 def _label(region: Region) -> str:
