@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 import threading
 import warnings
@@ -54,9 +55,8 @@ def launch(kernel: Kernel, block_dim: Any, /, *args: Any, **named: Any) -> Repor
     try:
         return _launch(kernel, block_dim, args, named)
     except BaseException as error:
-        trimmed = users_traceback(error.__traceback__)
-        if trimmed or isinstance(error, KernelError | KeyboardInterrupt):  # otherwise the bug is ours: keep its frames
-            error.__traceback__ = trimmed
+        if not os.environ.get("CCEINTERP_TRACEBACK"):
+            error.__traceback__ = users_traceback(error.__traceback__)
         raise
 
 

@@ -85,7 +85,7 @@ def describe_exception(error: BaseException) -> str:
     """The traceback, with the user's frames only."""
     seen: set[int] = set()
     link: BaseException | None = error
-    while link is not None and id(link) not in seen:
+    while link is not None and id(link) not in seen and not os.environ.get("CCEINTERP_TRACEBACK"):
         seen.add(id(link))
         link.__traceback__ = users_traceback(link.__traceback__)
         link = link.__cause__ or link.__context__
