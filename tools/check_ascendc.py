@@ -38,12 +38,11 @@ class Recorder(Observer):
     steps = True
 
     def __init__(self, buffers: list[Array]) -> None:
-        self.calls: defaultdict[int, list[Call]] = defaultdict(list)
+        self.calls: defaultdict[int, list[list[Any]]] = defaultdict(list)
         self._starts = [ci.address(buffer) for buffer in buffers]
 
     def issuing(self, instruction: Instruction, frame: FrameType) -> None:
-        call = [instruction.plan.name, *map(self._operand, instruction.args)]
-        self.calls[instruction.core.block].append(comparable(call))
+        self.calls[instruction.core.block].append([instruction.plan.name, *map(self._operand, instruction.args)])
 
     def _operand(self, value: Any) -> Any:
         """As a case records it."""
@@ -164,8 +163,8 @@ PORTS: dict[str, Callable[[str, Case, list[Array]], None]] = {
     "seed003": layout_copy,
 }
 UNCOMPARED = {
-    "seed000": [comparable(["pipe_barrier", cce.PIPE_V])],  # the compiler's, which comes after what was recorded
-    "seed003": [comparable(["pipe_barrier", cce.PIPE_FIX])],  # Fixpipe's: the recorded product is in bare intrinsics
+    "seed000": [["pipe_barrier", cce.PIPE_V]],  # the compiler's, which comes after what was recorded
+    "seed003": [["pipe_barrier", cce.PIPE_FIX]],  # Fixpipe's: the recorded product is in bare intrinsics
 }
 
 
@@ -185,10 +184,12 @@ def check(path: Path) -> tuple[bool, str]:
             PORTS[sample](path.stem, case, buffers)
     except ci.KernelError as error:
         return False, f"the port draws a finding:{error}"
-    recorded = {part["block"]: list(map(comparable, part["calls"])) for part in case["programs"]}
+    recorded = {part["block"]: part["calls"] for part in case["programs"]}
     for block in sorted(recorded.keys() | recorder.calls.keys()):
         sides = recorded.get(block, []), recorder.calls[block]
-        theirs, ours = ([call for call in calls if call not in UNCOMPARED.get(sample, ())] for calls in sides)
+        theirs, ours = (
+            [comparable(call) for call in calls if call not in UNCOMPARED.get(sample, ())] for calls in sides
+        )
         for number, calls in enumerate(zip_longest(theirs, ours), 1):
             if calls[0] != calls[1]:
                 texts = [f"{call[0]}({', '.join(call[1:])})" if call else "nothing" for call in calls]

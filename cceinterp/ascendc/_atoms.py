@@ -86,7 +86,7 @@ def _gm_to_l1(dst: Pointer, to: Layout, src: Pointer, source: Layout) -> None:
             message = f"the fractals of src are {along.inner} elements across, and those of dst {dst_along.inner}"
             raise Fault("layout", message, "give MakeFrameLayout the dtype as its second template argument")
         strides = along.outer_stride * size, dst_along.outer_stride * size
-        _bursts.from_gm(dst, src, along.outer, lines.size * 32, *strides)
+        _bursts.from_gm(dst, src, along.outer, lines.size * 32, *strides, floats=True)
     elif to._kind != "ND":
         same_order = (source._kind, to._kind) in (("ND", "NZ"), ("DN", "ZN"))
         order, rows, columns = ("nd", lines.size, along.size) if same_order else ("dn", along.size, lines.size)
@@ -97,10 +97,10 @@ def _gm_to_l1(dst: Pointer, to: Layout, src: Pointer, source: Layout) -> None:
             message = "CopyGM2L1 takes one column as contiguous, and ignores the stride between its rows"
             raise Fault("layout", message, "copy whole rows, or lay the column out contiguously")
         length = lines.size * along.size * size
-        _bursts.from_gm(dst, src, 1, length, 0, length)
+        _bursts.from_gm(dst, src, 1, length, 0, length, floats=True)
     else:
         strides = lines.outer_stride * size, dst_lines.outer_stride * size
-        _bursts.from_gm(dst, src, lines.size, along.size * size, *strides)
+        _bursts.from_gm(dst, src, lines.size, along.size * size, *strides, floats=True)
 
 
 def _l1_to_l0(dst: Pointer, to: Layout, src: Pointer, source: Layout) -> None:

@@ -6,6 +6,8 @@ from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.pointer import Pointer
 from cceinterp.ascendc._calls import cce, integer
 
+_FLOATS = {2: cce.half, 4: cce.float32}
+
 
 def unsigned(pointer: Pointer) -> Pointer:
     return pointer.cast(f"uint{8 * min(pointer.dtype.size, 4)}")
@@ -28,10 +30,15 @@ def from_gm(
     src_stride: int,
     dst_stride: int,
     padding: tuple[int, int, int] = (0, 0, 1),
+    floats: bool = False,
 ) -> None:
-    """`padding` is the elements on the left and on the right, and whether they are a constant."""
+    """`padding` is the elements on the left and on the right, and whether they are a constant.
+
+    Only the width of the type matters. The basic API passes unsigned integers, and the Tensor API `floats`.
+    """
+    dtype = (_FLOATS.get(src.dtype.size) if floats else None) or unsigned(src).dtype
     intrinsic = cce.copy_gm_to_ubuf_align_v2 if dst.space == "ubuf" else cce.copy_gm_to_cbuf_align_v2
-    intrinsic(unsigned(dst), unsigned(src), 0, count, length, *padding, 0, src_stride, dst_stride)
+    intrinsic(dst.cast(dtype), src.cast(dtype), 0, count, length, *padding, 0, src_stride, dst_stride)
 
 
 def to_gm(dst: Pointer, src: Pointer, count: int, length: int, src_stride: int, dst_stride: int) -> None:
@@ -52,7 +59,7 @@ def to_nz(
 
     `batch` is the matrix count, the blocks from row to row and from matrix to matrix, and the source's matrix stride.
     """
-    if (dtype := {1: cce.int8, 2: cce.half, 4: cce.float32}.get(src.dtype.size)) is None:
+    if (dtype := (_FLOATS | {1: cce.int8}).get(src.dtype.size)) is None:
         raise Fault("dtype", f"NZ cannot hold {src.dtype}", "use elements of 1, 2 or 4 bytes")
     count, row_blocks, matrix_blocks, matrix_stride = batch
     fields = {"ndNum": count, "dstNzNStride": row_blocks, "dstNzC0Stride": column_blocks}

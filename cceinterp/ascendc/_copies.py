@@ -50,7 +50,7 @@ def DataCopy(_: Template, dst: Any, src: Any, params: Any = None, enhancedParams
         return _matrix_copy(core, to, source, DataCopyParams._of(params, "params"), enhancedParams)
     if (to.space, to.dtype, source.dtype) != ("bt", cce.float32, cce.half):
         same_dtype("DataCopy", to, source)
-    if isinstance(params, Nd2NzParams) or (isinstance(params, tuple | list) and len(params) == 8):
+    if Nd2NzParams._takes(params):
         return _nd_to_nz(core, to, source, Nd2NzParams._of(params, "params"))
     if enhancedParams is not None and DataCopyEnhancedParams._of(enhancedParams, "enhancedParams").padMode:
         raise Fault("unsupported", "the padMode of DataCopy is not modelled", "call copy_gm_to_cbuf with that mode")
@@ -161,9 +161,7 @@ def DataCopyPad(_: Template, dst: Any, src: Any, dataCopyParams: Any, padParams:
         code = "unsupported" if "cbuf" in (to.space, source.space) else "address-space"
         raise Fault(code, message, "it copies between a GlobalTensor and a tensor in UB")
     same_dtype("DataCopyPad", to, source)
-    short = isinstance(dataCopyParams, DataCopyParams) or (
-        isinstance(dataCopyParams, tuple | list) and len(dataCopyParams) == 4
-    )
+    short = DataCopyParams._takes(dataCopyParams)
     p: Any = (DataCopyParams if short else DataCopyExtParams)._of(dataCopyParams, "dataCopyParams")
     if to.space == "gm" and padParams is not None:
         raise Fault("operand", f"padParams is {brief(padParams)}, but a copy to GM adds no padding", "leave it out")

@@ -38,7 +38,7 @@ def LoadData(_: Template, dst: Any, src: Any, loadDataParams: Any) -> None:
         return
     if source.space == "gm" and core.target == C310:
         raise Fault("unsupported", f"LoadData from GM is not modelled on {C310}", "copy to L1 with DataCopy first")
-    if isinstance(params, LoadData2DParamsV2) or (isinstance(params, tuple | list) and len(params) == 8):
+    if LoadData2DParamsV2._takes(params):
         core.needs("LoadData2DParamsV2", C310, instead="use LoadData2DParams")
         v2 = LoadData2DParamsV2._of(params, "loadDataParams")
         steps = v2.mStartPosition, v2.kStartPosition, v2.mStep, v2.kStep
@@ -118,7 +118,7 @@ def Fixpipe(template: Template, dst: Any, src: Any, *args: Any) -> None:
 
 
 def _fixpipe_params(core: State, params: Any) -> Any:
-    if isinstance(params, FixpipeParamsArch3510) or (isinstance(params, tuple | list) and len(params) == 4):
+    if FixpipeParamsArch3510._takes(params):
         core.needs("FixpipeParamsArch3510", C310, instead="use FixpipeParamsV220")
         return FixpipeParamsArch3510._of(params, "intriParams")
     return FixpipeParamsV220._of(params, "intriParams")

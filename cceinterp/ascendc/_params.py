@@ -65,9 +65,14 @@ class Struct:
             as_number(value)
         elif hasattr(_enums, kind):
             instance(value, getattr(_enums, kind), f"{owner}.{field}")
-        elif not isinstance(value, Nz2NdParams | Nz2DnParams):
-            return (Nz2DnParams if type(getattr(self, field)) is Nz2DnParams else Nz2NdParams)._of(value, field)
+        else:
+            return (Nz2DnParams if Nz2DnParams._takes(value) else Nz2NdParams)._of(value, field)
         return value
+
+    @classmethod
+    def _takes(cls, value: Any) -> bool:
+        """Whether `value` chooses this struct among a call's overloads."""
+        return isinstance(value, cls) or (isinstance(value, tuple | list) and bool(value) and len(value) in cls._orders)
 
     @classmethod
     def _of(cls, value: Any, name: str) -> Self:

@@ -1,0 +1,92 @@
+"""DataCopy and DataCopyPad on each target, against plain indexing."""
+
+import numpy as np
+import pytest
+
+import cceinterp as ci
+from cceinterp.ascendc import *
+from cceinterp.cce import *
+from tests.ascendc.support import C220, C310, M200, at, in_gm, small_integers
+from tests.harness import codes, noise, run
+
+
+def through_ub(x, z, copy_in, copy_out, size):
+    pipe, que = TPipe(), TQueBind[TPosition.VECIN, TPosition.VECOUT, 1]()
+    pipe.InitBuffer(que, 1, size)
+    copy_in(tensor := que.AllocTensor[x.dtype](), in_gm(x))
+    que.EnQue(tensor)
+    copy_out(in_gm(z), tensor := que.DeQue[x.dtype]())
+    que.FreeTensor(tensor)
+
+
+@pytest.mark.parametrize("target", [C220, M200, C310])
+@pytest.mark.parametrize("dtype", [np.int8, np.int16, np.int32, np.int64])
+def test_strides_are_gaps_in_blocks(target, dtype):
+    x, z = noise(0, 3 * 5 * 32), np.zeros(3 * 6 * 32, np.uint8)
+    copies = lambda d, s: DataCopy(d, s, (3, 2, 3, 1)), lambda d, s: DataCopy(d, s, DataCopyParams(3, 2, 1, 4))
+    run(through_ub, x.view(dtype), z.view(dtype), *copies, 8 * 32, target=target)
+    np.testing.assert_array_equal(z.reshape(3, -1), np.pad(x.reshape(3, -1)[:, :64], ((0, 0), (0, 128))))
+
+
+@pytest.mark.parametrize("target", [C220, C310])
+@pytest.mark.parametrize(("dtype", "value"), [(np.int8, -3), (np.float16, 1.5), (np.float32, -2.5), (np.int64, 0)])
+def test_padding_and_odd_lengths(target, dtype, value):
+    x, z, size = small_integers(0, (3, 7), dtype), np.full((3, 9), 9, dtype), np.dtype(dtype).itemsize
+
+    def copy_in(dst, src):
+        DataCopyPad(
+            dst, src, DataCopyExtParams(3, 5 * size, 2 * size, 1, 0), DataCopyPadExtParams[dtype](True, 2, 1, value)
+        )
+
+    run(through_ub, x, z, copy_in, lambda d, s: DataCopyPad(d, s, (3, 8 * size, 1, size)), 512, target=target)
+    expected = np.pad(np.pad(x[:, :5], ((0, 0), (2, 1)), constant_values=value), ((0, 0), (0, 1)), constant_values=9)
+    np.testing.assert_array_equal(z, expected)
+
+
+@pytest.mark.parametrize("target", [C220, C310])
+@pytest.mark.parametrize("dtype", [np.int8, np.float16, np.float32])
+def test_a_batch_of_matrices_to_nz(target, dtype):
+    x = small_integers(0, (2, 20, 70), dtype)
+    params = Nd2NzParams(2, 20, 64, 20 * 70, 70, 32, 1, 32 * 64)
+    outcome = run(
+        lambda x: DataCopy(at(TPosition.A1, dtype, 2 * 32 * 64), in_gm(x), params),
+        *[x],
+        core="cube",
+        target=target,
+        memory={"cbuf": np.zeros(2 * 32 * 64, dtype)},
+    )
+    expected = np.concatenate([ci.layouts.to_nz(matrix[:, :64]) for matrix in x])
+    np.testing.assert_array_equal(outcome.memory["cbuf"].view(dtype)[: expected.size], expected)
+
+
+@pytest.mark.parametrize(
+    ("target", "core", "src", "dst", "spaces"),
+    [
+        (C220, "vector", "VECIN", "VECOUT", "ubuf ubuf"),
+        (M200, "cube", "VECOUT", "A1", "ubuf cbuf"),
+        *[(target, "cube", "C1", "C2", "cbuf bt") for target in (C220, C310)],
+        *[(target, "cube", "C1", "C2PIPE2GM", "cbuf fbuf") for target in (C220, C310)],
+    ],
+)
+def test_a_count_of_elements_on_chip(target, core, src, dst, spaces):
+    x, (source, destination) = np.arange(192, dtype=np.float32), spaces.split()
+    outcome = run(
+        lambda: DataCopy(at(TPosition[dst], float32, 64, 768), at(TPosition[src], float32, 64), 64),
+        core=core,
+        target=target,
+        memory={destination: x, source: x},
+    )
+    np.testing.assert_array_equal(outcome.memory[destination][768:1024].view(np.float32), x[:64])
+
+
+def test_what_a_copy_cannot_do():
+    def copy(call, position, *params, dtype=half, **how):
+        return codes(lambda x: call(at(position, dtype, 256), in_gm(x), *params), np.ones(256, np.float16), **how)
+
+    assert copy(DataCopy, TPosition.VECIN, 20) == ["alignment"]
+    assert copy(DataCopy, TPosition.VECIN, 16, dtype=float32) == ["dtype"]
+    assert copy(DataCopy, TPosition.A2, 256, core="cube") == ["address-space"]
+    assert copy(DataCopy, TPosition.VECIN, (1, 65536, 0, 0), target=C310) == ["operand"]
+    assert copy(DataCopy, TPosition.A1, 16) == ["wrong-core"]
+    assert copy(DataCopyPad, TPosition.VECIN, (1, 2, 0, 0), (), target=M200) == ["wrong-core"]
+    assert copy(DataCopy, TPosition.A1, Nd2NzParams(), target=M200) == ["unsupported"]
