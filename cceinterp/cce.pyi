@@ -240,6 +240,9 @@ def copy_gm_to_cbuf_multi_nd2nz_b8(dst: Pointer, src: Pointer, sid: SupportsInde
 def copy_gm_to_cbuf_multi_nd2nz_b8(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
     """Copies row-major matrices from GM into L1 as NZ, filling up each row's last block with zeros."""
 
+def copy_gm_to_cbuf_v2(dst: Pointer, src: Pointer, sid: SupportsIndex, n_burst: SupportsIndex, len_burst: SupportsIndex, pad_func_mode: SupportsIndex, l2_cache_ctl: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks from GM to L1, with the pad modes of copy_gm_to_cbuf."""
+
 @overload
 def copy_gm_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks from GM to UB."""
@@ -645,6 +648,9 @@ def load_cbuf_to_ca(dst: Pointer, src: Pointer, m_start_position: SupportsIndex,
 def load_cbuf_to_ca(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex, transpose: SupportsIndex) -> None:
     """Loads a tile of fractals from an NZ matrix in L1 into L0A, as NZ."""
 
+def load_cbuf_to_ca_mx(dst: SupportsIndex, src: Pointer, x_start_pos: SupportsIndex, y_start_pos: SupportsIndex, x_step: SupportsIndex, y_step: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex) -> None:
+    """Loads the shared exponents of a microscaled A matrix from L1."""
+
 @overload
 def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from L1 into L0A. Elements are int4."""
@@ -701,6 +707,9 @@ def load_cbuf_to_cb(dst: Pointer, src: Pointer, m_start_position: SupportsIndex,
 def load_cbuf_to_cb(dst: Pointer, src: Pointer, config0: SupportsIndex, config1: SupportsIndex, transpose: SupportsIndex) -> None:
     """Loads a tile of fractals from an NZ matrix in L1 into L0B, which holds the NZ of B's transpose."""
 
+def load_cbuf_to_cb_mx(dst: SupportsIndex, src: Pointer, x_start_pos: SupportsIndex, y_start_pos: SupportsIndex, x_step: SupportsIndex, y_step: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex) -> None:
+    """Loads the shared exponents of a microscaled B matrix from L1."""
+
 @overload
 def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from L1 into L0B. Elements are int4."""
@@ -748,6 +757,10 @@ def load_cbuf_to_cb_transpose_s4(dst: Pointer, src: Pointer, indexID: SupportsIn
 @overload
 def load_cbuf_to_cb_transpose_s4(dst: Pointer, src: Pointer, config: SupportsIndex, fracStride: SupportsIndex) -> None:
     """Loads squares of fractals from L1 into L0B, transposing each. Elements are int4, and a square is four fractals."""
+
+@overload
+def load_cbuf_to_cb_transpose_s4(dst: Pointer, src: Pointer, index_id: SupportsIndex, repeat: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex, addrmode: SupportsIndex, dst_frac_stride: SupportsIndex, src_frac_stride: SupportsIndex) -> None:
+    """Loads squares of fractals from L1 into L0B, transposing each. Everything counts fractals. Elements have 4 bits."""
 
 @overload
 def load_gm_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
@@ -827,6 +840,9 @@ def load_gm_to_cbuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
 
 def load_gm_to_cbuf_2dv2(dst: Pointer, src: Pointer, m_start_position: SupportsIndex, k_start_position: SupportsIndex, dst_stride: SupportsIndex, m_step: SupportsIndex, k_step: SupportsIndex, sid: SupportsIndex, decomp_mode: SupportsIndex, l2_cache_ctl: SupportsIndex) -> None:
     """Loads a tile of fractals from an NZ matrix in GM, whose stride is in set_mte2_src_para, into L1."""
+
+def load_gm_to_cbuf_2dv2_s4(dst: Pointer, src: Pointer, m_start_position: SupportsIndex, k_start_position: SupportsIndex, dst_stride: SupportsIndex, m_step: SupportsIndex, k_step: SupportsIndex, sid: SupportsIndex, decomp_mode: SupportsIndex, l2_cache_ctl: SupportsIndex) -> None:
+    """Loads a tile of fractals from an NZ matrix in GM, whose stride is in set_mte2_src_para, into L1. Elements have 4 bits."""
 
 @overload
 def load_image_to_cbuf(dst: Pointer, horSize: SupportsIndex, verSize: SupportsIndex, horStartP: SupportsIndex, verStartP: SupportsIndex, sHorRes: SupportsIndex, topPadSize: SupportsIndex, botPadSize: SupportsIndex, lPadSize: SupportsIndex, rPadSize: SupportsIndex, sid: SupportsIndex) -> None:
@@ -951,6 +967,15 @@ def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) ->
 @overload
 def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, config: SupportsIndex) -> None:
     """mad with a B of which two rows in each four are kept, as load_cbuf_to_cb_sp loads it. k counts the columns of A."""
+
+def nddma_out_to_ub_b16(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_size: SupportsIndex, loop1_size: SupportsIndex, loop2_size: SupportsIndex, loop3_size: SupportsIndex, loop4_size: SupportsIndex, loop0_lp_count: SupportsIndex, loop0_rp_count: SupportsIndex, padding_mode: SupportsIndex, l2_cache_mode: SupportsIndex) -> None:
+    """Copies up to five dimensions from GM to UB, with padding on each."""
+
+def nddma_out_to_ub_b32(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_size: SupportsIndex, loop1_size: SupportsIndex, loop2_size: SupportsIndex, loop3_size: SupportsIndex, loop4_size: SupportsIndex, loop0_lp_count: SupportsIndex, loop0_rp_count: SupportsIndex, padding_mode: SupportsIndex, l2_cache_mode: SupportsIndex) -> None:
+    """Copies up to five dimensions from GM to UB, with padding on each."""
+
+def nddma_out_to_ub_b8(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_size: SupportsIndex, loop1_size: SupportsIndex, loop2_size: SupportsIndex, loop3_size: SupportsIndex, loop4_size: SupportsIndex, loop0_lp_count: SupportsIndex, loop0_rp_count: SupportsIndex, padding_mode: SupportsIndex, l2_cache_mode: SupportsIndex) -> None:
+    """Copies up to five dimensions from GM to UB, with padding on each."""
 
 def pipe_barrier(pipe: SupportsIndex) -> None:
     """Finishes a pipe's earlier work before its later work starts; PIPE_ALL also stops issue until every pipe has drained."""
@@ -1165,6 +1190,15 @@ def set_l1_3d_size(config: SupportsIndex) -> None:
 def set_l3d_rpt(config: SupportsIndex) -> None:
     """Makes each img2col load several windows, along M or along K."""
 
+def set_l3d_rpt_b(config: SupportsIndex) -> None:
+    """Sets a register of the second set for img2col."""
+
+def set_loop0_stride_nddma(config: SupportsIndex) -> None:
+    """Sets a register of the nddma copies."""
+
+def set_loop1_stride_nddma(config: SupportsIndex) -> None:
+    """Sets a register of the nddma copies."""
+
 def set_loop1_stride_outtol1(config: SupportsIndex) -> None:
     """Sets the strides of the inner loop of copy_gm_to_cbuf_align_v2."""
 
@@ -1173,6 +1207,9 @@ def set_loop1_stride_outtoub(config: SupportsIndex) -> None:
 
 def set_loop1_stride_ubtoout(config: SupportsIndex) -> None:
     """Sets the strides of the inner loop of copies from UB to GM."""
+
+def set_loop2_stride_nddma(config: SupportsIndex) -> None:
+    """Sets a register of the nddma copies."""
 
 def set_loop2_stride_outtol1(config: SupportsIndex) -> None:
     """Sets the strides of the outer loop of copy_gm_to_cbuf_align_v2."""
@@ -1185,6 +1222,12 @@ def set_loop2_stride_ubtoout(config: SupportsIndex) -> None:
 
 def set_loop3_para(config: SupportsIndex) -> None:
     """Sets how many matrices a fixpipe with NZ2ND or NZ2DN copies, and their strides."""
+
+def set_loop3_stride_nddma(config: SupportsIndex) -> None:
+    """Sets a register of the nddma copies."""
+
+def set_loop4_stride_nddma(config: SupportsIndex) -> None:
+    """Sets a register of the nddma copies."""
 
 def set_loop_size_outtol1(config: SupportsIndex) -> None:
     """Sets how often copy_gm_to_cbuf_align_v2 repeats."""
@@ -1219,6 +1262,12 @@ def set_mte2_src_para(config: SupportsIndex) -> None:
 def set_nd_para(config: SupportsIndex) -> None:
     """Sets how many matrices a fixpipe with NZ2ND copies, and their strides."""
 
+def set_pad_cnt_nddma(config: SupportsIndex) -> None:
+    """Sets a register of the nddma copies."""
+
+def set_pad_val_nddma(config: SupportsIndex) -> None:
+    """Sets a register of the nddma copies."""
+
 def set_pad_val_outtol1(config: SupportsIndex) -> None:
     """Sets the raw bits that copy_gm_to_cbuf_align_v2 pads with."""
 
@@ -1227,6 +1276,9 @@ def set_pad_val_outtoub(config: SupportsIndex) -> None:
 
 def set_padding(config: SupportsFloat) -> None:
     """Sets the value that img2col and the pad modes of copy_gm_to_cbuf pad with."""
+
+def set_padding_b(config: SupportsIndex) -> None:
+    """Sets a register of the second set for img2col."""
 
 def set_pcie_rd_ctrl(config: SupportsIndex) -> None:
     """Configures reads over PCIe."""

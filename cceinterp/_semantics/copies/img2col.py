@@ -61,14 +61,30 @@ class _Matrix:
         plane, within = np.divmod(columns, self.taps * BLOCK)
         pixel = np.where(plane < self.depth // BLOCK, BLOCK, self.depth % BLOCK or BLOCK)
         tap, channel = np.divmod(within, pixel)
-        y, x = (
-            height.positions(rows // width.outputs, tap // width.taps),
-            width.positions(rows % width.outputs, tap % width.taps),
-        )
+        y = height.positions(rows // width.outputs, tap // width.taps)
+        x = width.positions(rows % width.outputs, tap % width.taps)
         offsets = (y * width.size + x) * pixel + (plane * (height.size * width.size * BLOCK) + channel)
         offsets[(y < 0) | (y >= height.size) | (x < 0) | (x >= width.size) | (rows >= self.rows)[:, None]] = _PADDING
         offsets[rows < 0] = offsets[:, (columns < 0) | (columns >= self.taps * self.depth)] = _ZERO
         return offsets
+
+
+@dataclass(frozen=True)
+class _Span:
+    """Along one axis of the matrix: `count` windows of length `step`, whose starts are `stride` apart."""
+
+    first: int
+    step: int
+    count: int
+    stride: int
+
+    def in_bytes(self, bits: int) -> _Span:
+        return _Span(self.first * bits // 8, -(-self.step * bits // 8), self.count, self.stride * bits // 8)
+
+    def positions(self, total: int, piece: int = 1) -> Array:
+        """Every `piece`-th index of the windows side by side, filled up with -1 to a length of `total`."""
+        taken = np.arange(self.count)[:, None] * self.stride + np.arange(self.first, self.first + self.step, piece)
+        return np.concatenate([taken.reshape(-1), np.full(total // piece - taken.size, -1)])
 
 
 def _matrix(op: Op, operands: dict[str, Any], depth: int) -> _Matrix | None:
@@ -79,12 +95,9 @@ def _matrix(op: Op, operands: dict[str, Any], depth: int) -> _Matrix | None:
     image = op.fields(register)
     if not (image["height"] and image["width"]):
         return None
-    height = _Axis(
-        image["height"], image["pad_top"], image["pad_bottom"], hk, operands["stride_h"], operands["dilation_h"]
-    )
-    width = _Axis(
-        image["width"], image["pad_left"], image["pad_right"], wk, operands["stride_w"], operands["dilation_w"]
-    )
+    down, across = ((operands[f"stride_{axis}"], operands[f"dilation_{axis}"]) for axis in "hw")
+    height = _Axis(image["height"], image["pad_top"], image["pad_bottom"], hk, *down)
+    width = _Axis(image["width"], image["pad_left"], image["pad_right"], wk, *across)
     if height.outputs < 1 or width.outputs < 1:
         message = f"{op.name}: the dilated {hk} x {wk} filter does not fit the padded {height.size} x {width.size} map"
         raise Fault("operand", message, f"check set_{register}: the width is in bits 15:0 and the height in 31:16")
@@ -96,15 +109,18 @@ def _check_channels(op: Op, channels: int, bits: int) -> None:
     rests = [rest for rest in (4, 8, 16, 32) if rest < per_block and rest * bits >= 32]
     if channels % per_block not in (0, *rests):
         message = f"sizeChannel of {op.name} is {channels}, which leaves {channels % per_block} after whole blocks"
-        raise Fault(
-            "operand", message, f"pad the channels to a multiple of {per_block}, or {listing(rests, 'or')} more"
-        )
+        hint = f"pad the channels to a multiple of {per_block}, or {listing(rests, 'or')} more"
+        raise Fault("operand", message, hint, operand="sizeChannel")
 
 
-def _check_window(op: Op, axis: str, end: int, step: int, total: int, fractal: int, whole: bool) -> None:
-    """`end` is where the last repeat stops along an axis of length `total`."""
-    if whole and step % fractal and end <= (total - 1) // fractal * fractal:
-        message = f"step{axis} of {op.name} is {step}, which ends inside a fractal before the matrix does at {total}"
+def _check_span(op: Op, axis: str, span: _Span, total: int, fractal: int, whole: bool) -> None:
+    """The rules along an axis of length `total`. If `whole`, only its last fractal may be taken in part."""
+    end = span.first + (span.count - 1) * span.stride + span.step
+    if axis == "K" and span.first % fractal:
+        message = f"posK of {op.name} is {span.first}, which is inside a fractal"
+        raise Fault("operand", message, f"posK counts elements: make it a multiple of {fractal}", operand="posK")
+    if whole and span.step % fractal and end <= (total - 1) // fractal * fractal:
+        message = f"step{axis} of {op.name} is {span.step}, which ends inside a fractal, short of the matrix's {total}"
         raise Fault("operand", message, f"make step{axis} a multiple of {fractal}", operand=f"step{axis}")
     if end > _rounded(total, max(fractal, ROWS)):
         message = f"{op.name} takes {axis} up to {end}, whole fractals past the end of the matrix at {total}"
@@ -115,22 +131,16 @@ def _rounded(count: int, multiple: int) -> int:
     return -(-count // multiple) * multiple
 
 
-def _positions(first: int, step: int, count: int, stride: int, total: int, piece: int = 1) -> Array:
-    """Every `piece`-th index of `count` windows side by side, filled up with -1 to `total`."""
-    taken = (np.arange(count)[:, None] * stride + np.arange(first, first + step, piece)).reshape(-1)
-    return np.concatenate([taken, np.full(total // piece - taken.size, -1)])
-
-
-def _target(op: Op, dst: Place, rows: int, blocks: int, dtype: np.dtype[Any], repeats: dict[str, int]) -> Region:
-    """The matrix of `rows` rows of `blocks` blocks in L0, as [row // 16, block, row % 16, piece of the block]."""
+def _target(op: Op, dst: Place, rows: int, length: int, dtype: np.dtype[Any]) -> Region:
+    """`rows` rows of `length` bytes in L0, as [row // 16, block, row % 16, piece of the block]."""
     assert dst.buffer is not None
-    shape = rows // ROWS, blocks, ROWS, BLOCK // dtype.itemsize
+    dst.check_bounds(dst.address, dst.address + rows * length)  # whatever its stride, so that it is not huge
+    shape = rows // ROWS, length // BLOCK, ROWS, BLOCK // dtype.itemsize
     if dst.buffer.layout == "zz":
         return dst.region(shape, dtype=dtype)
-    pitch = repeats.get("dst_stride", shape[0]) * FRACTAL
-    return dst.region(
-        shape, (FRACTAL, pitch, BLOCK, dtype.itemsize), dtype=dtype, offset=repeats.get("dst_m_position", 0) * FRACTAL
-    )
+    placing = op.fields("l3d_rpt")
+    pitch, first = placing.get("dst_stride", shape[0]) * FRACTAL, placing.get("dst_m_position", 0) * FRACTAL
+    return dst.region(shape, (FRACTAL, pitch, BLOCK, dtype.itemsize), dtype=dtype, offset=first)
 
 
 def _wrapped(op: Op, src: Place, offsets: Array) -> Array:
@@ -142,60 +152,45 @@ def _wrapped(op: Op, src: Place, offsets: Array) -> Array:
     return (offsets + src.address) % limit - src.address
 
 
-def img2col(
-    op: Op,
-    *,
-    dst: Place,
-    src: Place,
-    step_k: int,
-    step_m: int,
-    pos_k: int,
-    pos_m: int,
-    int4: bool = False,
-    **operands: Any,
-) -> Effect | None:
-    size = 1 if int4 else src.dtype.size
-    bits, channels = 4 if int4 else 8 * size, operands["size_channel"]
-    repeats = op.fields("l3d_rpt")
-    count = repeats["repeat_time"] if op.register("l3d_rpt") else 1
-    if not (step_k and step_m and count):
+def img2col(op: Op, *, dst: Place, src: Place, int4: bool = False, **operands: Any) -> Effect | None:
+    bits, channels = 4 if int4 else 8 * src.dtype.size, operands["size_channel"]
+    if not (operands["step_k"] and operands["step_m"]):
         return None
+    repeats, per_block = op.fields("l3d_rpt"), 8 * BLOCK // bits
+    count, stride = repeats["repeat_time"] if op.register("l3d_rpt") else 1, repeats["repeat_stride"]
     _check_channels(op, channels, bits)
-    if (matrix := _matrix(op, operands, channels * bits // 8)) is None:
+    if not count or (matrix := _matrix(op, operands, channels * bits // 8)) is None:
         return None
-    per_block, stride = 8 * BLOCK // bits, repeats["repeat_stride"]
-    if pos_k % per_block:
-        message = f"posK of {op.name} is {pos_k}, which is inside a fractal"
-        raise Fault("operand", message, f"posK counts elements: make it a multiple of {per_block}", operand="posK")
-    m_count, k_count = (1, count) if repeats["repeat_mode"] else (count, 1)
-    _check_window(op, "M", pos_m + (m_count - 1) * stride * ROWS + step_m, step_m, matrix.rows, ROWS, size < 4)
-    k_end = pos_k + (k_count - 1) * stride * per_block + step_k
-    _check_window(op, "K", k_end, step_k, matrix.taps * channels, per_block, True)
-
+    rows = _Span(operands["pos_m"], operands["step_m"], 1 if repeats["repeat_mode"] else count, stride * ROWS)
+    columns = _Span(operands["pos_k"], operands["step_k"], count if repeats["repeat_mode"] else 1, stride * per_block)
+    _check_span(op, "M", rows, matrix.rows, ROWS, whole=bits < 32)
+    _check_span(op, "K", columns, matrix.taps * channels, per_block, whole=True)
     transposed = dst.space == "cb" or (operands["transpose"] and bits in operands["transposable"])
     if operands["transpose"] and not transposed:
         op.warn("operand", f"{op.name} ignores transpose for {bits}-bit elements", "use a _transpose load for them")
+    size = -(-bits // 8)
+    offsets, target = _arrange(op, dst, matrix, rows, columns.in_bytes(bits), size, transposed)
+    return _gather(op, src, offsets, target, max(size, 2))
 
-    # A filter of several taps sums every channel of a block, so nothing is lost by moving blocks, which is faster.
-    length = -(-step_k * bits // 8)
-    piece = BLOCK if matrix.taps > 1 and not (transposed or matrix.depth % BLOCK or length % BLOCK) else size
-    dtype = np.dtype(f"V{piece}" if piece == BLOCK else f"u{piece}")
-    height, width = m_count * step_m, k_count * length
+
+def _arrange(
+    op: Op, dst: Place, matrix: _Matrix, rows: _Span, columns: _Span, size: int, transposed: bool
+) -> tuple[Array, Region]:
+    """The source offset of each piece of the destination, and the destination."""
+    # A filter of several taps sums every channel of a block, so moving blocks, which is faster, blurs no definedness.
+    blockwise = matrix.taps > 1 and not (transposed or matrix.depth % BLOCK or columns.step % BLOCK)
+    dtype = np.dtype(f"V{BLOCK}" if blockwise else f"u{size}")
+    height, width = rows.count * rows.step, columns.count * columns.step
     if transposed:
         height = _rounded(height, BLOCK // size if dst.space == "cb" else max(BLOCK // size, ROWS))
         width = _rounded(width, ROWS * size)
-        target = _target(op, dst, width // size, height * size // BLOCK, dtype, repeats)
+        target = _target(op, dst, width // size, height * size, dtype)
     else:
         height, width = _rounded(height, ROWS), _rounded(width, BLOCK)
-        target = _target(op, dst, height, width // BLOCK, dtype, repeats)
-    dst.check_bounds(dst.address, dst.address + target.nbytes)
-
-    rows = _positions(pos_m, step_m, m_count, stride * ROWS, height)
-    columns = _positions(pos_k * bits // 8, length, k_count, stride * BLOCK, width, piece)
-    offsets = matrix.offsets(rows, columns)
+        target = _target(op, dst, height, width, dtype)
+    offsets = matrix.offsets(rows.positions(height), columns.positions(width, dtype.itemsize))
     groups, blocks, _, pieces = target.shape
-    offsets = (offsets.T if transposed else offsets).reshape(groups, ROWS, blocks, pieces).swapaxes(1, 2).copy()
-    return _gather(op, src, offsets, target, max(size, 2))
+    return (offsets.T if transposed else offsets).reshape(groups, ROWS, blocks, pieces).swapaxes(1, 2).copy(), target
 
 
 def _gather(op: Op, src: Place, offsets: Array, target: Region, padding_size: int) -> Effect:

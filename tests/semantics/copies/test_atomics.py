@@ -106,7 +106,8 @@ def test_blocks_add_into_one_array_without_a_race():
     rows, out = np.arange(40, dtype=np.int32).reshape(5, 8), np.zeros(8, np.int32)
     assert total[5](rows, out).diagnostics == []
     np.testing.assert_array_equal(out, rows.sum(axis=0))
-    assert {found.code for found in total[5](rows, ci.empty(8, int32)).diagnostics} == {"uninitialized"}
+    with ci.options(strict=True), pytest.raises(ci.KernelError, match="uninitialized"):
+        total[5](rows, ci.empty(8, int32))
 
 
 def test_the_scalar_stores_config_reads_back_and_leaves_copies_plain():
