@@ -12,7 +12,7 @@ from cceinterp.ascendc import _bursts
 from cceinterp.ascendc._calls import Template, cce, ceil_div, function, instance, integer, method, round_up
 from cceinterp.ascendc._enums import CO2Layout
 from cceinterp.ascendc._layouts import FRACTAL_ROWS, Axis, Layout
-from cceinterp.ascendc._matrix import fixpipe_3510, with_bias
+from cceinterp.ascendc._matrix import fixpipe_3510, widened, with_bias
 from cceinterp.ascendc._params import MmadParams
 from cceinterp.ascendc._state import C310, State, same_dtype, state
 from cceinterp.ascendc._views import view
@@ -40,7 +40,7 @@ class CopyL12L0B(_Tag):
 
 
 class CopyL12BT(_Tag):
-    """L1 to the bias table: ND, widening half to float32 if the types differ."""
+    """L1 to the bias table: ND, widening half or bfloat16 to float32 if the types differ."""
 
 
 class CopyL0C2GM(_Tag):
@@ -121,14 +121,14 @@ def _l1_to_l0(dst: Pointer, to: Layout, src: Pointer, source: Layout) -> None:
 
 
 def _l1_to_bt(dst: Pointer, to: Layout, src: Pointer, source: Layout) -> None:
-    widens = (src.dtype, dst.dtype) == (cce.half, cce.float32)
-    if not widens:
+    converts = (src.dtype, dst.dtype) == (cce.half, cce.float32)  # bfloat16 is widened unasked
+    if not widened(dst, src, C310):
         same_dtype("CopyL12BT", dst, src)
     columns, src_size, dst_size = source._columns.size, src.dtype.size, dst.dtype.size
     length = round_up(ceil_div(columns * src_size, 32), 2 if src_size == 4 else 1)
     src_gap = (source._rows.outer_stride - columns) * src_size // 32
     dst_gap = round_up((to._rows.outer_stride - columns) * dst_size // 32, 2)
-    cce.copy_cbuf_to_bt(dst, src, widens, source._rows.size, length, max(src_gap, 0), max(dst_gap, 0))
+    cce.copy_cbuf_to_bt(dst, src, converts, source._rows.size, length, max(src_gap, 0), max(dst_gap, 0))
 
 
 def _l0c_to_gm(dst: Pointer, to: Layout, src: Pointer, source: Layout, scale: Any = None) -> None:

@@ -11,6 +11,7 @@ from cceinterp._machine.pointer import Pointer
 from cceinterp.ascendc import _bursts
 from cceinterp.ascendc._calls import Template, cce, function, integer, round_up
 from cceinterp.ascendc._enums import BlockMode, DeqScale, HardEvent
+from cceinterp.ascendc._matrix import widened
 from cceinterp.ascendc._params import (
     DataCopyEnhancedParams,
     DataCopyExtParams,
@@ -48,7 +49,7 @@ def DataCopy(_: Template, dst: Any, src: Any, params: Any = None, enhancedParams
         raise Fault("address-space", f"DataCopy has no route from {label(source.space)} to {label(to.space)}", hint)
     if "cc" in (source.space, to.space):
         return _matrix_copy(core, to, source, DataCopyParams._of(params, "params"), enhancedParams)
-    if (to.space, to.dtype, source.dtype) != ("bt", cce.float32, cce.half):
+    if not widened(to, source, core.target):
         same_dtype("DataCopy", to, source)
     if Nd2NzParams._takes(params):
         return _nd_to_nz(core, to, source, Nd2NzParams._of(params, "params"))
@@ -70,7 +71,7 @@ def _starts(core: State, dst: Pointer, src: Pointer) -> bool:
 
 
 def _count(core: State, dst: Pointer, src: Pointer, count: Any) -> DataCopyParams:
-    unit = ({"fbuf": 64} if core.target == C310 else {"bt": 64, "fbuf": 128}).get(dst.space, 32)
+    unit = {"bt": 32 if core.target == C310 else 64, "fbuf": 128}.get(dst.space, 32)
     length, rest = divmod(integer(count, "count") * src.dtype.size, unit)
     if rest:
         message = f"DataCopy moves whole blocks of {unit} bytes, so it drops the last {plural(rest, 'byte')}"
@@ -82,7 +83,7 @@ def _count(core: State, dst: Pointer, src: Pointer, count: Any) -> DataCopyParam
 def _plain(dst: Pointer, src: Pointer, p: DataCopyParams) -> None:
     fields = p.blockCount, p.blockLen, p.srcStride, p.dstStride
     if dst.space == "bt":
-        cce.copy_cbuf_to_bt(dst, src, dst.dtype is not src.dtype, *fields)
+        cce.copy_cbuf_to_bt(dst, src, (src.dtype, dst.dtype) == (cce.half, cce.float32), *fields)
     elif dst.space == "fbuf":
         cce.copy_cbuf_to_fbuf(dst, src, *fields)
     elif (intrinsic := getattr(cce, f"copy_{src.space}_to_{dst.space}", None)) is None:
@@ -99,6 +100,8 @@ def _plain_3510(dst: Pointer, src: Pointer, p: DataCopyParams) -> None:
         _bursts.from_gm(dst, src, p.blockCount, 32 * p.blockLen, *strides)
     elif (src.space, dst.space) == ("ubuf", "gm"):
         _bursts.to_gm(dst, src, p.blockCount, 32 * p.blockLen, *strides)
+    elif dst.space == "fbuf":  # the call counts 128 bytes on every target, and this intrinsic 64
+        cce.copy_cbuf_to_fbuf(dst, src, p.blockCount, 2 * p.blockLen, p.srcStride, 2 * p.dstStride)
     else:
         _plain(dst, src, p)
 

@@ -75,6 +75,7 @@ def Mmad(_: Template, *args: Any) -> None:
     from_table, zero = p.cmatrixSource, p.cmatrixInitVal and not p.isBias
     if len(args) == 5:
         core.needs("Mmad with a bias", C220, C310, instead="copy the bias into c, and clear cmatrixInitVal")
+        zero = p.cmatrixInitVal if core.target == C220 else zero
         bias = operand(args[3], "Mmad", "bias", "bt", "cc")
         c, from_table = with_bias(c, bias, 0 if zero else p.n), bias.space == "bt"
     if core.target == M200:

@@ -7,10 +7,16 @@ from cceinterp._machine.pointer import Pointer
 from cceinterp._machine.region import out_of_bounds
 from cceinterp.ascendc._calls import cce
 from cceinterp.ascendc._enums import CO2Layout
-from cceinterp.ascendc._state import label
+from cceinterp.ascendc._state import C310, label
 
 SCALAR_SCALES = (cce.DEQF16, cce.QF322B8_PRE, cce.REQ8)
 VECTOR_SCALES = (cce.VDEQF16, cce.VQF322B8_PRE, cce.VREQ8)
+
+
+def widened(dst: Pointer, src: Pointer, target: str) -> bool:
+    """Whether this is a copy that turns 16-bit floats into the float32 of the bias table."""
+    narrow = (cce.half, cce.bfloat16) if target == C310 else (cce.half,)
+    return dst.space == "bt" and dst.dtype is cce.float32 and src.dtype in narrow
 
 
 def with_bias(c: Pointer, bias: Pointer, columns: int) -> Pointer:

@@ -53,7 +53,7 @@ class TPipe(Templated):
         space, label = que._bind(self._core), f"its tensor of {que._name}"
         que._slots = [Slot(self._core.allocate(space, cce.uint8, size, label, "queue"), size) for _ in range(count)]
         if len is None:
-            que._slots[0].lease = Lease(())
+            que._slots[0].lease = Lease(here(), "InitBuffer")
         que._pipe = self
         self._buffers.append(que)
         return True

@@ -235,7 +235,7 @@ class TQueBind(Buffers):
             others = [(*lease.ended, "given back here")]
         elif slot is None:
             problem, hint = f"is not from {self._name}", "call it on the queue whose AllocTensor gave the tensor"
-            others = [(lease.taken, "AllocTensor", "the tensor is from here")] if lease and lease.taken else []
+            others = [(lease.taken, lease.taker, "the tensor is from here")] if lease else []
         elif slot.queued:
             problem, hint = f"is still in {self._name}", "take it out with DeQue first"
             others = [(slot.queued, "EnQue", "queued here")]

@@ -53,9 +53,10 @@ def element_type(template: Template, usage: str) -> DType:
 
 @dataclass(eq=False)
 class Lease:
-    """One AllocTensor. Every view of the tensor shares it, and so learns when it ends."""
+    """One AllocTensor, or the life of a TBuf. Every view of the tensor shares it, and so learns when it ends."""
 
     taken: Stack
+    taker: str = "AllocTensor"
     ended: tuple[Stack, str] | None = None  # where, and by which call
 
 
@@ -88,7 +89,7 @@ class _Tensor(Templated):
                 Fault("queue", f"{call} uses {name} after {ender}", hint, operand=name),
                 (here(), call, "used here"),
                 (stack, ender, "given back here"),
-                (lease.taken, "AllocTensor", "allocated here"),
+                (lease.taken, lease.taker, "allocated here"),
             )
         return self._address(name)
 

@@ -56,7 +56,10 @@ def copied(route, src=ROW, dst=None, dtype=float32, dst_dtype=None, offsets=(0, 
         rows, columns = (min(np.prod(a), np.prod(b)) for a, b in zip(src.Shape(), dst.Shape(), strict=True))
         for coord in np.ndindex(rows, columns):
             start, source = offsets[1] + dst(coord) * size, offsets[0] + src(coord) * size
-            blank[start : start + size] = DATA[source : source + size]
+            element = DATA[source : source + size]
+            if (dtype, space) == (bfloat16, "bt"):  # the table widens it to float32
+                start, element = 2 * start, np.r_[0, 0, element]
+            blank[start : start + element.size] = element
         np.testing.assert_array_equal(outcome.memory[space][: blank.size], blank)
     return outcome.codes
 
