@@ -44,7 +44,6 @@ class Conflict:
 
 @dataclass(eq=False)
 class Price:
-    name: str
     role: int
     cost: Cost
     cycles: int = 1  # for which it holds its pipe; through GM, the least
@@ -79,12 +78,12 @@ class Prices:
         reads = [access.region for access in data if access.kind == "read"]
         writes = [access.region for access in data if access.kind != "read"]
         cost = self._chip.cost(plan.name, str(reads[0].place.dtype) if reads else "") if self._chip else ONE_CYCLE
-        price = Price(plan.name, role, cost, held(cost, 0))
+        if cost.unit and not data:  # a count of zero
+            cost = ONE_CYCLE
+        price = Price(role, cost, held(cost, 0))
         if data and (plan.pipe not in (V, M) or plan.name.startswith("copy_")):
             price.path, price.bytes = _moved(plan, reads, writes)
-        if not data:  # a count of zero, or nothing to move
-            price.cycles = 1 if cost.unit else price.cycles
-        elif cost.unit == "byte":
+        if cost.unit == "byte":
             in_gm = [n for n, access in enumerate(accesses) if access.memory.space == "gm"]
             price.through_gm = in_gm[-1] if in_gm else None
             price.cycles = held(cost, 0 if in_gm else price.bytes / _rate(plan, cost))

@@ -104,15 +104,18 @@ class Recorder(Observer):
             self._records.pop(core).complete = True
 
     def launch_finished(self, launch: Launch, report: Report) -> None:
-        timeline = self._timeline if self._timeline and self._timeline.close() else None
-        if timeline:
-            report.cycles = timeline.end.time
-        for follower in self._followers:
-            follower.finished(report, timeline)
+        timeline = None
+        try:
+            if self._timeline and self._timeline.close():
+                timeline = self._timeline
+                report.cycles = timeline.end.time
+        finally:  # the replay can be long enough to be interrupted
+            for follower in self._followers:
+                follower.finished(report, timeline)
 
 
 def _subblock(core: Core) -> int | None:
-    return core.subblock if core.kind == "vector" and len(core.peers) > 1 else None
+    return core.subblock if core.kind == "vector" and core.launch.kind == "mix" else None
 
 
 def _is_direct(stack: Stack) -> bool:

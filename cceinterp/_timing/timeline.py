@@ -99,7 +99,7 @@ class Timeline:
         recorded = True
         while self._ready:
             record, _ = self._ready.popitem()
-            while self._issue(record) | any([self._drain(pipe) for pipe in record.pipes if pipe.queue]):  # noqa: C419
+            while self._issue(record) + sum(self._drain(pipe) for pipe in record.pipes if pipe.queue):
                 pass
             recorded &= not record.starved
             if record.finished:
