@@ -1,0 +1,184 @@
+"""Times workloads beside bare NumPy, with every check on: python tools/bench.py [NAME...]
+
+Only the launch is timed, in processor time, as the least of several runs. Each workload then runs at ten times its
+size; the exit status is 1 if time or peak memory grows more than 12 times.
+"""
+
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import gc
+import runpy
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.observer import Observer
+from cceinterp._machine.options import configured
+
+ROOT = Path(__file__).resolve().parent.parent
+KERNELS = runpy.run_path(str(ROOT / "tools/bench_kernels.py"))
+GROWTH_LIMIT = 12
+Work = Callable[[], object]
+Pair = tuple[Work, Work]  # ours, which checks its own result, and the same job in NumPy
+
+
+def program(name: str, function: str) -> Any:
+    return runpy.run_path(str(ROOT / f"programs/{name}.py"))[function]
+
+
+def uniform(*shape: int, dtype: Any = np.float32) -> Any:
+    return np.random.default_rng(0).uniform(-2, 2, shape).astype(dtype)
+
+
+def checked(launch: Work, got: Any, expected: Any) -> Work:
+    return lambda: (launch(), np.testing.assert_allclose(got, expected, rtol=1e-3, atol=1e-3))
+
+
+def product(m: int, n: int, k: int, dtype: Any = np.float16) -> Callable[[], Any]:
+    a, b = uniform(m, k, dtype=dtype), uniform(k, n, dtype=dtype)
+    return lambda: a.astype(np.float32) @ b.astype(np.float32)
+
+
+def tiled_add(count: int, blocks: int, length: int = 0) -> Pair:
+    x, z, tile = uniform(count), np.zeros(length or count, np.float32), KERNELS["TILE"]
+
+    def tiles() -> None:
+        ub = np.empty((3, tile), np.float32)
+        for i in range(0, count, tile):
+            ub[0], ub[1] = x[i : i + tile], x[i : i + tile]
+            z[i : i + tile] = np.add(ub[0], ub[1], out=ub[2])
+
+    return checked(partial(KERNELS["add"][blocks], x, x.copy(), z, count), z[:count], 2 * x), tiles
+
+
+def matmul(scale: int) -> Pair:
+    m, n, k = 1024 * scale, 1024, 256
+    a, b, c = uniform(m, k, dtype=np.float16), uniform(k, n, dtype=np.float16), np.zeros((m, n), np.float32)
+    return checked(partial(KERNELS["matmul"][16], a, b, c, m, n, k), c, product(m, n, k)()), product(m, n, k)
+
+
+def softmax(scale: int) -> Pair:
+    x = uniform(512 * scale, 1024)
+
+    def bare() -> Any:
+        powers = np.exp(x - x.max(axis=1, keepdims=True))
+        return powers / powers.sum(axis=1, keepdims=True)
+
+    ours = program("softmax", "softmax")
+    return lambda: np.testing.assert_allclose(ours(x), bare(), rtol=1e-4), bare
+
+
+def scalars(scale: int) -> Pair:
+    x, z = np.ones(5000 * scale, np.int32), np.zeros(5000 * scale, np.int32)
+
+    def bare() -> None:
+        recent = np.zeros(256, np.int32)
+        for n in range(len(x)):
+            z[n] = recent[(n + 1) % 256] = recent[n % 256] + x[n]
+
+    return checked(partial(KERNELS["running_sum"][1], x, z, len(x)), z, x.cumsum()), bare
+
+
+def tiny(scale: int) -> Pair:
+    count, z, tiles = 100_000 * scale, np.zeros(64, np.float32), np.zeros((50, 64), np.float32)
+
+    def bare() -> None:
+        for n in range(count // 2):
+            tiles[n % 50] += 1
+
+    return checked(partial(KERNELS["tiny"][1], z, count), z, count // 100), bare
+
+
+def columns(scale: int) -> Pair:
+    z = np.zeros((2048 * scale, 48, 8), np.float32)
+
+    def bare() -> None:
+        for block in range(48):
+            for row in range(0, len(z), 128):
+                z[row : row + 128, block] = block
+
+    expected = np.broadcast_to(np.arange(48)[:, None], z.shape)
+    return checked(partial(KERNELS["columns"][48], z, len(z)), z, expected), bare
+
+
+WORKLOADS: dict[str, Callable[[int], Pair]] = {
+    "add": lambda scale: tiled_add(scale << 20, 8),
+    "matmul": matmul,
+    "softmax": softmax,
+    "int8-matmul": lambda s: (
+        partial(program("int8_matmul", "run"), 512 * s, 512, 512),
+        product(512 * s, 512, 512, "i1"),
+    ),
+    "convolution": lambda s: (partial(program("convolution", "convolve"), 16 * s), product(16 * s * 225, 48, 288)),
+    "mix": lambda s: (partial(program("mix_matmul", "run"), 1024 * s, 512, 256), product(1024 * s, 512, 256)),
+    "scalars": scalars,
+    "tiny": tiny,
+    "columns": columns,
+    "blocks": lambda scale: tiled_add(4096 * 2048 * scale, 4096 * scale),
+    "1MB": lambda scale: tiled_add(scale << 18, 8),
+    "1MB-of-2GB": lambda scale: tiled_add(scale << 18, 8, 1 << 29),
+}
+
+
+class Meter(Observer):
+    def launch_started(self, launch: Launch) -> None:
+        tracemalloc.reset_peak()
+        self.base, self.started = tracemalloc.get_traced_memory()[0], time.process_time()
+
+    def launch_finished(self, launch: Launch, report: Report) -> None:
+        self.seconds = time.process_time() - self.started
+        self.peak, self.instructions = tracemalloc.get_traced_memory()[1] - self.base, report.instructions
+
+
+def measure(work: Work) -> Meter:
+    gc.collect()
+    with configured(meter := Meter(), strict=True):
+        work()
+    return meter
+
+
+def peak_bytes(work: Work) -> int:
+    tracemalloc.start()
+    try:
+        return measure(work).peak
+    finally:
+        tracemalloc.stop()
+
+
+def bare_seconds(work: Work) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - WORKLOADS.keys():
+        sys.exit(f"no workload {', '.join(sorted(unknown))}; there are {', '.join(WORKLOADS)}")
+    print(f"{'':12}{'instructions':>13}{'ms':>9}{'/ NumPy':>9}{'10x time':>10}{'10x memory':>12}")
+    worst = 0.0
+    for name in names or WORKLOADS:
+        (ours, bare), (larger, _) = WORKLOADS[name](1), WORKLOADS[name](10)
+        small, large, floor = [], [], []
+        for _ in range(3):  # interleaved, so that a change in the machine's load reaches all three
+            small += [measure(ours), measure(ours)]
+            floor += [bare_seconds(bare), bare_seconds(bare)]
+            large.append(measure(larger).seconds)
+        seconds = min(meter.seconds for meter in small)
+        growth = min(large) / seconds, peak_bytes(larger) / peak_bytes(ours)
+        worst = max(worst, *growth)
+        figures = f"{small[0].instructions:13,}{seconds * 1e3:9.1f}{seconds / min(floor):9.1f}"
+        print(f"{name:12}{figures}{growth[0]:10.1f}{growth[1]:12.1f}", flush=True)
+    return int(worst > GROWTH_LIMIT)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
