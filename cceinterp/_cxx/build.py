@@ -18,6 +18,7 @@ from cceinterp._cxx.entries import entry_table
 from cceinterp._cxx.errors import compile_error, error_at, location, refusal, remember_source
 from cceinterp._cxx.header import INCLUDE, core_macros, header
 from cceinterp._cxx.instrument import Instrumenter
+from cceinterp._cxx.polling import PollFinder
 from cceinterp._diagnostics.finding import Location
 from cceinterp._spec.loader import load_target
 
@@ -61,6 +62,7 @@ class Program:
     path: Path
     entries: tuple[Entry, ...]
     sites: tuple[Location, ...]  # site n is at n - 1
+    polls: frozenset[int]  # the sites at which it waits for GM to change
     specials: tuple[tuple[str, str], ...]
     stateless: bool  # it has no variables outside functions' frames, so one process can run block after block
 
@@ -129,6 +131,8 @@ def _make(source: Source, core: str, gathered: bytes, into: Path) -> None:
         _announce(source.compiler)
         options = (*_macros(wire.macros()), "device.ll", str(_HERE / "runtime.c"), "-lm", "-o", str(into / _PROGRAM))
         _checked(source.compiler.run(*_TO_PROGRAM, *options, cxx=False, directory=directory), core)
+    finder = PollFinder(unit)
+    polls = {debug.position(number) for symbol in symbols for number in finder.polls(symbol)}
     requested = ir.symbols_in(unit.symbols.get("@__cce_requested", ""))
     manifest = {
         "entries": [
@@ -136,6 +140,7 @@ def _make(source: Source, core: str, gathered: bytes, into: Path) -> None:
             for symbol, parameters in signatures
         ],
         "sites": list(instrumenter.sites),
+        "polls": [site for position, site in instrumenter.sites.items() if position in polls],
         "specials": list(instrumenter.specials),
         "stateless": not any(ir.is_mutable(unit.symbols[symbol]) for symbol in symbols),
     }
@@ -167,4 +172,5 @@ def _program(path: Path, manifest: dict[str, Any]) -> Program:
         for name, symbol, where, parameters, requested in manifest["entries"]
     )
     sites = tuple(location(*position) for position in manifest["sites"])
-    return Program(path, entries, sites, tuple(map(tuple, manifest["specials"])), manifest["stateless"])
+    specials = tuple(map(tuple, manifest["specials"]))
+    return Program(path, entries, sites, frozenset(manifest["polls"]), specials, manifest["stateless"])

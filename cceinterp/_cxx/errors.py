@@ -57,12 +57,13 @@ def error_at(file: str, line: int, column: int, message: str, hint: str) -> Kern
 
 def compile_error(output: str, core: str) -> KernelError:
     """The first of clang's errors, with what followed it as notes."""
-    messages = [match.groups() for match in _MESSAGE.finditer(output) if not match[1].startswith("<")]
+    messages = [match.groups() for match in _MESSAGE.finditer(output) if not match[1].startswith(("<", "device.ll"))]
     while messages and messages[0][3] == "note":
         del messages[0]
     if not messages:
-        error = refusal("the build failed", "a kernel is one source file: it may call only what that includes")
-        error.diagnostics[0].notes += output.strip().splitlines()[:_LINES_SHOWN]
+        hint = "this is a fault of the compiler or of cceinterp, unless the notes name something in your source"
+        error = refusal("the build failed", "define it in the source or a header" if "undefined" in output else hint)
+        error.diagnostics[0].notes += [line[:300] for line in output.strip().splitlines()[:_LINES_SHOWN]]
         return error
     (file, line, column, _, text), *rest = messages
     hint = f"this is the build for the {core} core; docs/cxx.md lists what differs from the vendor's compiler"

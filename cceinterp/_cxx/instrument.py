@@ -30,7 +30,6 @@ _REPLACED = {f"@{name}": f"@__cce_{name.lstrip('_')}" for name in ("printf", "pu
 _ELEMENTS = {"half": "half", "float": "float32", "bfloat": "uint16", "double": "uint64", "ptr": "uint64"} | {
     f"i{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)
 }
-_INSTRUCTION = re.compile(r'  (?:(%[\w$.-]+|%"[^"]*") = )?(?:(?:tail|musttail|notail) )?(\w+) ?(.*)')
 _LOCATED = {"call", "load", "store", "br", "switch", "sdiv", "udiv", "srem", "urem", "atomicrmw", "cmpxchg"}
 _MEMORY = re.compile(r"void @llvm\.mem(cpy|move|set)\.[\w.]+\((.*)")
 _ASSEMBLY = re.compile(r'(.*?) asm (?:\w+ )*"([^"]*)", "[^"]*"\((.*)')
@@ -85,8 +84,8 @@ class Instrumenter:
             yield "  %cce.frame = call ptr @__cce_enter()"
         locals_, labels, recorded = set(), set(), 0
         for line in body:
-            if not (match := _INSTRUCTION.match(ir.without_metadata(line))):
-                if label := re.match(r'([\w$.-]+|"[^"]*"):', line):
+            if not (match := ir.INSTRUCTION.match(ir.without_metadata(line))):
+                if label := ir.LABEL.match(line):
                     labels.add(label[1])
                     recorded = 0
                 if not line.lstrip().startswith("#dbg_"):
@@ -100,7 +99,7 @@ class Instrumenter:
             if opcode in ("load", "store") and rest.rpartition(", align")[0].rpartition(", ptr ")[2] in locals_:
                 yield match[0]
                 continue
-            loops = opcode == "br" and not labels.isdisjoint(re.findall(r'label %([\w$.-]+|"[^"]*")', rest))
+            loops = opcode == "br" and not labels.isdisjoint(ir.TARGET.findall(rest))
             if framed and opcode in _LOCATED and (loops or opcode != "br"):
                 site = self._site(ir.debug_id(line) or ir.debug_id(heading), heading)
                 if site != recorded:
@@ -138,7 +137,7 @@ class Instrumenter:
     def _rewrite_atomicrmw(self, result: str, rest: str) -> list[str] | None:
         if "addrspace(" not in rest:
             return None
-        return [f"  call i64 {self._special('atomic', '')}", f"  {result} = atomicrmw {rest}"]
+        return [f"  {self._temporary()} = call i64 {self._special('atomic', '')}", f"  {result} = atomicrmw {rest}"]
 
     def _rewrite_cmpxchg(self, result: str, rest: str) -> list[str] | None:
         lines = self._rewrite_atomicrmw(result, rest)

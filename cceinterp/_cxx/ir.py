@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable
 
 SYMBOL = re.compile(r'@(?:[\w$.-]+|"[^"]*")')
+INSTRUCTION = re.compile(r'  (?:(%[\w$.-]+|%"[^"]*") = )?(?:(?:tail|musttail|notail) )?(\w+) ?(.*)')
+LABEL = re.compile(r'([\w$.-]+|"[^"]*"):')
+TARGET = re.compile(r'label %([\w$.-]+|"[^"]*")')
 _ENTITY = re.compile(r"^(?:define .*?\{$.*?^\}$|[^\n;!][^\n]*)", re.MULTILINE | re.DOTALL)
 _BYTES = re.compile(r'\bc"[^"]*"')
 _ATTACHMENT = re.compile(r",? ![\w.]+ !\d+")

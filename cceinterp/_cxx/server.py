@@ -6,6 +6,7 @@ import re
 import struct
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 from typing import Any, cast
 
 import numpy as np
@@ -16,7 +17,7 @@ from cceinterp._cxx.build import Program
 from cceinterp._cxx.child import Broken, Child
 from cceinterp._cxx.conversions import convert
 from cceinterp._cxx.wire import Kind, Message
-from cceinterp._diagnostics.finding import Fault, Location
+from cceinterp._diagnostics.finding import Fault, Location, PollingLocation
 from cceinterp._machine import current
 from cceinterp._machine.dtypes import DTYPES, DType, as_dtype
 from cceinterp._machine.pointer import Pointer
@@ -83,8 +84,10 @@ class Server:
                 raise current.abort(fault, launch.name)
 
     def _stack(self, sites: bytes) -> tuple[Location, ...]:
-        known = self._program.sites
-        stack = [known[site - 1] for site in reversed(memoryview(sites).cast("I")) if 0 < site <= len(known)]
+        known, numbers = self._program.sites, memoryview(sites).cast("I").tolist()
+        stack = [known[site - 1] for site in reversed(numbers) if 0 < site <= len(known)]
+        if not self._program.polls.isdisjoint(numbers):
+            stack[0] = PollingLocation(*astuple(stack[0]))
         if len(stack) > _FRAMES_KEPT:
             stack[_FRAMES_KEPT // 8 : -1] = []
         return tuple(stack) or self._unit.foreign

@@ -80,6 +80,7 @@ template <class T, int Space> struct Pointee<__attribute__((address_space(Space)
     using Type = __remove_cv(T);
 };
 
+template <class T> constexpr bool is_local_pointer = __is_pointer(T) && Pointee<__remove_pointer(T)>::space == 0;
 template <class T> constexpr uint32_t enum_number = 0;
 
 template <class T> __CCE_HIDDEN Argument argument(T value) {
@@ -118,9 +119,11 @@ template <class T> struct List {
     const T *items;
     uint32_t count;
 };
+template <uint32_t Usual, class T, size_t Count> __CCE_HIDDEN List<T> list(const T (&items)[Count]) {
+    return {items, Count < Usual ? uint32_t(Count) : Usual};
+}
 template <uint32_t Usual, class T> __CCE_HIDDEN auto list(const T &value) {
-    if constexpr (__is_array(T)) return List<__remove_extent(T)>{value, __array_extent(T, 0) < Usual ? (uint32_t)__array_extent(T, 0) : Usual};
-    else if constexpr (Pointee<__remove_pointer(T)>::space == 0 && __is_pointer(T)) return List<__remove_pointer(T)>{value, Usual};
+    if constexpr (is_local_pointer<T>) return List<__remove_pointer(T)>{value, Usual};
     else return value;
 }
 template <class T> __CCE_HIDDEN void append(Argument *&next, T value) { *next++ = argument(value); }
@@ -134,10 +137,15 @@ template <class... A> __CCE_HIDDEN void call_with_lists(uint32_t intrinsic, A...
     __cce_call(intrinsic, __CCE_TYPE_void, next - arguments, arguments);
 }
 
-// dialect.py spells kernel<<<blocks, ...>>>(arguments) with these two.
+// dialect.py spells kernel<<<blocks, ...>>>(arguments) with on_device and launch.
+struct AnyPointer {
+    uint64_t address;
+    template <class T> __CCE_HIDDEN operator T *() const { return (T *)address; }
+};
 template <class T> __CCE_HIDDEN auto on_device(T value) {
-    if constexpr (__is_pointer(T) && Pointee<__remove_pointer(T)>::space == 0) return (__gm__ __remove_pointer(T) *)value;
-    else return value;
+    if constexpr (!is_local_pointer<T>) return value;
+    else if constexpr (__is_pointer(__remove_pointer(T))) return AnyPointer{(uint64_t)value};
+    else return (__gm__ __remove_pointer(T) *)value;
 }
 template <class Call, class... A> __CCE_HIDDEN void launch(Call call, uint64_t blocks, A...) {
     __cce_launch(blocks);

@@ -1,0 +1,43 @@
+import pytest
+
+from cceinterp._cxx.dialect import rewrite
+
+
+@pytest.mark.parametrize(
+    ("given", "wanted"),
+    [
+        ("#define A [aicore]\n", "#define A         \n"),
+        ("inline[ aicore ] int f();", "inline           int f();"),
+        ("[host, aicore] void f();", "               void f();"),
+        ("const __gm__ char *s;", "const        char *s;"),
+        ("reinterpret_cast<A<B<(1 > 2)>> *>(p)[0]", "__cce_cast      (A<B<(1 > 2)>> *)(p)[0]"),
+        ("int n = 1'000; [aicore] void f(char c = '\"');", "int n = 1'000;          void f(char c = '\"');"),
+        ('asm("MOV %0, PC" : "+l"(pc));', 'asm("MOV %0, PC" : "+r"(pc));'),
+    ],
+)
+def test_rewrites_keep_columns(given, wanted):
+    assert rewrite(given) == wanted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x = cycles[aicore] + 1;",
+        "#define AT(t) t[aicore]\n;",
+        'puts("[aicore] k<<<1>>>(x)");',
+        'R"x(" [aicore] void )x"',
+        "// reinterpret_cast<int>(x)\n/* [aicore] void */",
+        "friend void operator<<<A<B<C>>>(S &, T);",
+        "__gm__ char *bytes;",
+    ],
+)
+def test_lookalikes_stay(text):
+    assert rewrite(text) == text
+
+
+def test_a_launch_keeps_its_lines():
+    text = "#define GO(n) ns::k_##n<A<n>, 2> \\\n <<<1, nullptr,\\\n s>>>(x)\nint after;"
+    lines = rewrite(text).split("\n")
+    assert "<<<" not in "".join(lines)
+    assert "{ ns::k_##n<A<n>, 2> \\" in lines[0]
+    assert lines[3:] == ["int after;"]

@@ -1,0 +1,56 @@
+"""A kernel that goes wrong is a finding at its line, and leaves no process behind."""
+
+import subprocess
+
+import numpy as np
+import pytest
+
+import cceinterp as ci
+
+
+@pytest.fixture
+def fails(compiled, monkeypatch):
+    kernel, started, popen = compiled("failures.cce").fails, [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *args, **named: started.append(popen(*args, **named)) or started[-1])
+    yield kernel
+    assert started
+    assert all(process.returncode is not None for process in started)
+
+
+@pytest.mark.parametrize(
+    ("how", "mark", "code", "words"),
+    [
+        (0, "null", "trap", "invalid memory access at address 0x0"),
+        (1, "division", "trap", "division"),
+        (2, "assert", "trap", "`zero == 1` failed"),
+        (3, "abort", "trap", "abort"),
+        (4, "exit", "trap", "exit"),
+        (5, "builtin-trap", "trap", "trap"),
+        (6, "recursion", "trap", "nest too deeply"),
+        (7, "spin", "limit", "without an instruction"),
+        (8, "query-spin", "limit", "issue no instruction"),
+        (9, "instruction-spin", "limit", "2,000 instructions"),
+        (10, "undefined", "unsupported", "elsewhere"),
+        (11, None, "trap", "ended without a word"),
+        (13, "atomic", "unsupported", "atomic"),
+    ],
+)
+def test_failure(fails, marked, how, mark, code, words):
+    out = np.zeros(1, np.int32)
+    with ci.options(max_instructions=2000), pytest.raises(ci.KernelError) as caught:
+        fails[2](how, 0, out)
+    (found,) = caught.value.diagnostics
+    assert found.code == code
+    assert words in found.message
+    if mark:
+        assert (found.sites[0].file, found.sites[0].line) == marked[mark]
+        assert out[0] == 1
+
+
+def test_processes_that_are_still_running_end_with_the_launch(fails, findings, marked):
+    found = findings(fails, 12, 0, np.zeros(1, np.int32), blocks=3)[-1]
+    assert (found.code, found.sites[0].line) == ("deadlock", marked["blocked"][1])
+
+
+def test_idle_processes_end_with_the_launch(fails):
+    assert fails[1](99, 0, np.zeros(1, np.int32)).diagnostics == []
