@@ -34,8 +34,12 @@ def test_encodings_and_the_cache(tmp_path, builds, findings):
     (folder / "inc").mkdir(parents=True)
     header, source = folder / "inc" / "value.h", folder / "k.cce"
     # The second byte of the comment's last character is a backslash.
-    header.write_bytes("// 常量誠\r\nconstexpr int VALUE = 1;\r\n[aicore] void f() { /* 中 */ trap(); }\r\n".encode("gbk"))
-    text = '\ufeff#include "value.h"  // 头\r\n__global__ [aicore] void k(__gm__ int *x) { *x = VALUE + MORE; f(); }\r\n'
+    header.write_bytes(
+        "// 常量誠\r\nconstexpr int VALUE = 1;\r\n[aicore] void f() { /* 中 */ trap(); }\r\n".encode("gbk")
+    )
+    text = (
+        '\ufeff#include "value.h"  // 头\r\n__global__ [aicore] void k(__gm__ int *x) { *x = VALUE + MORE; f(); }\r\n'
+    )
     source.write_bytes(text.encode())
 
     def run():
@@ -45,7 +49,10 @@ def test_encodings_and_the_cache(tmp_path, builds, findings):
 
     value, found = run()
     assert value == 11
-    assert [(at.file, at.line, at.column) for at in found.sites[0].stack] == [(str(header), 3, 28), (str(source), 2, 63)]
+    assert [(at.file, at.line, at.column) for at in found.sites[0].stack] == [
+        (str(header), 3, 28),
+        (str(source), 2, 63),
+    ]
     assert "/* 中 */ trap();" in str(found)
     os.utime(source, (1, 1))
     assert (run()[0], len(builds)) == (11, 1)

@@ -11,7 +11,9 @@ import cceinterp as ci
 @pytest.fixture
 def fails(compiled, monkeypatch):
     kernel, started, popen = compiled("failures.cce").fails, [], subprocess.Popen
-    monkeypatch.setattr(subprocess, "Popen", lambda *args, **named: started.append(popen(*args, **named)) or started[-1])
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *args, **named: started.append(popen(*args, **named)) or started[-1]
+    )
     yield kernel
     assert started
     assert all(process.returncode is not None for process in started)
