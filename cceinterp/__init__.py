@@ -12,11 +12,13 @@ from cceinterp._machine.pointer import Pointer
 
 if TYPE_CHECKING:
     from cceinterp import layouts
+    from cceinterp._cxx.module import compile as compile
+    from cceinterp._debugger.entry import breakpoint as breakpoint
     from cceinterp._machine.launch import Report
     from cceinterp._spec.configs import decode, encode
 
 __version__ = "0.1.0"
-__all__ = [
+__all__ = [  # without breakpoint and compile, which would hide the builtins from a `*` import
     "Diagnostic",
     "Kernel",
     "KernelError",
@@ -55,4 +57,4 @@ if not TYPE_CHECKING:
         return value
 
     def __dir__() -> list[str]:
-        return __all__
+        return sorted({*__all__, *_LAZY})
