@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.pointer import Pointer
 from cceinterp.ascendc._calls import cce, integer
@@ -10,7 +12,7 @@ _FLOATS = {2: cce.half, 4: cce.float32}
 
 
 def unsigned(pointer: Pointer) -> Pointer:
-    return pointer.cast(f"uint{8 * min(pointer.dtype.size, 4)}")
+    return pointer.cast(f"uint{8 * math.gcd(pointer.dtype.size, 4)}")
 
 
 def packed(*fields: tuple[str, int, int]) -> int:

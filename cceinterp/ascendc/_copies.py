@@ -164,6 +164,8 @@ def DataCopyPad(_: Template, dst: Any, src: Any, dataCopyParams: Any, padParams:
         code = "unsupported" if "cbuf" in (to.space, source.space) else "address-space"
         raise Fault(code, message, "it copies between a GlobalTensor and a tensor in UB")
     same_dtype("DataCopyPad", to, source)
+    if to.dtype.size not in (1, 2, 4, 8):
+        raise Fault("dtype", f"DataCopyPad cannot copy {to.dtype}", "use ReinterpretCast[uint8]() on both tensors")
     short = DataCopyParams._takes(dataCopyParams)
     p: Any = (DataCopyParams if short else DataCopyExtParams)._of(dataCopyParams, "dataCopyParams")
     if to.space == "gm" and padParams is not None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from cceinterp._diagnostics.finding import Fault, listing, plural
+from cceinterp._machine.dtypes import as_integer
 from cceinterp._machine.pointer import Pointer
 from cceinterp.ascendc._calls import Function, Template, cce, function, instance, integer
 from cceinterp.ascendc._enums import RoundMode
@@ -26,7 +27,7 @@ def _issue(
     emit: Callable[[Any], None],
 ) -> None:
     """Sets the mask from `extent`, which is (count,) or (mask, repeatTime), and calls `emit(repeat)`."""
-    core, sets_mask = state(name), template[-1:] != (False,)
+    core, sets_mask = state(name), not (template and as_integer(template[-1]) == 0)
     if core.target == C310:
         message = f"{name} runs on the register-based vector unit of {C310}, which is not modelled"
         raise Fault("unsupported", message, "run this part as a kernel for dav-c220")

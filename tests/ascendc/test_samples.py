@@ -50,19 +50,18 @@ PAIRS = sorted(set(re.findall(r"Mutex\.Lock(\[\w+\]\(\w+\))", TENSOR.read_text()
 @pytest.mark.parametrize("pair", PAIRS)
 def test_each_lock_pair_of_the_tensor_product_is_needed(pair, tmp_path):
     text = TENSOR.read_text()
-    x, y = np.ones((16, 300), np.float16), np.ones((300, 144), np.float16)
 
-    def findings(*calls):
-        program = loaded(re.sub(rf"Mutex\.({'|'.join(calls)}){re.escape(pair)}", "pass", text), tmp_path)
-        tiling, z = np.array([(16, 144, 300, 16, 144, 300)], program["TILING"]), ci.empty((16, 144), np.float32)
+    def findings(calls, k):
+        program = loaded(re.sub(rf"Mutex\.({calls}){re.escape(pair)}", "pass", text), tmp_path)
+        x, y, bias = np.ones((16, k), np.float16), np.ones((k, 144), np.float16), np.ones(144, np.float32)
+        tiling, z = np.array([(16, 144, k, 16, 144, k)], program["TILING"]), ci.empty((16, 144), np.float32)
         with ci.options(keep_going=True):
-            return {
-                found.code for found in program["matmul"][1](x, y, z, np.ones(144, np.float32), tiling, 0).diagnostics
-            }
+            return {found.code for found in program["matmul"][1](x, y, z, bias, tiling, 0).diagnostics}
 
-    assert "mutex" in findings("Lock") and "mutex" in findings("Unlock")
-    # Between two uses of the bias table, MTE1 and M also hand L0A and L0B to each other, which orders the table too.
-    assert findings("Lock", "Unlock") == (set() if "L0_BIAS" in pair else {"race"})
+    assert "mutex" in findings("Lock", 64) and "mutex" in findings("Unlock", 64)
+    assert findings("Lock|Unlock", 64) == {"race"}
+    # With several steps along K, the hand-overs of L0A and L0B between two uses of the bias table order it too.
+    assert findings("Lock|Unlock", 300) == (set() if "L0_BIAS" in pair else {"race"})
 
 
 @pytest.mark.parametrize("scenario", range(4))

@@ -38,10 +38,54 @@ def attempt(x, seed):
     repr(call(*choose.choices(things, k=choose.choice([0, 1, 1, 2, 2, 3, 3, 4, 5]))))
 
 
-@pytest.mark.parametrize(("core", "target"), [("vector", C220), ("cube", C310), ("cube", M200)])
-def test_random_calls(core, target):
-    x = np.ones(256, np.float16)
-    for seed in range(700):
+def near_miss(x, seed):
+    """A call that is right on some target, with random element types or one argument replaced."""
+    choose = random.Random(seed)
+    dtype = choose.choice([half] * 6 + [int8, uint64, void, np.bool_, np.dtype("V3"), np.dtype("V600")])
+    gm, (ub, l1, a, b, table) = (
+        in_gm(x.cast(dtype)),
+        (at(TPosition[p], dtype, 1024) for p in "VECIN C1 A2 B2 C2".split()),
+    )
+    c, matrix = (
+        at(TPosition.CO1, choose.choice([float32, dtype]), 256),
+        (BlockMode.BLOCK_MODE_MATRIX, DeqScale.DEQ_NONE),
+    )
+    patterns = [NZLayoutPtn, ZNLayoutPtn, NDExtLayoutPtn, DNLayoutPtn]
+    layouts = [MakeFrameLayout[pattern, dtype](*choose.choices([0, 1, 32, 32, 32], k=2)) for pattern in patterns]
+    views = [
+        MakeTensor(p, choose.choice(layouts)) for p in (x.cast(dtype), *(f(dtype, 0) for f in (cbuf, ca, cb, bt, cc)))
+    ]
+    for tensor in (gm, l1, table):
+        position = TPosition.GM if tensor is gm else tensor.GetPosition()
+        tensor.SetTensorTrait(MakeTensorTrait[dtype, position](choose.choice(layouts)))
+    atoms = [(CopyGM2L1, 1, 0), (CopyL12L0A, 2, 1), (CopyL12L0B, 3, 1), (CopyL12BT, 4, 1), (CopyL0C2GM, 0, 5)]
+    call, *args = choose.choice(
+        [
+            *[(DataCopy, dst, src, *count) for dst, src in ((ub, gm), (l1, gm), (table, l1)) for count in ((), (64,))],
+            (DataCopy, l1, gm, (1, 16, 16, 0, 16, 16, 1, 0)),
+            (DataCopy, ub, c, (1, 1, 0, 0), (*matrix, 0, 0, 0, 0, 0)),
+            (DataCopyPad, ub, gm, (1, 6, 0, 0, 0), (True, 1, 1, 2)),
+            (LoadData, b, l1, (0, 1, 1, 0, 0, 1, 0)),
+            (Mmad, c, a, b, table, (16, 16, 16, 0, 1, 0)),
+            (Mmad, MakeMmad(MmadOperation()).with_((1, 1, 1, 0, 1)), views[5], *views[2:5]),
+            (Fixpipe, gm, c, l1, FixpipeParamsV220(16, 16, 16, 16, 0, quantPre=VDEQF16)),
+            (Add, ub, ub, ub, [1, 0], 1, ()),
+            (Axpy, ub, ub, 2, 64),
+            (Duplicate, ub, 1, 64, 1, 1, 8),
+            (Cast, ub, at(TPosition.VECIN, float32, 64, 4096), RoundMode.CAST_NONE, 64),
+            *[(Copy, MakeCopy(atom()), views[dst], views[src]) for atom, dst, src in atoms],
+        ]
+    )
+    if choose.random() < 0.5:
+        args[choose.randrange(len(args))] = choose.choice([*ODD, *args])
+    (call[choose.choice(ODD),] if choose.random() < 0.2 else call)(*args)
+
+
+@pytest.mark.parametrize("attempt", [attempt, near_miss])
+@pytest.mark.parametrize(("core", "target"), [("vector", C220), ("cube", C220), ("cube", C310), ("cube", M200)])
+def test_random_calls(attempt, core, target):
+    x = np.ones(2048, np.float16)
+    for seed in range(200):
         for found in run(attempt, x, f"{target}{seed}", core=core, target=target, keep_going=True).diagnostics:
             assert found.sites[0].file.endswith(("test_wrong_calls.py", "support.py", "harness.py")) and found.hint
 
