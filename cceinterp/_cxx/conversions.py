@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._cxx.wire import LOCAL
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import report
@@ -36,6 +37,8 @@ def _fits(operand: Operand, value: Any) -> bool:
 def _converted(operand: Operand, value: Any) -> Any:
     if value is None and operand.type == "pointer":
         return Pointer(operand.spaces[0], void, 0)
+    if operand.integer and "gm" in operand.spaces and type(value) is Pointer and value.space == LOCAL:
+        return 0  # a hint to a cache about the stack or the code
     limits = INTEGER_TYPES.get(operand.type)
     if limits is None or not isinstance(value, int | float | np.generic):
         return value

@@ -31,7 +31,7 @@ def translate(source: bytes) -> str:
     first, *rest = _MARKER.split(source)
     pieces = [decode(first)]
     for marker, body in zip(rest[::2], rest[1::2], strict=True):
-        system = b"3" in marker.rpartition(b'"')[2]
+        system = b"3" in marker.rpartition(b'"')[2] and b"aicore" not in body
         pieces += [marker.decode(errors="surrogateescape"), decode(body) if system else rewrite(decode(body))]
     return "".join(pieces)
 

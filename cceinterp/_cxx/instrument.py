@@ -33,6 +33,9 @@ _ELEMENTS = {"half": "half", "float": "float32", "bfloat": "uint16", "double": "
 _LOCATED = {"call", "load", "store", "br", "switch", "sdiv", "udiv", "srem", "urem", "atomicrmw", "cmpxchg"}
 _MEMORY = re.compile(r"void @llvm\.mem(cpy|move|set)\.[\w.]+\((.*)")
 _ASSEMBLY = re.compile(r'(.*?) asm (?:\w+ )*"([^"]*)", "[^"]*"\((.*)')
+_EXPORTED = re.compile(
+    r"^(define |@\S+ = )(?!linkonce|weak|internal|private|extern|available|common)(?:dso_local )?(?:hidden |protected )?"
+)
 _GM = wire.SPACES.index("gm")
 _GM_POINTER = f"ptr addrspace({_GM})"
 
@@ -48,6 +51,8 @@ class Instrumenter:
         lines = [*self._unit.preamble, _RUNTIME]
         for name in symbols:
             entity = self._unit.symbols[name]
+            if not name.startswith("@_Z"):  # a kernel named `read` must not stand in for the C library's
+                entity = _EXPORTED.sub(r"\1internal ", entity, 1)
             if entity.startswith("define "):
                 lines += self._function(entity)
             elif entity.startswith("@"):

@@ -58,6 +58,7 @@ class Server:
     def _serve(self, child: Child, step_limit: int) -> None:
         launch, unit, stacks = self._core.launch, self._unit, self._stacks
         idle, idle_limit, last = 0, max(launch.options.max_instructions * _IDLE_MESSAGES, 1000), None
+        previous = b""
         while True:
             message, code, detail, sites, payload = child.receive()
             if sites:
@@ -77,9 +78,13 @@ class Server:
                 return
             else:
                 raise current.abort(failures.failure(message, code, payload, step_limit), launch.name)
-            idle, last = idle + 1 if self._core.last is last else 0, self._core.last
+            reread = message == Message.load and code != _GM and payload == previous  # polls of GM are the machine's
+            idle = idle + 1 if reread or self._core.last is last else 0
+            last, previous = self._core.last, payload
             if idle > idle_limit and sites:
-                text = f"the kernel has made {idle - 1:,} calls in a row that issue no instruction, which is the limit"
+                text = (
+                    f"the kernel has made {idle - 1:,} calls or loads in a row that change nothing, which is the limit"
+                )
                 fault = Fault("limit", text, f"check the loop's condition; {failures.RAISE_LIMIT}")
                 raise current.abort(fault, launch.name)
 
@@ -99,7 +104,7 @@ class Server:
         if origin in self._arrays:
             return Pointer("gm", dtype, bits - (origin << wire.ADDRESS_BITS), self._arrays[origin])
         pointer = self._core.launch.memory.pointer(dtype, bits)
-        return pointer if space or pointer._array else Pointer("local memory", dtype, 0)
+        return pointer if space or pointer._array else Pointer(wire.LOCAL, dtype, 0)
 
     def _value(self, kind: int, type_: int, bits: int, rest: Iterator[tuple[int, int, int]]) -> Any:
         if kind >= Kind.pointer:

@@ -8,6 +8,7 @@ from enum import IntEnum
 from cceinterp._spec.index import ENUMS, INTRINSICS
 
 SPACES = ("", "gm", "ubuf", "cbuf", "ca", "cb", "cc", "bt", "fbuf")  # by address space; 0 is the kernel's stack
+LOCAL = "local memory"  # what findings call that stack
 TYPES = (
     *("void", "half", "bfloat16", "float32", "float64"),
     *("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),

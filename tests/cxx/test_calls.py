@@ -135,6 +135,11 @@ def test_inline_assembly_is_carried_out_or_refused(module, findings, marked):
     assert (found.code, places(found.sites[0])) == ("unsupported", [marked["unknown-asm"]])
 
 
+def test_a_name_from_the_c_library_and_cache_hints_about_the_stack(module, findings):
+    out = np.zeros(1, np.int32)
+    assert (findings(module.sigaction, out), out[0]) == ([], 1)
+
+
 def test_a_launch_is_profiled(module):
     with ci.options(timing=True):
         assert module.doubled[1](np.ones(64, np.float32), True).cycles > 0

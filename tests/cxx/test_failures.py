@@ -1,11 +1,14 @@
 """A kernel that goes wrong is a finding at its line, and leaves no process behind."""
 
+import platform
 import subprocess
 
 import numpy as np
 import pytest
 
 import cceinterp as ci
+
+X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="other processors divide by zero quietly")
 
 
 @pytest.fixture
@@ -23,14 +26,15 @@ def fails(compiled, monkeypatch):
     ("how", "mark", "code", "words"),
     [
         (0, "null", "trap", "invalid memory access at address 0x0"),
-        (1, "division", "trap", "division"),
+        pytest.param(1, "division", "trap", "division", marks=X86),
         (2, "assert", "trap", "`zero == 1` failed"),
         (3, "abort", "trap", "abort"),
         (4, "exit", "trap", "exit"),
         (5, "builtin-trap", "trap", "trap"),
         (6, "recursion", "trap", "nest too deeply"),
         (7, "spin", "limit", "without an instruction"),
-        (8, "query-spin", "limit", "issue no instruction"),
+        (8, "query-spin", "limit", "change nothing"),
+        (14, "load-spin", "limit", "change nothing"),
         (9, "instruction-spin", "limit", "2,000 instructions"),
         (10, "undefined", "unsupported", "elsewhere"),
         (11, None, "trap", "ended without a word"),
