@@ -1,0 +1,86 @@
+"""What a breakpoint or a watchpoint fires on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from cceinterp._debugger.lines import Stretch
+from cceinterp._debugger.storage import Span
+from cceinterp._debugger.timeline import Kind, Moment, Position, core_number
+from cceinterp._machine.gm import GlobalArray
+from cceinterp._machine.launch import Launch
+from cceinterp._machine.pointer import Pointer
+
+
+@dataclass
+class Breakpoint:
+    where: str  # as shown to the user
+    condition: str = field(default="", kw_only=True)
+    hits: int = field(default=0, kw_only=True)
+    title = "Breakpoint"
+    kind = Kind.ISSUE
+
+    def level(self, position: Position) -> int | None:
+        """The frame in which it fires, counted from the innermost; None if it does not."""
+        raise NotImplementedError
+
+    def fires(self, moment: Moment) -> int | None:
+        return self.level(moment.position) if moment.kind is self.kind else None
+
+
+@dataclass
+class OnLine(Breakpoint):
+    stretch: Stretch
+
+    def level(self, position: Position) -> int | None:
+        return next((level for level, frame in enumerate(position.frames) if self.stretch.reached_by(frame)), None)
+
+
+@dataclass
+class OnName(Breakpoint):
+    """An intrinsic, a pipe, a helper function or a call of cceinterp.ascendc."""
+
+    name: str
+
+    def level(self, position: Position) -> int | None:
+        instruction, frames = position.instruction, position.frames
+        if instruction and self.name in (instruction.plan.name, instruction.pipe.name):
+            return 0
+        if frames and frames[0].new_line and self.name == position.through.rpartition(".")[2]:
+            return 0
+        calls = (n for n, frame in enumerate(frames) if frame.function == self.name and not frame.previous_line)
+        return next(calls, None)
+
+
+@dataclass
+class Watchpoint(Breakpoint):
+    pointer: Pointer
+    count: int
+    writing: bool
+    core: int | None  # the number of the core whose buffer it is in
+    stale: bool = False  # its GM array belongs to an earlier run of the program
+    kind = Kind.EXECUTION
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return "Watchpoint" if self.writing else "Read watchpoint"
+
+    def level(self, position: Position) -> int | None:
+        instruction, pointer, size = position.instruction, self.pointer, self.count * self.pointer.dtype.size
+        if instruction is None or not instruction.accesses:
+            return None
+        if isinstance(array := pointer._array, GlobalArray):
+            span = Span(None, "gm", array.location + pointer.address - array.address, size)
+        else:
+            owner = next((peer for peer in instruction.core.peers if core_number(peer) == self.core), None)
+            span = Span(owner, pointer.space, pointer.address, size)
+        return 0 if span.touched_by(instruction, self.writing) else None
+
+    def follow(self, launch: Launch) -> None:
+        """After a restart, moves to the new array of the same name."""
+        old, pointer = self.pointer._array, self.pointer
+        if self.stale and old is not None:
+            for array in launch.memory.arrays.values():
+                if (array.label, array.size) == (old.label, old.size):
+                    self.pointer = Pointer("gm", pointer.dtype, pointer.address - old.address + array.address, array)
+                    self.stale = False

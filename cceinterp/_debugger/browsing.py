@@ -1,0 +1,147 @@
+"""The commands that look around the source, the stack, the cores and the history."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from cceinterp._debugger.breaking import parse_line
+from cceinterp._debugger.commands import COMMANDS, command, command_name, misuse, no_arguments
+from cceinterp._debugger.errors import CommandError
+from cceinterp._debugger.lines import line_count
+from cceinterp._debugger.session import Line, Session
+from cceinterp._debugger.stops import frame_line, label, position_lines, queue_lines, where
+from cceinterp._debugger.timeline import Kind, Position, core_number
+from cceinterp._debugger.windows import positive
+from cceinterp._diagnostics.finding import brief, plural
+from cceinterp._diagnostics.sources import display_path, source_line
+from cceinterp._machine.dtypes import as_integer
+from cceinterp._spec.index import INTRINSICS
+from cceinterp._spec.loader import load_target, target_names
+from cceinterp._spec.reference import describe
+
+_LISTED = 10
+
+
+@command("core [N]")
+def select_core(session: Session, text: str) -> None:
+    """Select a core to look at, by its number in `info cores`."""
+    timeline = session.timeline
+    if text:
+        wanted = session.scope().evaluate(text)
+        core = next((core for core in timeline.states if core_number(core) == as_integer(wanted)), None)
+        if core is None:
+            raise CommandError(f"there is no core {brief(wanted)} at this moment; `info cores` lists them")
+        here = timeline.moment.position
+        session.select(here if here.core is core else timeline.positions.get(core, Position(core, ())))
+    core = session.core
+    done = ", finished" if timeline.state(core).done else "" if core in timeline.positions else ", not started"
+    session.say(f"Core {core_number(core)}: {core.name}{done}")
+    if session.position.frames:
+        session.say(*position_lines(session), *queue_lines(timeline, core))
+
+
+@command("backtrace", "bt", "where")
+def backtrace(session: Session, text: str) -> None:
+    """Show the calls that lead here, out to the host code."""
+    no_arguments("backtrace", text)
+    for level, frame in enumerate(session.frames):
+        mark = "*" if level == session.level else " "
+        session.say(f"{mark} {level}  {frame.function} at {where(frame)}{' (host)' if frame.host else ''}")
+    if not session.frames:
+        session.say("No frames.")
+
+
+def _select_frame(session: Session, level: int) -> None:
+    if not 0 <= level < len(session.frames):
+        raise CommandError(f"there is no frame further {'in' if level < 0 else 'out'}")
+    session.select(session.position, level)
+    frame = session.frames[level]
+    session.say(frame_line(frame, f"{level}  {frame.function} at "))
+
+
+def _levels(session: Session, text: str) -> int:
+    return positive(session.scope().evaluate(text), "N") if text else 1
+
+
+@command("up [N]", repeats=True)
+def up(session: Session, text: str) -> None:
+    """Select the caller's frame."""
+    _select_frame(session, session.level + _levels(session, text))
+
+
+@command("down [N]", repeats=True)
+def down(session: Session, text: str) -> None:
+    """Select the callee's frame."""
+    _select_frame(session, session.level - _levels(session, text))
+
+
+@command("frame", "f")
+def show_frame(session: Session, text: str) -> None:
+    """Show the selected line and the instruction again."""
+    no_arguments("frame", text)
+    session.say(*list(position_lines(session)) or ["No frames."])
+
+
+@command("list [LINE|FILE:LINE]", "l")
+def list_source(session: Session, text: str) -> None:
+    """Show the source around a line; again, what follows."""
+    frame = session.frame
+    if text:
+        if (place := parse_line(session, text)) is None:
+            raise misuse("list")
+        file, first = place[0], max(place[1] - _LISTED // 2, 1)
+    elif session.listed:
+        file, first = session.listed
+    elif frame:
+        file, first = frame.file, max(frame.line - _LISTED // 2, 1)
+    else:
+        raise CommandError("there is no current file: write FILE:LINE")
+    count = line_count(file)
+    if first > count:
+        raise CommandError(f"{display_path(file)} has {plural(count, 'line') if count else 'no source here'}")
+    for line in range(first, min(first + _LISTED, count + 1)):
+        mark = "=>" if frame and (frame.file, frame.line) == (file, line) else "  "
+        source = source_line(file, line).expandtabs(4)
+        session.say([(f"{mark}{line:>4}{'  ' * bool(source)}", "blue"), (source, f"source:{file}")])
+    session.listed, session.repeated = (file, first + _LISTED), "list"
+
+
+@command("history [N]")
+def history(session: Session, text: str) -> None:
+    """Show the last 10 instructions, or N, and how far back the history reaches."""
+    timeline = session.timeline
+    count = min(_levels(session, text), timeline.last + 1) if text else _LISTED
+    issues = (moment for moment in timeline.backwards() if moment.kind is Kind.ISSUE)
+    for moment in reversed(list(islice(issues, count))):
+        instruction = moment.position.instruction
+        assert instruction is not None
+        state = ", next" if moment is timeline.moment else ", queued" if instruction.number in timeline.queued else ""
+        session.say(f"{label(moment.position)} ({instruction.core.name}, {instruction.pipe.name}){state}")
+    kept = f"#{min(timeline.issues)} to #{max(timeline.issues)}" if timeline.issues else "no instruction"
+    session.say(f"The history holds {kept} in {timeline.cost / 2**20:,.1f} of {timeline.cap / 2**20:,.1f} MiB.")
+
+
+def _intrinsic_help(session: Session, name: str) -> Iterator[Line]:
+    targets = [session.launch.target] if session.launch else []
+    target = next(t for t in chain(targets, map(load_target, target_names())) if name in t.intrinsics)
+    return describe(target.intrinsics[name], target)
+
+
+@command("help [COMMAND|INTRINSIC]", "h", "?")
+def show_help(session: Session, text: str) -> None:
+    """List the commands, or describe a command or an intrinsic."""
+    if text in INTRINSICS:
+        session.say(*_intrinsic_help(session, text))
+    elif text:
+        known = COMMANDS[command_name(text)]
+        short = f"  (short: {', '.join(known.short)})" if known.short else ""
+        session.say(
+            [(known.usage, "bold"), (short, "")], *filter(None, (inspect.getdoc(known.handler) or "").split("\n"))
+        )
+    else:
+        for name, known in sorted(COMMANDS.items()):
+            names = ", ".join((name, *known.short[:1]))
+            session.say([(f"{names:<22}", "bold"), ((known.handler.__doc__ or "").split("\n")[0], "")])
+        session.say("Enter repeats a step. `help COMMAND` says more.")

@@ -1,0 +1,194 @@
+"""The observer: it records each moment, and runs commands wherever the session wants to stop."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from traceback import walk_tb
+from types import FrameType
+
+from cceinterp._debugger import browsing, info, looking, motions, moving, setting  # noqa: F401  (they add commands)
+from cceinterp._debugger.breakpoints import Watchpoint
+from cceinterp._debugger.commands import run_line
+from cceinterp._debugger.errors import CommandError, Quit, Restart
+from cceinterp._debugger.frames import host_frames, host_stack, is_users, outwards
+from cceinterp._debugger.recorder import Recorder
+from cceinterp._debugger.session import Console, Session, Stop
+from cceinterp._debugger.stops import announce
+from cceinterp._debugger.timeline import Kind, Moment, Position
+from cceinterp._diagnostics.finding import Diagnostic, KernelError
+from cceinterp._diagnostics.render import styled_lines
+from cceinterp._machine.core import Core
+from cceinterp._machine.current import CURRENT
+from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.launch import Launch, Report, summary
+from cceinterp._machine.observer import Observer
+
+
+class Debugger(Observer):
+    """With `owns_program` it can restart the program, and ends it when the commands run out."""
+
+    steps = True
+    interactive = True
+    shows_findings = True
+
+    def __init__(self, console: Console, *, owns_program: bool) -> None:
+        self.session = Session(console, restartable=owns_program)
+        self.failed = False  # whether this run has had an error or an exception
+        self.leaving: BaseException | None = None  # raised again at each hook, in case the program swallows it
+        self.paused = False
+        self._owns_program = owns_program
+        self._shown: BaseException | None = None
+        self._lock = threading.RLock()  # launches from several threads take turns
+        self._running: Launch | None = None
+        self._cleanup = ExitStack()
+
+    @property
+    def _recorder(self) -> Recorder:
+        assert self.session.recorder is not None
+        return self.session.recorder
+
+    def rewind(self, stop_first: bool) -> None:
+        """Prepares for another run of the program."""
+        self.session.reset()
+        self.failed, self.leaving = False, None
+        if not stop_first:
+            self.session.motion, self.session.stops = motions.onwards(), 1
+        for point in self.session.breakpoints.values():
+            if isinstance(point, Watchpoint):
+                point.stale = True
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Takes the session, and Ctrl-C, for this thread."""
+        with self._lock, ExitStack() as stack:
+            if threading.current_thread() is threading.main_thread():
+                outer = signal.signal(signal.SIGINT, self._interrupt)
+                stack.callback(signal.signal, signal.SIGINT, signal.SIG_DFL if outer is None else outer)
+            yield
+
+    def attach(self, launch: Launch, host: FrameType | None) -> None:
+        """Starts to record a launch, which may be under way."""
+        turn = ExitStack()
+        turn.enter_context(self._turn())
+        self._running, self._cleanup = launch, turn
+        if self.leaving is not None and self._owns_program:
+            raise self.leaving
+        self.leaving = None
+        self.session.record(launch, host_stack(host))
+        for point in self.session.breakpoints.values():
+            if isinstance(point, Watchpoint):
+                point.follow(launch)
+
+    def launch_started(self, launch: Launch) -> None:
+        if self.paused and self._lock.acquire(blocking=False):
+            self._lock.release()
+            raise CommandError("an expression cannot launch a kernel")
+        self.attach(launch, sys._getframe())
+        if not self._owns_program:
+            self.session.motion = motions.steps(1)
+
+    def core_started(self, core: Core) -> None:
+        self._recorder.core_started(core)
+
+    def issuing(self, instruction: Instruction, frame: FrameType) -> None:
+        self.reach(self._recorder.issuing(instruction, frame))
+        self._recorder.issued(instruction)
+
+    def committing(self, instruction: Instruction) -> None:
+        self._recorder.committing(instruction)
+
+    def executed(self, instruction: Instruction) -> None:
+        self.reach(self._recorder.executed(instruction))
+
+    def found(self, diagnostic: Diagnostic) -> None:
+        self.failed |= diagnostic.severity == "error"
+        self.reach(self._recorder.found(diagnostic))
+
+    def raised(self, core: Core, error: BaseException) -> None:
+        if not isinstance(error, BrokenPipeError):
+            self.failed, self._shown = True, error
+            self.reach(self._recorder.raised(core, error))
+
+    def core_finished(self, core: Core) -> None:
+        self.reach(self._recorder.core_finished(core))
+
+    def launch_finished(self, launch: Launch, report: Report) -> None:
+        if launch is not self._running:
+            return
+        with self._cleanup:
+            self._running = None
+            if self.leaving is None and not self.reach(self._recorder.launch_finished(report)):
+                self.session.say(summary(report))
+
+    def stop_here(self, frame: FrameType, kind: Kind = Kind.BREAKPOINT) -> None:
+        """Stops in the kernel's own code."""
+        self.reach(self._recorder.here(kind, frame))
+
+    def program_ended(self, error: BaseException | None) -> None:
+        """Keeps the last launch open to inspection, until a command leaves."""
+        session = self.session
+        kind, frames = Kind.PROGRAM_END, session.host
+        detail: object = "The program has ended."
+        if isinstance(error, SystemExit):
+            if error.code not in (None, 0):
+                self.failed, detail = True, f"The program has exited with {error.code!r}."
+        elif error is not None:
+            self.failed = True
+            known = session.launch.findings.diagnostics if session.launch else []
+            unseen = [d for d in error.diagnostics if d not in known] if isinstance(error, KernelError) else None
+            for diagnostic in unseen or ():
+                session.say(*styled_lines(diagnostic))
+            if error is self._shown or unseen == []:
+                detail = "The program has ended with that error."
+            else:
+                frames = host_frames(reversed(list(walk_tb(error.__traceback__))))
+                kind, detail = Kind.EXCEPTION, error
+        with self._turn():
+            session.ended = True
+            core = session.timeline.moment.position.core if session.timeline.last >= 0 else None
+            self.reach(Moment(kind, Position(core, frames), detail))
+
+    def reach(self, moment: Moment) -> bool:
+        """Adds the present to the timeline, and says whether the session stopped there."""
+        if self.leaving is not None:
+            raise self.leaving
+        self.session.timeline.append(moment)
+        self.paused = True  # a breakpoint's condition is the user's code too
+        try:
+            if (stop := self.session.check(moment)) is not None:
+                self._converse(stop)
+        except (Quit, Restart, BrokenPipeError) as leaving:
+            self.leaving = leaving
+            raise
+        finally:
+            self.session.timeline.seek(self.session.timeline.last)
+            self.paused = False
+        return stop is not None
+
+    def _converse(self, stop: Stop) -> None:
+        session = self.session
+        session.resuming = False
+        announce(session, stop)
+        while not session.resuming:
+            if (line := session.console.read(session)) is not None:
+                run_line(session, line)
+            elif self._owns_program:
+                raise Quit
+            else:  # nobody is there, as when a forgotten ci.breakpoint() runs in CI
+                session.breakpoints.clear()
+                session.motion, session.resuming = motions.onwards(), True
+
+    def _interrupt(self, number: int, frame: FrameType | None) -> None:
+        """Stops at the next instruction, or at once in the kernel's own code. A second Ctrl-C is Python's."""
+        session = self.session
+        if (session.interrupted or session.abortable) and not session.timeline.seeking:
+            session.interrupted = False
+            raise KeyboardInterrupt
+        session.interrupted = True
+        stack = list(outwards(frame))[:-1]  # the outermost is the scheduler's
+        if stack and not self.paused and CURRENT.get() is not None and all(map(is_users, stack)):
+            self.stop_here(stack[0], Kind.INTERRUPT)

@@ -1,0 +1,120 @@
+"""Snapshots of the user's call stack, which outlive the calls."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import dropwhile, takewhile
+from types import FrameType
+from typing import Any
+
+from cceinterp._diagnostics.finding import Location
+from cceinterp._diagnostics.sources import is_ours, position
+
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+
+
+@dataclass(slots=True)
+class Frame:
+    file: str
+    line: int
+    function: str
+    locals: dict[str, Any] = field(default_factory=dict)
+    globals: dict[str, Any] = field(default_factory=dict)
+    # Since this core's previous instruction: the line that the call was on (0 for a new call), and whether the line
+    # has begun afresh.
+    previous_line: int = 0
+    new_line: bool = True
+    host: FrameType | None = None  # host code has no history, so its variables are read as they are now
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        return self.locals if self.host is None else dict(self.host.f_locals)
+
+    @property
+    def cost(self) -> int:
+        return 100 + sys.getsizeof(self.locals) + 40 * len(self.locals)
+
+
+def outwards(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
+
+
+def is_users(frame: FrameType) -> bool:
+    return not is_ours(frame.f_code.co_filename)
+
+
+def located(places: Iterable[Location]) -> tuple[Frame, ...]:
+    """Frames without variables."""
+    return tuple(Frame(place.file, place.line, place.function) for place in places)
+
+
+def snapshot(frame: FrameType, offset: int) -> Frame:
+    code = frame.f_code
+    return Frame(code.co_filename, position(code, offset)[0], code.co_name, dict(frame.f_locals), frame.f_globals)
+
+
+def _is_program(frame: FrameType) -> bool:
+    file = frame.f_code.co_filename
+    installed = file.startswith(("<frozen", _STANDARD_LIBRARY)) or re.search(r"[/\\](site|dist)-packages[/\\]", file)
+    return is_users(frame) and not installed
+
+
+def host_frames(stack: Iterable[tuple[FrameType, int]]) -> tuple[Frame, ...]:
+    """The innermost run of the program's own frames, from (frame, line) pairs that lead outwards."""
+    own = takewhile(lambda pair: _is_program(pair[0]), dropwhile(lambda pair: not _is_program(pair[0]), stack))
+    return tuple(Frame(f.f_code.co_filename, line, f.f_code.co_name, globals=f.f_globals, host=f) for f, line in own)
+
+
+def host_stack(frame: FrameType | None) -> tuple[Frame, ...]:
+    return host_frames((each, each.f_lineno) for each in outwards(frame))
+
+
+class Tracker:
+    """Follows the stack of one core from one instruction to the next, to see where lines and calls begin."""
+
+    def __init__(self) -> None:
+        self._stack: list[tuple[FrameType, int]] = []  # outermost first, with this package's frames
+        self._places: Sequence[Location] = ()
+
+    def live_frames(self) -> list[FrameType]:
+        """Those of the latest snapshot, innermost first."""
+        return [frame for frame, _ in reversed(self._stack) if is_users(frame)]
+
+    def python(self, innermost: FrameType) -> tuple[tuple[Frame, ...], str]:
+        """The user's frames, innermost first, and the function of this package that the innermost one is calling."""
+        old, new = self._stack, [(frame, frame.f_lasti) for frame in outwards(innermost)][::-1]
+        shared = sum(1 for _ in takewhile(lambda pair: pair[0][0] is pair[1][0], zip(old, new, strict=False)))
+        frames, through = [], ""
+        for depth, (frame, offset) in enumerate(new):
+            if not is_users(frame):
+                continue
+            taken = snapshot(frame, offset)
+            if depth < shared:
+                before = old[depth][1]
+                taken.previous_line = position(frame.f_code, before)[0]
+                # While its callee is the same, a frame has not moved. Otherwise it has, if only round a loop.
+                taken.new_line = depth + 1 == shared and (taken.line != taken.previous_line or offset <= before)
+            frames.append(taken)
+            through = new[depth + 1][0].f_code.co_qualname if depth + 1 < len(new) else ""
+        self._stack = new
+        return tuple(reversed(frames)), through
+
+    def foreign(self, stack: Sequence[Location]) -> tuple[Frame, ...]:
+        """The same for compiled code, where a call is known only by the place that it is made from."""
+        old, new = self._places, stack[::-1]
+        frames = located(new)
+        for depth, (before, now, frame) in enumerate(zip(old, new, frames, strict=False)):
+            if (before.file, before.function) != (now.file, now.function):
+                break
+            frame.previous_line = before.line
+            frame.new_line = before.line != now.line or (before == now and depth + 1 == len(new))
+            if before != now:
+                break
+        self._stack, self._places = [], new
+        return frames[::-1]

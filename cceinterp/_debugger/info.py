@@ -1,0 +1,175 @@
+"""`info`: the state of the machine at the moment under the cursor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from cceinterp._debugger.breaking import describe
+from cceinterp._debugger.commands import by_prefix, command, misuse
+from cceinterp._debugger.operands import call_text, fields_text
+from cceinterp._debugger.session import Line, Session
+from cceinterp._debugger.stops import label, where, wrapped
+from cceinterp._debugger.timeline import Kind, core_number
+from cceinterp._debugger.values import UNDEFINED, ranges_text, value_text
+from cceinterp._diagnostics.finding import plural
+from cceinterp._diagnostics.sources import display_path
+from cceinterp._machine.clocks import PIPES
+from cceinterp._machine.core import Core
+from cceinterp._machine.memory import UNWRITTEN, Memory
+
+_QUEUED_SHOWN = 8
+_CORES_SHOWN = 100
+
+
+def _pipes(session: Session) -> Iterator[Line]:
+    core = session.core
+    queues = session.timeline.queues(core)
+    for pipe in dict.fromkeys([*(f"PIPE_{name}" for name in core.launch.target.pipes[core.kind]), *queues]):
+        queue = queues.get(pipe, [])
+        yield f"{pipe:<9}  {f'{len(queue):,} queued' if queue else 'idle'}"
+        yield from (f"  {label(position)}" for position in queue[:_QUEUED_SHOWN])
+        if len(queue) > _QUEUED_SHOWN:
+            yield f"  and {len(queue) - _QUEUED_SHOWN:,} more"
+
+
+def _flags(session: Session) -> Iterator[Line]:
+    timeline, core = session.timeline, session.core
+    state, lines = timeline.state(core), []
+    for (source, waiter, event), setters in sorted(state.flags.items()):
+        name = f"PIPE_{PIPES[source]} -> PIPE_{PIPES[waiter]}  EVENT_ID{event % 8}{' (hset_flag)' * (event > 7)}"
+        for site in (setter.site() for setter in setters):
+            lines.append(
+                f"{name}  set at {display_path(site.file)}:{site.line}, not yet consumed (#{site.instruction})"
+            )
+    for pipe, (head, *_) in timeline.queues(core).items():
+        if head.instruction and "wait" in head.instruction.plan.name:
+            lines.append(f"{pipe} waits in {label(head)}: {call_text(head.instruction)}")
+    lines += state.rows
+    for peer in core.peers:
+        if peer is not core and peer in timeline.states:
+            lines += [f"core {core_number(peer)} ({peer.name}): {row}" for row in timeline.states[peer].rows]
+    yield from lines or ["No flag is set or awaited."]
+
+
+def _memories(session: Session, state: bool) -> Iterator[Memory]:
+    core = session.core
+    session.timeline.state(core)
+    for buffer in core.launch.target.buffers.values():
+        if core.kind in buffer.cores and buffer.state == state:
+            yield session.timeline.store(core, buffer).memory()
+
+
+def _registers(session: Session) -> Iterator[Line]:
+    core = session.core
+    target, unset = core.launch.target, []
+    for name, value in session.timeline.state(core).registers.items():
+        register = target.registers.get(name)
+        setter = target.intrinsics.get(register.setter) if register else None
+        if setter and setter.core not in ("both", core.kind) and not target.coupled:
+            continue
+        if value is None:
+            unset.append(name)
+        elif register and register.layout and isinstance(value, int):
+            yield from wrapped(
+                f"{name} = {value:#x} {fields_text(register.layout.decode(value))}", session.console.width, ""
+            )
+        else:
+            yield f"{name} = {value_text(value, hexadecimal=True)}"
+    for memory in _memories(session, state=True):
+        assert memory.shadow is not None
+        if memory.shadow.all():
+            unset.append(memory.label)
+        else:
+            texts = [UNDEFINED if tag else f"{byte:02x}" for byte, tag in zip(memory.data, memory.shadow, strict=True)]
+            yield f"{memory.label} = bytes {' '.join(texts[:128])}{' ...' * (len(texts) > 128)}"
+    if unset:
+        yield f"not set: {', '.join(unset)}"
+
+
+def _memory(session: Session) -> Iterator[Line]:
+    marks = max(min(session.console.width - 40, 64), 8)
+    for memory in _memories(session, state=False):
+        assert memory.shadow is not None
+        used = memory.shadow != UNWRITTEN
+        bar = "".join("#" if part.all() else "+" if part.any() else "." for part in np.array_split(used, marks))
+        yield f"{memory.label:<4}[{bar}] {np.count_nonzero(used):,} of {memory.size:,} bytes"
+        if used.any():
+            yield f"    written: {ranges_text(used, hexadecimal=True)}"
+        if (tainted := used & (memory.shadow != 0)).any():
+            yield f"    from unwritten data: {ranges_text(tainted, hexadecimal=True)}"
+    for array in session.core.launch.memory.arrays.values():
+        text = f"GM  {array.label}: {array.size // array.array.dtype.size:,} {array.array.dtype}"
+        if array.shadow is not None:
+            array.refresh(0, array.size)
+            text += f", {plural(int(np.count_nonzero(array.shadow)), 'byte')} unwritten"
+        yield text
+
+
+def _activity(session: Session, core: Core) -> str:
+    timeline = session.timeline
+    if timeline.states[core].done:
+        return "finished"
+    if (position := timeline.positions.get(core)) is None:
+        return "not started"
+    queues = timeline.queues(core)
+    if "PIPE_S" in queues:
+        return f"waits in {label(queues['PIPE_S'][0])}"
+    at = label(position) if position.instruction else where(position.frames[0]) if position.frames else "its start"
+    current = timeline.moment.position is position and timeline.moment.kind is not Kind.EXECUTION
+    blocked = f"; work is queued on {' '.join(queues)}" if queues else ""
+    return f"{'at' if current else 'after'} {at}{blocked}"
+
+
+def _cores(session: Session) -> Iterator[Line]:
+    states, selected = session.timeline.states, session.core
+    cores = sorted(states, key=core_number)
+    shown = [core for core in cores if len(cores) <= _CORES_SHOWN or not states[core].done or core is selected]
+    for core in shown:
+        yield f"{'*' if core is selected else ' '} {core_number(core)}  {core.name}: {_activity(session, core)}"
+        yield from (f"       {row}" for row in states[core].rows)
+    if len(shown) < len(cores):
+        yield f"  and {len(cores) - len(shown):,} finished"
+    if cores and (waiting := selected.launch.blocks - 1 - cores[-1].block):
+        yield f"  {plural(waiting, 'block')} not started"
+
+
+def _breakpoints(session: Session) -> Iterator[Line]:
+    for number, point in session.breakpoints.items():
+        yield describe(number, point) + (f", hit {plural(point.hits, 'time')}" if point.hits else "")
+    if not session.breakpoints:
+        yield "No breakpoints or watchpoints."
+
+
+def _locals(session: Session) -> Iterator[Line]:
+    variables = session.frame.variables if session.frame else {}
+    for name, value in variables.items():
+        if not name.startswith("__") and not callable(value):
+            text = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else value_text(value)
+            yield f"{name} = {text if len(text) < 200 else text[:200] + '...'}"
+    if not variables:
+        yield "No variables here; `op.NAME` gives the operands of the instruction."
+
+
+TOPICS: dict[str, Callable[[Session], Iterator[Line]]] = {
+    "pipes": _pipes,
+    "flags": _flags,
+    "registers": _registers,
+    "memory": _memory,
+    "cores": _cores,
+    "breakpoints": _breakpoints,
+    "locals": _locals,
+}
+
+
+@command(f"info {'|'.join(TOPICS)}", "i")
+def info(session: Session, text: str) -> None:
+    """Show the selected core's queues, flags and counters, registers or buffers; or list things.
+
+    In `info memory`, # marks a part of a buffer that is all written, + one that is partly, and . one that is not.
+    """
+    if not text:
+        raise misuse("info")
+    topic = by_prefix(text, TOPICS, "topic", f" There are {', '.join(TOPICS)}.")
+    session.say(*TOPICS[topic](session))

@@ -1,0 +1,160 @@
+"""Turns what the machine does into moments."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from traceback import walk_tb
+from types import FrameType
+from typing import Any
+
+from cceinterp._debugger.frames import Tracker, is_users, located, snapshot
+from cceinterp._debugger.storage import Patch, Store, owner_of
+from cceinterp._debugger.timeline import CoreState, Kind, Moment, Position, Timeline
+from cceinterp._diagnostics.finding import Diagnostic, Location
+from cceinterp._diagnostics.sources import Stack, resolve
+from cceinterp._machine.core import Core
+from cceinterp._machine.current import CURRENT
+from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.memory import OnChipMemory
+
+# Bytes that Python spends on each, as measured with tracemalloc.
+_MOMENT_COST = 600
+_INSTRUCTION_COST = 900
+_STATE_COST = 400
+
+
+class Recorder:
+    """It can start in the middle of a launch. Each method that returns a Moment leaves it to be appended."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self.timeline = Timeline(launch.options.max_history_bytes)
+        self.trackers: dict[Core, Tracker] = {}
+        self._changes: dict[tuple[str, Any], Any] = {}  # those that the next moment will carry
+        self._patches: list[Patch] = []  # of the instruction that is storing
+        self._signals = 0
+        self._latest = Position(None, ())
+        for core in launch.resident:
+            self.core_started(core)
+            if core.last is not None:
+                self._changes["positions", core] = _unrecorded(core.last)
+            for pipe in core.pipes:
+                self._changes |= {("queued", waiting.number): _unrecorded(waiting) for waiting in pipe.queue}
+
+    @property
+    def storing(self) -> bool:
+        return bool(self._patches)
+
+    def _moment(self, kind: Kind, position: Position, detail: Any = None, cost: int = 0) -> Moment:
+        changes, self._changes = self._changes, {}
+        cost += _MOMENT_COST + _STATE_COST * sum(table == "states" for table, _ in changes)
+        return Moment(kind, position, detail, [], changes, cost)
+
+    def _observe(self, cores: Iterable[Core]) -> None:
+        for core in cores:
+            known = self._changes.get(("states", core)) or self.timeline.states.get(core)
+            registers = known.registers if known and known.registers == core.registers else dict(core.registers)
+            flags = {key: tuple(s for s, _ in flag.fired) for key, flag in core.flags.items() if flag.fired}
+            rows = tuple(row for state in core.sync.values() for row in state.rows())
+            if (state := CoreState(core.done, registers, flags, rows)) != known:
+                self._changes["states", core] = state
+
+    def _position(self, core: Core, frame: FrameType, foreign: Stack, instruction: Instruction | None) -> Position:
+        tracker = self.trackers[core]
+        frames, through = (tracker.foreign(foreign), "") if foreign else tracker.python(frame)
+        return Position(core, frames, instruction, through)
+
+    def core_started(self, core: Core) -> None:
+        self.trackers[core] = Tracker()
+        self._observe([core])
+
+    def issuing(self, instruction: Instruction, frame: FrameType) -> Moment:
+        core, stack = instruction.core, instruction.stack
+        position = self._position(core, frame, stack if stack and isinstance(stack[0], Location) else (), instruction)
+        self._latest = self._changes["positions", core] = position
+        moment = self._moment(Kind.ISSUE, position, cost=_INSTRUCTION_COST + sum(f.cost for f in position.frames))
+        # What its issue has already changed, such as a mutex's holder, belongs after this moment.
+        self._changes["queued", instruction.number] = position
+        return moment
+
+    def issued(self, instruction: Instruction) -> None:
+        self._observe([instruction.core])
+
+    def committing(self, instruction: Instruction) -> None:
+        for access in instruction.accesses:
+            if access.kind != "read":
+                memory = access.memory
+                if isinstance(memory, OnChipMemory):
+                    store = self.timeline.store(owner_of(access, instruction), memory.buffer)
+                else:
+                    store = Store(memory)
+                self._patches.append(Patch(store, access.start, access.region.footprint))
+
+    def executed(self, instruction: Instruction) -> Moment:
+        launch, number = self.launch, instruction.number
+        position = self._changes.pop(("queued", number), None)
+        if position is None:
+            position = self.timeline.queued[number]
+            self._changes["queued", number] = None
+        self._observe([instruction.core])
+        if launch.sync and launch.checker.changes != self._signals:  # a signal may have reached other cores
+            self._signals = launch.checker.changes
+            self._observe(core for core in launch.resident if core.sync)
+        moment = self._moment(Kind.EXECUTION, position, cost=sum(patch.cost for patch in self._patches))
+        moment.patches, self._patches = self._patches, []
+        return moment
+
+    def here(self, kind: Kind, frame: FrameType, detail: Any = None) -> Moment:
+        """A moment in the running core's own code, between two instructions."""
+        unit = CURRENT.get()
+        assert unit is not None
+        position = self._position(unit.core, frame, getattr(unit, "foreign", ()), None)
+        self._latest = self._changes["positions", unit.core] = position
+        return self._moment(kind, position, detail, sum(each.cost for each in position.frames))
+
+    def found(self, diagnostic: Diagnostic) -> Moment:
+        if not diagnostic.sites:
+            return self._moment(Kind.FINDING, self._latest, diagnostic)
+        site, timeline = diagnostic.sites[0], self.timeline
+        if site.instruction in timeline.issues:
+            position = timeline[timeline.issues[site.instruction]].position
+        elif CURRENT.get() is not None and not 0 < site.instruction <= self.launch.issued:  # refused at issue
+            return self.here(Kind.FINDING, sys._getframe(), diagnostic)
+        else:
+            core = next((core for core in timeline.states if core.name == site.core), None)
+            position = timeline.queued.get(site.instruction) or Position(core, located(site.stack))
+        return self._moment(Kind.FINDING, position, diagnostic)
+
+    def raised(self, core: Core, error: BaseException) -> Moment:
+        frames = [snapshot(frame, frame.f_lasti) for frame, _ in walk_tb(error.__traceback__) if is_users(frame)]
+        self._latest = Position(core, tuple(reversed(frames))) if frames else self._at_rest(core)
+        return self._moment(Kind.EXCEPTION, self._latest, error)
+
+    def _at_rest(self, core: Core | None) -> Position:
+        """Where a core last was, so that its variables stay in reach."""
+        latest = core and self.timeline.positions.get(core)
+        return Position(core, latest.frames if latest else ())
+
+    def core_finished(self, core: Core) -> Moment:
+        del self.trackers[core]
+        self._observe([core])
+        self._latest = self._at_rest(core)
+        moment = self._moment(Kind.CORE_END, self._latest)
+        if all(peer.done for peer in core.peers):
+            moment.finished = core.peers
+            for peer in core.peers:
+                stores = self.timeline.stores.setdefault(peer, {})
+                for name, memory in peer.bank.memories.items():  # with any that were written before recording began
+                    moment.cost += stores.setdefault(name, Store(memory)).detach()
+        return moment
+
+    def launch_finished(self, report: Report) -> Moment:
+        self.trackers.clear()
+        self._patches = []
+        return self._moment(Kind.LAUNCH_END, Position(self._latest.core, self._latest.frames), report)
+
+
+def _unrecorded(instruction: Instruction) -> Position:
+    return Position(instruction.core, located(resolve(instruction.stack)), instruction)

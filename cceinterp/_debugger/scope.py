@@ -1,0 +1,245 @@
+"""Evaluates the user's Python at a moment, without issuing anything."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import copy
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property, lru_cache
+from types import CodeType, FrameType, SimpleNamespace
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import numpy as np
+
+import cceinterp
+from cceinterp import cce
+from cceinterp._debugger.errors import CommandError
+from cceinterp._debugger.frames import Frame
+from cceinterp._debugger.operands import operand_values
+from cceinterp._debugger.timeline import Position, Timeline
+from cceinterp._debugger.windows import Window, open_window, positive
+from cceinterp._diagnostics.finding import Fault, brief
+from cceinterp._machine.core import Core
+from cceinterp._machine.current import CURRENT, ScalarUnit
+from cceinterp._machine.dtypes import Array, as_dtype
+from cceinterp._machine.instruction import Query
+from cceinterp._machine.memory import Memory
+from cceinterp._machine.planner import planner_for
+from cceinterp._machine.pointer import Pointer
+from cceinterp._spec.model import Buffer
+
+if TYPE_CHECKING:
+    from cceinterp._debugger.session import Session
+
+_STRING_OR_RESULT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\$(\d*)""")
+
+
+def parse(text: str, mode: str = "eval") -> Any:
+    """Python, in which $N is the Nth value printed and $ the latest."""
+    source = _STRING_OR_RESULT.sub(lambda match: match[1] or f"_{match[2]}", text.strip())
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(source, "<expression>", mode)
+
+
+def _compile(tree: Any, mode: str = "eval") -> CodeType:
+    with warnings.catch_warnings(action="ignore"):
+        return compile(tree, "<expression>", mode, dont_inherit=True)
+
+
+@lru_cache(maxsize=256)
+def compiled(text: str) -> CodeType:
+    return _compile(parse(text))
+
+
+@cache
+def _provided() -> dict[str, Any]:
+    advice = "use the command `quit`"  # Python's own exit() would close standard input
+    public = {name: value for name, value in vars(cce).items() if not name.startswith("_")}
+    return public | {"np": np, "ci": cceinterp, "exit": advice, "quit": advice}
+
+
+class _Names(SimpleNamespace):
+    """Attributes that say what there is, when one is missing."""
+
+    def __getattr__(self, name: str) -> Any:
+        known = f"there are {', '.join(vars(self))}" if vars(self) else "it is empty here"
+        raise AttributeError(f"there is no {name}; {known}")
+
+
+class Matrix(NamedTuple):
+    """What `matrix` made, and where from."""
+
+    values: Array
+    undefined: Array
+    pointer: Pointer
+    indices: Array
+    layout: str
+
+
+class _PastBank(NamedTuple):
+    timeline: Timeline
+    core: Core
+
+    def memory(self, buffer: Buffer) -> Memory:
+        self.timeline.state(self.core)
+        return self.timeline.store(self.core, buffer).memory()
+
+
+class _StandIn:
+    """The scalar unit, as far as it can answer without an instruction."""
+
+    def __init__(self, scope: Scope, core: Core) -> None:
+        self._scope, self._core = scope, core
+
+    @cached_property
+    def core(self) -> Core:
+        past, timeline = copy.copy(self._core), self._scope.session.timeline
+        past.registers = dict(timeline.state(self._core).registers)
+        past.bank = _PastBank(timeline, self._core)  # type: ignore[assignment]
+        return past
+
+    def call(self, name: str, args: tuple[Any, ...], named: dict[str, Any], frame: FrameType) -> Any:
+        core = self.core
+        action = planner_for(core.launch.target, core.kind)[name].plan(args, named, core.registers)[0].action
+        if not isinstance(action, Query):
+            raise CommandError(f"{name} is an instruction, and an expression cannot issue one")
+        return action.answer(core)
+
+    def load(self, pointer: Pointer, frame: FrameType) -> Any:
+        (value,), (undefined,) = self._scope.window(pointer).read(1)
+        self._scope.saw_undefined |= bool(undefined)
+        return int(value) if pointer.dtype.kind in "iu" else value
+
+    def store(self, pointer: Pointer, value: Any, frame: FrameType) -> None:
+        if not self._scope.may_store:
+            raise CommandError("only `set` changes memory")
+        self._scope.session.timeline.moment.patches.append(self._scope.window(pointer).write(value))
+
+    def refuse(self, fault: Fault, name: str, frame: FrameType, fatal: bool = False) -> None:
+        raise CommandError(fault.message)
+
+
+class Scope:
+    """The names in reach of one frame, for the length of one command."""
+
+    def __init__(self, session: Session, position: Position, frame: Frame | None) -> None:
+        self.session, self.position, self.frame = session, position, frame
+        self.may_store = False
+        self.saw_undefined = False
+        self._matrices: list[Matrix] = []
+
+    @cached_property
+    def names(self) -> dict[str, Any]:
+        """The frame's own come first, then the operands, the user's definitions, the host's and ours."""
+        session, instruction = self.session, self.position.instruction
+        operands = operand_values(instruction) if instruction else {}
+        host: dict[str, Any] = dict(session.host[0].globals) if session.host else {}
+        for outer in reversed(session.host):
+            host |= outer.variables
+        names = _provided() | {"matrix": self.matrix} | host | session.variables
+        names |= {"op": _Names(**operands), "host": _namespace(host)}
+        names |= {name: value for name, value in operands.items() if not hasattr(builtins, name)}
+        return names | (self.frame.globals | self.frame.variables if self.frame else {})
+
+    @contextmanager
+    def _standing_in(self) -> Iterator[None]:
+        core = self.position.core
+        token = CURRENT.set(cast(ScalarUnit, _StandIn(self, core)) if core else None)
+        try:
+            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+                yield
+        except Fault as fault:
+            raise CommandError(fault.message) from None
+        finally:
+            CURRENT.reset(token)
+
+    def evaluate(self, expression: str | ast.expr) -> Any:
+        code = compiled(expression) if isinstance(expression, str) else _compile(ast.Expression(expression))
+        with self._standing_in():
+            return eval(code, self.names)
+
+    def execute(self, statement: ast.Module) -> None:
+        with self._standing_in():
+            exec(_compile(statement, "exec"), self.names)
+
+    def window(self, pointer: Pointer) -> Window:
+        return open_window(self.session.timeline, self.position.core, pointer)
+
+    def as_pointer(self, value: Any) -> Pointer:
+        """A pointer, an Ascend C tensor, or a host array that the launch was given."""
+        if isinstance(value, np.ndarray) and value.size and (launch := self.session.launch):
+            for array in launch.memory.arrays.values():
+                if 0 <= (offset := value.ctypes.data - array.location) < array.size:
+                    return Pointer("gm", as_dtype(value.dtype), array.address + offset, array)
+            raise CommandError("that array is not in the GM of this launch")
+        if hasattr(value, "GetPhyAddr"):
+            with self._standing_in():
+                value = value.GetPhyAddr()
+        if not isinstance(value, Pointer):
+            raise CommandError(f"{brief(value)} is not a pointer; make one like ubuf(float32, 0x100)")
+        return value
+
+    def pointer(self, expression: str | ast.expr) -> Pointer:
+        """As `as_pointer`, but an element such as p[3], c[4, 17] or matrix(...)[4, 17] stands for its address."""
+        tree = parse(expression).body if isinstance(expression, str) else expression
+        if not isinstance(tree, ast.Subscript):
+            return self.as_pointer(self.evaluate(tree))
+        base = self.evaluate(tree.value)
+        index = self.evaluate(_index_of(tree))
+        with self._standing_in():
+            if isinstance(base, Pointer):
+                return base + index
+            if (made := self.origin(base)) is not None:
+                return made.pointer + int(np.ravel(made.indices[index])[0])
+            if isinstance(base, np.ndarray):
+                index = (*np.index_exp[index], ...)  # a view, where plain indexing would give a copy
+            element = base[index]
+        return self.as_pointer(element)
+
+    def matrix(self, pointer: Any, rows: Any, columns: Any, layout: str | None = None) -> Array:
+        """The matrix that the fractals at `pointer` stand for; the layout defaults to the buffer's own."""
+        pointer = self.as_pointer(pointer)
+        window = self.window(pointer)
+        layout = window.layout if layout is None else layout
+        indices = window.arrangement(positive(rows, "ROWS"), positive(columns, "COLS"), layout)
+        values, undefined = (flat[indices] for flat in window.read(int(indices.max()) + 1))
+        self._matrices.append(Matrix(values, undefined, pointer, indices, layout))
+        self.saw_undefined |= bool(undefined.any())
+        return values
+
+    def origin(self, value: Any) -> Matrix | None:
+        return next((made for made in self._matrices if made.values is value), None)
+
+
+def _namespace(names: dict[str, Any]) -> SimpleNamespace:
+    return _Names(**{name: value for name, value in names.items() if not name.startswith("__")})
+
+
+def _index_of(subscript: ast.Subscript) -> ast.expr:
+    """An expression for what stands between the brackets, slices included."""
+    keeper = parse("__import__('numpy').s_").body
+    return ast.fix_missing_locations(ast.Subscript(keeper, subscript.slice, ast.Load()))
+
+
+def split_expressions(text: str) -> list[ast.expr]:
+    """Expressions that commas or spaces separate, each taken as long as it can be."""
+    words = re.findall(r"\S+\s*", text)
+    found: list[ast.expr] = []
+    if len(words) > 200:
+        return [parse(text).body]
+    while words:
+        for end in range(len(words), 0, -1):
+            try:
+                tree = parse("".join(words[:end])).body
+            except SyntaxError:
+                continue
+            found += tree.elts if isinstance(tree, ast.Tuple) else [tree]
+            words = words[end:]
+            break
+        else:
+            parse("".join(words))  # raises the error
+    return found

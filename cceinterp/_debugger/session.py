@@ -1,0 +1,158 @@
+"""The debugger's state, and its movement along the timeline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from cceinterp._debugger import motions
+from cceinterp._debugger.breakpoints import Breakpoint
+from cceinterp._debugger.errors import CommandError, one_line
+from cceinterp._debugger.frames import Frame
+from cceinterp._debugger.recorder import Recorder
+from cceinterp._debugger.scope import Scope
+from cceinterp._debugger.timeline import Kind, Moment, Position, Timeline
+from cceinterp._diagnostics.render import Span
+from cceinterp._machine.core import Core
+from cceinterp._machine.launch import Launch
+from cceinterp._machine.options import Options
+
+Line = str | list[Span]  # a span's style is rich's, or "source:FILE" for code
+_ALWAYS_STOP = (Kind.FINDING, Kind.EXCEPTION, Kind.BREAKPOINT, Kind.PROGRAM_END)
+
+
+class Console(Protocol):
+    """Where commands come from and text goes."""
+
+    @property
+    def width(self) -> int: ...
+
+    def read(self, session: Session) -> str | None:
+        """The next command, or None when there are no more."""
+
+    def write(self, lines: Iterable[Line]) -> None: ...
+
+
+@dataclass
+class Stop:
+    """Why a motion has ended."""
+
+    level: int = 0
+    hits: dict[int, Breakpoint] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    since: int | None = None  # the moment that a traced motion started from
+
+
+class Session:
+    def __init__(self, console: Console, *, restartable: bool) -> None:
+        self.console, self.restartable = console, restartable
+        self.breakpoints: dict[int, Breakpoint] = {}
+        self.displays: dict[int, str] = {}
+        self.variables: dict[str, Any] = {}  # the user's own, and the values printed
+        self._numbers: dict[str, int] = {}
+        self.repeated = ""  # what an empty line runs
+        self.interrupted = False  # by Ctrl-C, which has yet to stop the motion
+        self.abortable = False  # whether Ctrl-C may simply abandon the running command
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets a run of the program."""
+        self.recorder: Recorder | None = None
+        self.timeline = Timeline(Options().max_history_bytes)
+        self.host: tuple[Frame, ...] = ()
+        self.motion = motions.steps(1)
+        self.resuming = False  # whether the last command wants the program to run
+        self.stops = 0
+        self.ended = False
+        self.writer: int | None = None  # the instruction that `who` has named
+        self.finding: int | None = None  # the moment whose sites `other` is visiting
+        self._departure = -1
+        self.select(Position(None, ()))
+
+    def record(self, launch: Launch, host: tuple[Frame, ...]) -> None:
+        self.recorder = Recorder(launch)
+        self.timeline, self.host = self.recorder.timeline, host
+        self.writer, self.finding, self._departure = None, None, -1
+
+    @property
+    def launch(self) -> Launch | None:
+        return self.recorder.launch if self.recorder else None
+
+    def number(self, series: str) -> int:
+        self._numbers[series] = self._numbers.get(series, 0) + 1
+        return self._numbers[series]
+
+    def say(self, *lines: Line) -> None:
+        self.console.write(lines)
+
+    def select(self, position: Position, level: int = 0) -> None:
+        self.position, self.level = position, level
+        self.listed: tuple[str, int] | None = None  # where `list` goes on from
+
+    @property
+    def frames(self) -> tuple[Frame, ...]:
+        own = self.position.frames
+        return own if own and own[0].host else own + self.host
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.frames[self.level] if self.frames else None
+
+    @property
+    def core(self) -> Core:
+        if self.position.core is None:
+            raise CommandError("no kernel has run")
+        return self.position.core
+
+    def scope(self) -> Scope:
+        return Scope(self, self.position, self.frame)
+
+    def depart(self, motion: motions.Motion) -> Stop | None:
+        """Moves through the recorded moments. None means that the motion goes on in the program itself."""
+        timeline = self.timeline
+        if self.ended and not (motion.backward or timeline.in_past):
+            raise CommandError("the program has ended: go back, or `restart`")
+        self.motion, self._departure, self.abortable = motion, timeline.cursor, False
+        while timeline.cursor != (timeline.first if motion.backward else timeline.last):
+            timeline.seek(timeline.cursor + (-1 if motion.backward else 1))
+            if stop := self.check(timeline.moment):
+                return stop
+        if motion.backward:
+            capped = f", which is capped at {timeline.cap:,} bytes" if timeline.first else ""
+            return Stop(notes=[f"This is the start of the history{capped}."])
+        self.resuming = True
+        return None
+
+    def check(self, moment: Moment) -> Stop | None:
+        """Whether the motion ends at the moment under the cursor."""
+        motion = self.motion
+        level = motion.arrived(moment)
+        stop = Stop(level or 0, since=self._departure if motion.traced else None)
+        if motion.breaks:
+            self.fire(moment, stop)
+        if self.interrupted and moment.kind in (Kind.ISSUE, Kind.INTERRUPT):
+            self.interrupted = False
+            stop.notes.append("Interrupted.")
+        return stop if level is not None or stop.hits or stop.notes or moment.kind in _ALWAYS_STOP else None
+
+    def fire(self, moment: Moment, stop: Stop) -> None:
+        position = moment.position
+        for number, point in self.breakpoints.items():
+            if (level := point.fires(moment)) is None:
+                continue
+            if point.condition:
+                frame = position.frames[level] if position.frames else None
+                try:
+                    if not Scope(self, position, frame).evaluate(point.condition):
+                        continue
+                except BaseException as error:
+                    stop.notes.append(f"The condition of {point.title.lower()} {number} failed: {one_line(error)}")
+            point.hits += 1
+            stop.level, stop.hits[number] = level, point
+
+    def require_present(self) -> None:
+        if self.timeline.in_past:
+            raise CommandError("the past is read-only; `goto now` returns to the present")
+        if self.recorder and self.recorder.storing:
+            raise CommandError("an instruction is half done here; `step` first")

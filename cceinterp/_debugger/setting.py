@@ -1,0 +1,70 @@
+"""The command that changes memory and variables."""
+
+from __future__ import annotations
+
+import ast
+import ctypes
+import re
+import sys
+from types import FrameType
+from typing import Any
+
+from cceinterp._debugger.commands import command, misuse
+from cceinterp._debugger.errors import CommandError
+from cceinterp._debugger.frames import Frame
+from cceinterp._debugger.scope import parse
+from cceinterp._debugger.session import Session
+
+
+def _live_frame(session: Session, frame: Frame) -> FrameType:
+    if frame.host is not None:
+        return frame.host
+    core, recorder = session.core, session.recorder
+    latest = session.timeline.positions.get(core)
+    if (
+        not recorder
+        or core not in recorder.trackers
+        or core.returned
+        or not latest
+        or latest.frames is not session.position.frames
+    ):
+        raise CommandError("the kernel has moved on from that line, so its variables are read-only")
+    return recorder.trackers[core].live_frames()[session.level]
+
+
+def _assign(session: Session, name: str, value: Any) -> None:
+    frame = session.frame
+    if frame is None or not (name in frame.variables or name in frame.globals):
+        session.variables[name] = value
+        return
+    session.require_present()
+    if name not in frame.variables:
+        frame.globals[name] = value
+        return
+    live = _live_frame(session, frame)
+    live.f_locals[name] = value
+    if sys.version_info < (3, 13):  # until then f_locals is a copy
+        ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(live), ctypes.c_int(0))
+    if frame.host is None:
+        frame.locals[name] = value
+
+
+@command("set TARGET = EXPR")
+def set_value(session: Session, text: str) -> None:
+    """Change an element of memory or a variable, or define a name of your own.
+
+    `set p[3] = 1.5` stores to any buffer. The instruction about to be issued has its operands already.
+    """
+    tree = parse(re.sub(r"^var(iable)?\s+(?=\w)", "", text), "exec")
+    if len(tree.body) != 1 or not isinstance(statement := tree.body[0], ast.Assign | ast.AugAssign):
+        raise misuse("set")
+    target, *others = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+    if others or not isinstance(target, ast.Name | ast.Subscript | ast.Attribute):
+        raise misuse("set")
+    scope = session.scope()
+    if not isinstance(target, ast.Name):
+        session.require_present()
+        scope.may_store = True
+    scope.execute(tree)
+    if isinstance(target, ast.Name):
+        _assign(session, target.id, scope.names[target.id])

@@ -1,0 +1,119 @@
+"""Memory as the debugger holds it: stores that outlive their block, and patches that undo a write."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cceinterp._machine.core import Core
+from cceinterp._machine.dtypes import Array
+from cceinterp._machine.footprint import Footprint, common_bytes, strided
+from cceinterp._machine.gm import GlobalArray
+from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.memory import Access, Memory, OnChipMemory
+
+
+class Store:
+    """One GM array, or one buffer of one core."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.live: Memory | None = memory
+        self.data, self.shadow = memory.data, memory.shadow
+        self._buffer = memory.buffer if isinstance(memory, OnChipMemory) else None
+
+    def detach(self) -> int:
+        """Copies the used part of a buffer that the next block is about to take over, and returns the copy's size."""
+        assert isinstance(self.live, OnChipMemory) and self.shadow is not None
+        used = self.live.high_water
+        self.live, self.data, self.shadow = None, self.data[:used].copy(), self.shadow[:used].copy()
+        return self.data.nbytes + self.shadow.nbytes
+
+    def memory(self) -> Memory:
+        """All of it, to be read."""
+        if self.live is not None:
+            return self.live
+        assert self._buffer is not None
+        whole = OnChipMemory(self._buffer)
+        assert whole.shadow is not None
+        whole.data[: self.data.size], whole.shadow[: self.data.size] = self.data, self.shadow
+        return whole
+
+
+@lru_cache(maxsize=16)
+def _offsets(footprint: Footprint) -> Array:
+    lengths = footprint.ends - footprint.starts
+    return np.arange(footprint.size) + np.repeat(footprint.starts - (np.cumsum(lengths) - lengths), lengths)
+
+
+class Patch:
+    """The other version of some bytes and their tags: the old one until it is swapped in, and then the new one."""
+
+    __slots__ = ("_data", "_footprint", "_start", "_store", "_tags")
+
+    def __init__(self, store: Store, start: int, footprint: Footprint) -> None:
+        self._store, self._start, self._footprint = store, start, footprint
+        if store.live is not None:
+            store.live.refresh(start, start + footprint.span)
+        self._data, self._tags = self._read(self._index())
+
+    @property
+    def cost(self) -> int:
+        return 400 + self._data.nbytes + (0 if self._tags is None else self._tags.nbytes)
+
+    def _index(self) -> slice | Array:
+        footprint = self._footprint
+        return (
+            slice(self._start, self._start + footprint.size) if footprint.dense else _offsets(footprint) + self._start
+        )
+
+    def _read(self, index: slice | Array) -> tuple[Array, Array | None]:
+        store = self._store
+        if store.shadow is None:
+            return store.data[index].copy(), None
+        tags = store.shadow[index]
+        return store.data[index].copy(), (tags[:1] if (tags == tags[0]).all() else tags).copy()
+
+    def swap(self) -> None:
+        store, index = self._store, self._index()
+        held = self._read(index)
+        store.data[index] = self._data
+        if store.shadow is not None:
+            store.shadow[index] = self._tags
+            if store.live is not None:
+                store.live.epoch += 1
+        self._data, self._tags = held
+
+
+class Span(NamedTuple):
+    """Consecutive bytes. GM is addressed as the host sees it, so that arrays which share memory share spans."""
+
+    owner: Core | None  # None in GM
+    space: str
+    start: int
+    size: int
+
+    def touched_by(self, instruction: Instruction, writing: bool) -> bool:
+        for access in instruction.accesses:
+            memory = access.memory
+            if memory.space == self.space and (access.kind != "read") == writing:
+                if isinstance(memory, GlobalArray):
+                    start = memory.location + access.start
+                elif owner_of(access, instruction) is self.owner:
+                    start = access.start
+                else:
+                    continue
+                if common_bytes(dense(self.size), access.region.footprint, start - self.start):
+                    return True
+        return False
+
+
+def dense(size: int) -> Footprint:
+    return strided((), (), size)
+
+
+def owner_of(access: Access, instruction: Instruction) -> Core:
+    """The core whose buffer an on-chip access is to."""
+    peer = access.region.place.peer
+    return instruction.core if peer is None else instruction.core.peers[peer]

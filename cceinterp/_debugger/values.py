@@ -1,0 +1,100 @@
+"""Numbers, arrays and Python values as text."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from cceinterp._diagnostics.finding import brief
+from cceinterp._machine.dtypes import Array
+
+UNDEFINED = "--"
+_ROWS_SHOWN = 32
+_ITEMS_SHOWN = 200
+
+
+def is_float(dtype: np.dtype[Any]) -> bool:
+    return "float" in dtype.name
+
+
+def is_numeric(array: Array) -> bool:
+    return array.dtype.kind in "biu" or is_float(array.dtype)
+
+
+def number_text(value: Any, hexadecimal: bool = False) -> str:
+    """A NumPy scalar in the fewest digits that identify it, or its bits."""
+    if hexadecimal and value.itemsize in (1, 2, 4, 8) and value.dtype.names is None:
+        return f"{int(np.array(value).view(f'u{value.itemsize}')):#0{2 * value.itemsize + 2}x}"
+    return str(value)
+
+
+def value_text(value: Any, hexadecimal: bool = False, depth: int = 0) -> str:
+    """As repr, but NumPy's scalars are plain numbers, inside containers too."""
+
+    def inner(item: Any) -> str:
+        return value_text(item, hexadecimal, depth + 1)
+
+    if isinstance(value, np.generic):
+        return number_text(value, hexadecimal)
+    if type(value) is int:
+        return brief(value) if value.bit_length() > 4096 else hex(value) if hexadecimal else str(value)
+    if isinstance(value, np.ndarray) and is_numeric(value):
+        formatter: Any = {"all": lambda item: number_text(item, hexadecimal)}
+        return np.array2string(value, 100, separator=", ", formatter=formatter, threshold=_ITEMS_SHOWN)
+    if type(value) not in (tuple, list, dict):
+        return repr(value)
+    if depth > 3 or len(value) > _ITEMS_SHOWN:
+        return brief(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{inner(key)}: {inner(item)}" for key, item in value.items()) + "}"
+    items = ", ".join(map(inner, value))
+    return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+
+
+def cells(values: Array, undefined: Array, hexadecimal: bool = False) -> list[str]:
+    return [UNDEFINED if bad else number_text(v, hexadecimal) for v, bad in zip(values, undefined, strict=True)]
+
+
+def _ends(count: int, shown: int) -> list[int]:
+    """All indices, or the first and last few with -1 between them."""
+    return list(range(count)) if count <= shown else [*range(shown - shown // 2), -1, *range(count - shown // 2, count)]
+
+
+def grid(matrix: Array, undefined: Array | None, width: int, hexadecimal: bool = False) -> list[str]:
+    """A matrix under its row and column numbers, with the middle left out if it does not fit."""
+    height, length = matrix.shape
+    rows = _ends(height, _ROWS_SHOWN)
+    margin = len(str(height - 1)) if height <= _ROWS_SHOWN else max(len(str(height - 1)), 3)
+
+    def cell(row: int, column: int) -> str:
+        if row < 0 or column < 0:
+            return "..."
+        if undefined is not None and undefined[row, column]:
+            return UNDEFINED
+        value = matrix[row, column]
+        if is_float(matrix.dtype) and not hexadecimal and len(str(value)) > 7:
+            return f"{float(value):.5g}"
+        return number_text(value, hexadecimal)
+
+    def column_text(column: int) -> list[str]:
+        texts = ["..." if column < 0 else str(column), *(cell(row, column) for row in rows)]
+        size = max(map(len, texts))
+        return [text.rjust(size) for text in texts]
+
+    shown = min(length, max(width // 2, 2))
+    columns = {column: column_text(column) for column in (*_ends(length, shown), -1)}
+    while shown > 2 and margin + 2 + sum(len(columns[c][0]) + 1 for c in _ends(length, shown)) >= width:
+        shown -= 1
+    labels = ["", *("..." if row < 0 else str(row) for row in rows)]
+    lines = zip(labels, *(columns[column] for column in _ends(length, shown)), strict=True)
+    return [f"{label:>{margin}} {'|' if label else ' '} {' '.join(texts)}" for label, *texts in lines]
+
+
+def ranges_text(chosen: Array, most: int = 6, hexadecimal: bool = False) -> str:
+    """The runs of a mask, such as "0-15, 32-47"; in hexadecimal they are slices of bytes."""
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+    runs = [
+        f"{a:#x}:{b:#x}" if hexadecimal else f"{a}-{b - 1}" if b - a > 1 else str(a) for a, b in edges[:most].tolist()
+    ]
+    return ", ".join(runs) + (f" and {len(edges) - most:,} more runs" if len(edges) > most else "")
