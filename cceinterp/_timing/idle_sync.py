@@ -186,8 +186,8 @@ class IdleSync:
 
 
 def _finish(known: Known, pipe: int, number: int) -> Known:
-    without = {candidate: finished(clock, pipe, number) for candidate, clock in known.without.items()}
-    return Known(finished(known.clock, pipe, number), without)
+    without = {candidate: tuple(finished(clock, pipe, number)) for candidate, clock in known.without.items()}
+    return Known(tuple(finished(known.clock, pipe, number)), without)
 
 
 def idle_in_all(launches: Iterable[Verdicts]) -> list[list[Call]]:
