@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -93,8 +94,8 @@ def gather(source: Source, core: str) -> bytes:
     with builds.scratch() as directory:
         options = ("-E", "-frewrite-includes", "-include", folder / "cce.h", source.path)
         result = source.compiler.run(*_flags(source, core), *options, cxx=True, directory=directory)
-    # Anything less than a missing header is reported by the next step, which reads GBK properly.
-    if b"fatal error: " in result.stderr or not result.stdout:
+    # A GBK character can end in the byte of a backslash, and so hide a line from this step, though not from the next.
+    if b"fatal error: " in result.stderr or not re.search(rb"[\x81-\xfe]\\\r?\n", result.stdout):
         _checked(result, core)
     return result.stdout + source.appended.encode()
 

@@ -10,6 +10,7 @@ from cceinterp._diagnostics.sources import display_path, register_source, source
 from cceinterp._machine.current import host_error
 
 _MESSAGE = re.compile(r"^(.+?):(\d+):(\d+): (fatal error|error|note): (.*)$", re.MULTILINE)
+_UNPLACED = re.compile(r"(?:In file included.*\n)*(?:fatal |<(?:command line|request)>:\d+:\d+: )error: (.*)")
 _LINES_SHOWN = 12
 
 
@@ -57,6 +58,8 @@ def error_at(file: str, line: int, column: int, message: str, hint: str) -> Kern
 
 def compile_error(output: str, core: str) -> KernelError:
     """The first of clang's errors, with what followed it as notes."""
+    if match := _UNPLACED.match(output):
+        return refusal(match[1], "check this call, and that the sources are in UTF-8 or GBK")
     messages = [match.groups() for match in _MESSAGE.finditer(output) if not match[1].startswith(("<", "device.ll"))]
     while messages and messages[0][3] == "note":
         del messages[0]

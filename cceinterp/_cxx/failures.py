@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import signal
-import sys
 
-from cceinterp._cxx.wire import ADDRESS_BITS, Message
+from cceinterp._cxx.wire import Message
 from cceinterp._diagnostics.finding import Fault
 
 RAISE_LIMIT = "if it is meant to run so long, raise the limit with ci.options(max_instructions=...)"
@@ -19,7 +19,7 @@ BROKEN = Fault(
 def failure(message: int, code: int, payload: bytes, step_limit: int) -> Fault:
     if message == Message.assertion:
         text = f"the assertion `{payload.decode(errors='replace')}` failed"
-        return Fault("trap", text, "printf shows the values; -DNDEBUG is define={'NDEBUG': 1}")
+        return Fault("trap", text, "printf shows the values that led here")
     if message == Message.exit:
         return Fault("trap", "the kernel called exit", "return from the kernel instead")
     if message == Message.spin:
@@ -27,10 +27,10 @@ def failure(message: int, code: int, payload: bytes, step_limit: int) -> Fault:
         return Fault("limit", text, f"check the loop's condition; {RAISE_LIMIT}")
     if message == Message.recursion:
         return Fault("trap", "the kernel's calls nest too deeply", "check the condition that ends the recursion")
-    return _crash(code, int.from_bytes(payload, sys.byteorder)) if message == Message.signal else BROKEN
+    return _crash(code) if message == Message.signal else BROKEN
 
 
-def _crash(number: int, address: int) -> Fault:
+def _crash(number: int) -> Fault:
     if number == signal.SIGFPE:
         return Fault("trap", "the kernel crashed in an integer division", "check for a divisor of zero")
     if number == signal.SIGABRT:
@@ -42,8 +42,7 @@ def _crash(number: int, address: int) -> Fault:
         "look for a null or stray pointer, an index past a local array, a huge local array, "
         "or a cast that dropped __gm__ or __ubuf__ from a pointer"
     )
-    near_zero = f" at address {address:#x}" if address % (1 << ADDRESS_BITS) < 1 << 24 else ""  # others vary by run
-    return Fault("trap", f"the kernel crashed on an invalid memory access{near_zero}", hint)
+    return Fault("trap", "the kernel crashed on an invalid memory access", hint)
 
 
 def unmodelled(kind: str, text: str) -> Fault:
@@ -54,6 +53,8 @@ def unmodelled(kind: str, text: str) -> Fault:
         return Fault("trap", "the kernel threw an exception, or failed a check of the C++ library", "check this call")
     if kind == "missing":
         hint = "a kernel is one source file, without the C++ run-time library: define the function there or in a header"
-        return Fault("unsupported", f"the kernel calls {text}, which is declared but not defined", hint)
+        plain = re.match(r"_Z(\d+)(.*)", text)
+        name = plain[2][: int(plain[1])] if plain else f"a function ({text})"
+        return Fault("unsupported", f"the kernel calls {name}, which is declared but not defined", hint)
     what = "a C++ atomic operation on device memory" if kind == "atomic" else f"the inline assembly `{text}`"
     return Fault("unsupported", f"{what} is not modelled", "leave it out under #ifndef __CCEINTERP__")

@@ -106,7 +106,7 @@ class Module:
         if name in self._kernels or not re.fullmatch(r"[\w:]+ *<[\w:<>(),*+ -]*>", name):
             return self._named(name)
         if name not in self._instances:
-            line = f'\n# 1 "{name}"\nextern "C" auto *const __cce_requested = &{name};\n'
+            line = f'\n# 1 "<request>"\nextern "C" auto *const __cce_requested = &{name};\n'
             found = [kernel for entry, kernel in self._build(self._source._replace(appended=line)) if entry.requested]
             if not found:
                 raise KeyError(f"{name} is not a __global__ function")

@@ -182,9 +182,7 @@ _Float16 __truncdfbf2(double value) {
     return __truncsfbf2(near.value);
 }
 
-static void crashed(int number, siginfo_t *details, void *context) {
-    die(__CCE_MESSAGE_signal, number, &details->si_addr, sizeof details->si_addr);
-}
+static void crashed(int number) { die(__CCE_MESSAGE_signal, number, NULL, 0); }
 
 int main(void) {
     answers = dup(0), requests = dup(1);
@@ -196,7 +194,7 @@ int main(void) {
     static char spare_stack[1 << 17];
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
     const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
-    struct sigaction action = {.sa_sigaction = crashed, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    struct sigaction action = {.sa_handler = crashed, .sa_flags = SA_ONSTACK};
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) sigaction(fatal[i], &action, NULL);
 
     for (;;) {

@@ -7,6 +7,7 @@ import struct
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
+from operator import is_
 from typing import Any, cast
 
 import numpy as np
@@ -29,7 +30,7 @@ _UNSIGNED = {size: DTYPES[f"uint{8 * size}"] for size in (1, 2, 4, 8)}
 _ENUMERATORS = {(wire.ENUM_NAMES.index(member.enum), int(member)): member for member in ENUMERATORS.values()}
 _GM = wire.SPACES.index("gm")
 _WORD = struct.Struct("=Q")
-_FRAMES_KEPT = 48
+_FRAMES_KEPT, _CALLS_KEPT = 48, 4096
 # Limits on running without issuing an instruction, as multiples of max_instructions.
 _STEPS, _IDLE_MESSAGES = 4, 1 / 200
 _READ_REGISTER = {"SYS_CNT": "get_sys_cnt", "PC": "get_pc"}
@@ -42,6 +43,7 @@ class Server:
         self._unit = cast(Issuer, current.CURRENT.get())
         self._core = self._unit.core
         self._program, self._number, self._stacks = program, number, stacks
+        self._decoded: dict[tuple[int, bytes], tuple[Any, ...]] = {}
         self._arrays = {n: value._array for n, value in enumerate(arguments, 1) if isinstance(value, Pointer)}
 
     def run(self, child: Child, packed: bytes) -> None:
@@ -120,9 +122,15 @@ class Server:
 
     def _call(self, number: int, returns: int, payload: bytes) -> bytes | None:
         name = wire.INTRINSIC_NAMES[number]
-        fields = cast(Iterator[tuple[int, int, int]], wire.ARGUMENT.iter_unpack(payload))
-        values = [self._value(kind, type_, bits, fields) for kind, type_, bits in fields]
-        result = self._unit.call(name, tuple(convert(self._core, name, values)), {}, sys._getframe())
+        if (arguments := self._decoded.get((number, payload))) is None:
+            fields = cast(Iterator[tuple[int, int, int]], wire.ARGUMENT.iter_unpack(payload))
+            values = [self._value(kind, type_, bits, fields) for kind, type_, bits in fields]
+            arguments = tuple(convert(self._core, name, values))
+            if all(map(is_, arguments, values)):  # a conversion may draw a warning at each line
+                if len(self._decoded) > _CALLS_KEPT:
+                    self._decoded.clear()
+                self._decoded[number, payload] = arguments
+        result = self._unit.call(name, arguments, {}, sys._getframe())
         if not returns:
             return None
         return _TYPES[returns].to_storage(result or 0).tobytes().ljust(_WORD.size, b"\0")

@@ -31,7 +31,7 @@ class Message(IntEnum):
     store = 3  # the space, the element type; the address and the bytes
     print = 4  # the text
     special = 5  # which of the build's specials; an operand. Answered.
-    signal = 6  # its number; the address at fault
+    signal = 6  # its number
     assertion = 7  # the condition
     exit = 8
     spin = 9

@@ -73,6 +73,7 @@ def test_an_error_is_clangs_at_the_users_column(tmp_path, builds):
     ("text", "words"),
     [
         ('\n#include "absent.h"', "'absent.h' file not found"),
+        ("\n#if 1 +\n#endif", "expected value"),
         ("\n__gm__ int total;\n__global__ void k() { total = 1; }", "defined in device memory"),
     ],
 )

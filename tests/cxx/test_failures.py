@@ -25,7 +25,7 @@ def fails(compiled, monkeypatch):
 @pytest.mark.parametrize(
     ("how", "mark", "code", "words"),
     [
-        (0, "null", "trap", "invalid memory access at address 0x0"),
+        (0, "null", "trap", "invalid memory access"),
         pytest.param(1, "division", "trap", "division", marks=X86),
         (2, "assert", "trap", "`zero == 1` failed"),
         (3, "abort", "trap", "abort"),
@@ -36,7 +36,7 @@ def fails(compiled, monkeypatch):
         (8, "query-spin", "limit", "change nothing"),
         (14, "load-spin", "limit", "change nothing"),
         (9, "instruction-spin", "limit", "2,000 instructions"),
-        (10, "undefined", "unsupported", "elsewhere"),
+        (10, "undefined", "unsupported", "calls elsewhere, which"),
         (11, None, "trap", "ended without a word"),
         (13, "atomic", "unsupported", "atomic"),
     ],

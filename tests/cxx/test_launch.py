@@ -50,6 +50,9 @@ def test_a_template_is_instantiated_on_request(module):
     out = np.zeros(1, np.int32)
     module["inner::constant<6 * 7>"][1](out)
     assert out[0] == 42
+    with pytest.raises(ci.KernelError, match="undeclared identifier 'absent'") as caught:
+        module["absent<1>"]
+    assert caught.value.diagnostics[0].sites[0].file == __file__
 
 
 def test_names_that_choose_no_single_kernel(module):
