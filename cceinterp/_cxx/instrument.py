@@ -34,7 +34,8 @@ _LOCATED = {"call", "load", "store", "br", "switch", "sdiv", "udiv", "srem", "ur
 _MEMORY = re.compile(r"void @llvm\.mem(cpy|move|set)\.[\w.]+\((.*)")
 _ASSEMBLY = re.compile(r'(.*?) asm (?:\w+ )*"([^"]*)", "[^"]*"\((.*)')
 _EXPORTED = re.compile(
-    r"^(define |@\S+ = )(?!linkonce|weak|internal|private|extern|available|common)(?:dso_local )?(?:hidden |protected )?"
+    r"^(define |@\S+ = )(?!linkonce|weak|internal|private|extern|available|common)"
+    r"(?:dso_local )?(?:hidden |protected )?"
 )
 _GM = wire.SPACES.index("gm")
 _GM_POINTER = f"ptr addrspace({_GM})"

@@ -11,8 +11,7 @@ from cceinterp._cxx.compiler import find_compiler
 KERNELS = Path(__file__).parent / "kernels"
 
 
-@pytest.fixture(scope="session")
-def compiler():
+def require_compiler():
     """Skips the test where there is none, unless a setting names one."""
     try:
         return find_compiler()
@@ -20,6 +19,11 @@ def compiler():
         if os.environ.get("CCEINTERP_CLANG"):
             raise
         pytest.skip(error.diagnostics[0].message)
+
+
+@pytest.fixture(scope="session")
+def compiler():
+    return require_compiler()
 
 
 @pytest.fixture(scope="session")
