@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
+from typing import Any
 
 from cceinterp._diagnostics.finding import Diagnostic, Fault
 from cceinterp._machine.clocks import S
@@ -66,20 +68,22 @@ class _Store(ScalarAccess):
         super().__init__(dst, dst.slot, 0, offset=offset, cached=False)
         self._signal = signal
 
-    def _signals(self, instruction: Instruction) -> bool:
-        address = instruction.args[self._slot].address + self._offset
-        return bool(address == instruction.core.registers["ffts_base_addr"])
-
     def issue(self, instruction: Instruction) -> None:
-        (self._signal() if self._signals(instruction) else super()).issue(instruction)
+        if instruction.args[self._slot].address + self._offset != instruction.core.registers["ffts_base_addr"]:
+            super().issue(instruction)
+            return
+        instruction.plan = plan = copy(instruction.plan)  # so that observers see a signal too
+        plan.action = self._signal()
+        plan.action.issue(instruction)
 
     def execute(self, instruction: Instruction) -> bool:
-        return (self._signal() if self._signals(instruction) else super()).execute(instruction)
+        action = instruction.plan.action
+        return super().execute(instruction) if action is self else action.execute(instruction)
 
 
-def store(op: Op, *, src: object, dst: Place, offset: int) -> Action:
+def store(op: Op, *, src: Any, dst: Place, offset: int) -> Action:
     def signal() -> Action:
-        word = int.from_bytes(src.tobytes(), "little")  # type: ignore[attr-defined]
+        word = int.from_bytes(src.tobytes(), "little")
         fields = op.target.intrinsics["ffts_cross_core_sync"].layouts[""].decode(word)
         if fields["mode"] > 2:
             message = f"{op.name} to the FFTS base address is a cross-core signal, and {word:#x} gives it mode 3"

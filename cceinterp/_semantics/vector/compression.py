@@ -42,7 +42,7 @@ def compress(
     def keeping(pattern: Array, *given: Region) -> Effect:
         kept = unpack(pattern).view(bool).reshape(lanes.shape)
         kept = kept if source.mask is None else kept & source.mask
-        count = np.count_nonzero(kept)
+        count = int(np.count_nonzero(kept))
 
         def flow(tags: Array, *pattern_tags: Array) -> tuple[Array, Array]:
             """An undefined bit of the pattern leaves in doubt where every later element goes."""

@@ -66,6 +66,7 @@ def to_int4(op: Op, *, src: Place, repeat: int, mode: str = "r", **operands: Any
     lanes = Lanes(op, repeat, half.size)
     source = lanes.region(src, *strides(operands, "src"))
     target = _int4_bytes(op, lanes, operands, "dst")
+    lanes.check_block_stride(operands["dst_block_stride"], 2 * BLOCK)
     narrow = _converter(op, half, int8, mode, bits=4)
 
     def compute(values: Array) -> Array:

@@ -50,7 +50,8 @@ def _quantizing(op: Op, operands: Operands, keys: Sequence[str], prepare: Comput
     lanes = Lanes(op, operands["repeat"], int16.size)
     sources = [lanes.region(operands[key], *strides(operands, key)) for key in keys]
     dst = operands["dst"]
-    target = lanes.destination(replace(dst, address=dst.address + _LANES * high), *strides(operands, "dst"), np.uint8)
+    target = lanes.region(replace(dst, address=dst.address + _LANES * high), *strides(operands, "dst"), np.uint8)
+    lanes.check_block_stride(operands["dst_block_stride"], _LANES)
     word = op.register("deqscale")
     if table:
         place = op.place("ubuf", (word & _TABLE_ADDRESS) * BLOCK, "the table of scales", uint64)

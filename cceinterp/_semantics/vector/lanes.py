@@ -75,7 +75,11 @@ class Lanes:
 
     def groups(self, size: int) -> Array | None:
         """Which runs of `size` neighbouring lanes have an active one, in the form of `mask`."""
-        return None if self.mask is None else self.mask.reshape(len(self.mask), -1, size).any(axis=-1)
+        return (
+            None
+            if self.mask is None
+            else np.asarray(self.mask.reshape(len(self.mask), self.count // size, size).any(axis=-1))
+        )
 
     def region(self, place: Place, block_stride: int, repeat_stride: int, dtype: object = None) -> Region:
         """Both strides count blocks of 32 bytes."""
@@ -93,14 +97,17 @@ class Lanes:
         return None if self.mask is None else self.mask.reshape(len(self.mask), *self.shape[1:])
 
     def destination(self, place: Place, block_stride: int, repeat_stride: int, dtype: object = None) -> Region:
-        """As `region`, but refuses a block stride of 0 where it matters: the device leaves that undefined."""
+        """As `region`, with `check_block_stride`."""
         region = self.region(place, block_stride, repeat_stride, dtype)
-        if block_stride == 0 and not self.idle:
-            blocks = self.groups(BLOCK // region.dtype.itemsize)
-            if self.count * region.dtype.itemsize > BLOCK and (blocks is None or blocks[:, 1:].any()):
-                message = f"{self._name} has a destination block stride of 0, for which the result is undefined"
-                raise Fault("operand", message, "pass 1 to write the blocks of a repeat side by side")
+        self.check_block_stride(block_stride, BLOCK // region.dtype.itemsize)
         return region
+
+    def check_block_stride(self, stride: int, lanes_per_block: int) -> None:
+        """Refuses a destination block stride of 0 where it matters: the device leaves that undefined."""
+        beyond = self.count > lanes_per_block if self.mask is None else self.mask[:, lanes_per_block:].any()
+        if stride == 0 and self.repeats and beyond:
+            message = f"{self._name} has a destination block stride of 0, for which the result is undefined"
+            raise Fault("operand", message, "pass 1 to write the blocks of a repeat side by side")
 
 
 def raw(place: Place) -> np.dtype[Any]:

@@ -35,7 +35,8 @@ def copy(
     src_repeat_stride: int,
 ) -> Effect:
     lanes = Lanes(op, repeat, dst.dtype.size, per_repeat=True)
-    lanes.destination(dst, dst_block_stride, dst_repeat_stride)
+    lanes.region(dst, dst_block_stride, dst_repeat_stride)  # out of bounds before a mask of bytes is built
+    lanes.check_block_stride(dst_block_stride, lanes.shape[-1])
     mask = lanes.shaped_mask
     mask = None if mask is None else np.repeat(mask, dst.dtype.size, axis=-1)
 

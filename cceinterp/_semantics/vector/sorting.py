@@ -11,6 +11,7 @@ from cceinterp._diagnostics.finding import Fault, plural
 from cceinterp._machine import overlap
 from cceinterp._machine.dtypes import Array, DType
 from cceinterp._machine.effect import Deferred, Effect
+from cceinterp._machine.flows import WithValues
 from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Place, Region
 from cceinterp._semantics import floats
@@ -27,30 +28,26 @@ def _keys(scores: Array, dtype: DType) -> Array:
     return np.asarray(np.fmin(-floats.widen(scores, dtype), np.float32(np.inf)))
 
 
-def sort(op: Op, *, dst: Place, src0: Place, src1: Place, repeat: int | None, config: int | None) -> Deferred | None:
+def sort(op: Op, *, dst: Place, src0: Place, src1: Place, repeat: int | None, config: int | None) -> Effect:
     if repeat is None:
         assert config is not None
         repeat = op.target.intrinsics[op.name].layouts[""].decode(config)["repeat"]
-    if repeat == 0:
-        return None
     reads = [src0.region((repeat, _GROUP), dtype=raw(src0)), src1.region((repeat, _GROUP))]
     target = dst.region((repeat, _GROUP, 2), dtype=np.uint32)
-    op.warnings += overlap.in_order(reads, [target])
     rows = np.arange(repeat)[:, None]
 
-    def resolve(scores: Array, _: Array) -> Effect:
+    def records(low: Array, high: Array, scores: Array) -> Array:
         order = _keys(scores.view(src0.dtype.storage), src0.dtype).argsort(kind="stable")
+        return np.asarray(np.stack([low, high], axis=-1)[rows, order])
 
-        def records(scores: Array, indices: Array) -> Array:
-            return np.asarray(np.stack([scores, indices], axis=-1)[rows, order])
+    def flow(score_tags: Array, index_tags: Array, scores: Array, _: Array) -> Array:
+        """One undefined score leaves the order of its whole group in doubt."""
+        return np.asarray(np.maximum(records(score_tags, index_tags, scores), score_tags.max(axis=-1)[:, None, None]))
 
-        def flow(scores: Array, indices: Array) -> Array:
-            """One undefined score leaves the order of its whole group in doubt."""
-            return np.asarray(np.maximum(records(scores, indices), scores.max(axis=-1)[:, None, None]))
+    def compute(scores: Array, indices: Array) -> Array:
+        return records(scores, indices, scores)
 
-        return Effect(reads, [target], records, flow)
-
-    return Deferred(reads, resolve)
+    return Effect(reads, [target], compute, WithValues(flow), aliasing=overlap.in_order)
 
 
 def _lists(op: Op, pointers: tuple[Place, ...] | None, packed: Place | None, count: int) -> list[Place]:
