@@ -968,6 +968,9 @@ def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) ->
 def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, config: SupportsIndex) -> None:
     """mad with a B of which two rows in each four are kept, as load_cbuf_to_cb_sp loads it. k counts the columns of A."""
 
+def mem_bar() -> None:
+    """Orders the loads and stores of a vector function."""
+
 def nddma_out_to_ub_b16(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_size: SupportsIndex, loop1_size: SupportsIndex, loop2_size: SupportsIndex, loop3_size: SupportsIndex, loop4_size: SupportsIndex, loop0_lp_count: SupportsIndex, loop0_rp_count: SupportsIndex, padding_mode: SupportsIndex, l2_cache_mode: SupportsIndex) -> None:
     """Copies up to five dimensions from GM to UB, with padding on each."""
 
@@ -980,8 +983,31 @@ def nddma_out_to_ub_b8(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_siz
 def pipe_barrier(pipe: SupportsIndex) -> None:
     """Finishes a pipe's earlier work before its later work starts; PIPE_ALL also stops issue until every pipe has drained."""
 
+def plt_b16() -> None:
+    """Sets a predicate register from a count of elements."""
+
+def plt_b32() -> None:
+    """Sets a predicate register from a count of elements."""
+
+def plt_b8() -> None:
+    """Sets a predicate register from a count of elements."""
+
+@overload
 def preload(addr: Pointer | int, prefetchLen: SupportsIndex) -> None:
     """Asks for code to be brought into the instruction cache."""
+
+@overload
+def preload(addr: Pointer | int) -> None:
+    """Asks for code to be brought into the instruction cache."""
+
+def pset_b16() -> None:
+    """Sets a predicate register to a pattern."""
+
+def pset_b32() -> None:
+    """Sets a predicate register to a pattern."""
+
+def pset_b8() -> None:
+    """Sets a predicate register to a pattern."""
 
 def rls_buf(pipe: SupportsIndex, buf_id: SupportsIndex, mode: SupportsIndex) -> None:
     """Unlocks a buffer mutex once the earlier work of pipe has finished."""
@@ -1323,12 +1349,22 @@ def trap() -> None:
 def trap(err_code: SupportsIndex) -> None:
     """Ends the launch with an error."""
 
+def v4dtrans() -> None:
+    """Converts between NCHW and NHWC."""
+
+def vaadd() -> None:
+    """The sums of the areas of pairs of region proposals."""
+
 @overload
 def vabs(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """dst = the magnitude of src."""
 
 @overload
 def vabs(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = the magnitude of src."""
+
+@overload
+def vabs(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = the magnitude of src."""
 
 @overload
@@ -1340,11 +1376,22 @@ def vadd(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst = src0 + src1."""
 
 @overload
+def vadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = src0 + src1."""
+
+def vadddeqrelu() -> None:
+    """Adds int32 vectors, scales the sum to half and applies ReLU."""
+
+@overload
 def vaddrelu(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = max(src0 + src1, 0)."""
 
 @overload
 def vaddrelu(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0)."""
+
+@overload
+def vaddrelu(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = max(src0 + src1, 0)."""
 
 @overload
@@ -1356,6 +1403,10 @@ def vaddreluconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: Supp
     """dst = max(src0 + src1, 0), from half to int8."""
 
 @overload
+def vaddreluconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from half to int8."""
+
+@overload
 def vaddreluconv_f322f16(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
     """dst = max(src0 + src1, 0), from float32 to half."""
 
@@ -1364,11 +1415,19 @@ def vaddreluconv_f322f16(dst: Pointer, src0: Pointer, src1: Pointer, config: Sup
     """dst = max(src0 + src1, 0), from float32 to half."""
 
 @overload
+def vaddreluconv_f322f16(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from float32 to half."""
+
+@overload
 def vaddreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
     """dst = max(src0 + src1, 0), from int16 to int8."""
 
 @overload
 def vaddreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 + src1, 0), from int16 to int8."""
+
+@overload
+def vaddreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, h: SupportsIndex) -> None:
     """dst = max(src0 + src1, 0), from int16 to int8."""
 
 @overload
@@ -1388,11 +1447,19 @@ def vadds(dst: Pointer, src: Pointer, a: SupportsFloat, config: SupportsIndex) -
     """dst = src + a, for a scalar a."""
 
 @overload
+def vadds(dst: Pointer, src: Pointer, a: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = src + a, for a scalar a."""
+
+@overload
 def vand(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = src0 & src1."""
 
 @overload
 def vand(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 & src1."""
+
+@overload
+def vand(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 & src1."""
 
 @overload
@@ -1404,6 +1471,13 @@ def vaxpy(dst: Pointer, src: Pointer, a: SupportsFloat, config: SupportsIndex) -
     """dst += a * src, for a scalar a. With a float32 dst, a half src spans 4 blocks per repeat."""
 
 @overload
+def vaxpy(dst: Pointer, src: Pointer, a: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst += a * src, for a scalar a. With a float32 dst, a half src spans 4 blocks per repeat."""
+
+def vbi() -> None:
+    """Bilinear interpolation."""
+
+@overload
 def vbitsort(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex) -> None:
     """Sorts each 32 scores, with their indices, into descending 8-byte records (score, uint32 index). It ignores the mask."""
 
@@ -1412,12 +1486,22 @@ def vbitsort(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) 
     """Sorts each 32 scores, with their indices, into descending 8-byte records (score, uint32 index). It ignores the mask."""
 
 @overload
+def vbitsort() -> None:
+    """Sorts region proposals, 16 at a time."""
+
+def vbr() -> None:
+    """Fills a vector register with a scalar."""
+
+@overload
 def vbrcb(dst: Pointer, src: Pointer, dstBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, repeat: SupportsIndex) -> None:
     """Fills one block of dst with each element of src, 8 to a repeat. It ignores the mask."""
 
 @overload
 def vbrcb(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Fills one block of dst with each element of src, 8 to a repeat. It ignores the mask."""
+
+def vbs() -> None:
+    """Sorts 32 scores with their indices."""
 
 @overload
 def vcadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, mode: SupportsIndex) -> None:
@@ -1428,11 +1512,39 @@ def vcadd(dst: Pointer, src: Pointer, config: SupportsIndex, mode: SupportsIndex
     """The sum of each repeat; in mode 1 the sum of all of them, for get_acc_val."""
 
 @overload
+def vcadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """The sum of each repeat."""
+
+@overload
+def vcadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """The sum of each repeat."""
+
+@overload
+def vcadd(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """The sum of each repeat."""
+
+@overload
+def vcbd_s322s16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """Converts int32 to int16."""
+
+@overload
+def vcbd_s322s16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts int32 to int16."""
+
+@overload
+def vcbd_s322s16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to int16."""
+
+@overload
 def vcgadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """The sum of each block: 8 results to a repeat."""
 
 @overload
 def vcgadd(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """The sum of each block: 8 results to a repeat."""
+
+@overload
+def vcgadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """The sum of each block: 8 results to a repeat."""
 
 @overload
@@ -1444,6 +1556,10 @@ def vcgmax(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """The maximum of each block: 8 results to a repeat."""
 
 @overload
+def vcgmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """The maximum of each block: 8 results to a repeat."""
+
+@overload
 def vcgmin(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """The minimum of each block: 8 results to a repeat."""
 
@@ -1452,11 +1568,34 @@ def vcgmin(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """The minimum of each block: 8 results to a repeat."""
 
 @overload
+def vcgmin(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """The minimum of each block: 8 results to a repeat."""
+
+def vci() -> None:
+    """Fills a vector register with consecutive numbers."""
+
+@overload
 def vcmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, order: SupportsIndex) -> None:
     """The maximum of each repeat, and its lane."""
 
 @overload
 def vcmax(dst: Pointer, src: Pointer, config: SupportsIndex, order: SupportsIndex) -> None:
+    """The maximum of each repeat, and its lane."""
+
+@overload
+def vcmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, order: SupportsIndex) -> None:
+    """The maximum of each repeat, and its lane."""
+
+@overload
+def vcmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """The maximum of each repeat, and its lane."""
+
+@overload
+def vcmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """The maximum of each repeat, and its lane."""
+
+@overload
+def vcmax(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """The maximum of each repeat, and its lane."""
 
 @overload
@@ -1468,11 +1607,31 @@ def vcmin(dst: Pointer, src: Pointer, config: SupportsIndex, order: SupportsInde
     """The minimum of each repeat, and its lane."""
 
 @overload
+def vcmin(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, order: SupportsIndex) -> None:
+    """The minimum of each repeat, and its lane."""
+
+@overload
+def vcmin(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """The minimum of each repeat, and its lane."""
+
+@overload
+def vcmin(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
+    """The minimum of each repeat, and its lane."""
+
+@overload
+def vcmin(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """The minimum of each repeat, and its lane."""
+
+@overload
 def vcmp_eq(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 == src1."""
 
 @overload
 def vcmp_eq(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 == src1."""
+
+@overload
+def vcmp_eq(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 == src1."""
 
 @overload
@@ -1484,11 +1643,19 @@ def vcmp_ge(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 >= src1."""
 
 @overload
+def vcmp_ge(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 >= src1."""
+
+@overload
 def vcmp_gt(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 > src1."""
 
 @overload
 def vcmp_gt(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 > src1."""
+
+@overload
+def vcmp_gt(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 > src1."""
 
 @overload
@@ -1500,11 +1667,19 @@ def vcmp_le(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 <= src1."""
 
 @overload
+def vcmp_le(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 <= src1."""
+
+@overload
 def vcmp_lt(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 < src1."""
 
 @overload
 def vcmp_lt(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 < src1."""
+
+@overload
+def vcmp_lt(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 < src1."""
 
 @overload
@@ -1514,6 +1689,28 @@ def vcmp_ne(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride:
 @overload
 def vcmp_ne(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 != src1. False for NaN."""
+
+@overload
+def vcmp_ne(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Sets the CMPMASK bit of each active lane to src0 != src1. False for NaN."""
+
+def vcmps_eq() -> None:
+    """Compares a vector register with a scalar."""
+
+def vcmps_ge() -> None:
+    """Compares a vector register with a scalar."""
+
+def vcmps_gt() -> None:
+    """Compares a vector register with a scalar."""
+
+def vcmps_le() -> None:
+    """Compares a vector register with a scalar."""
+
+def vcmps_lt() -> None:
+    """Compares a vector register with a scalar."""
+
+def vcmps_ne() -> None:
+    """Compares a vector register with a scalar."""
 
 @overload
 def vcmpv_eq(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
@@ -1611,6 +1808,9 @@ def vcmpvs_ne(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: Supports
 def vcmpvs_ne(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
     """Writes a bit for each lane: src0 != the scalar src1. False for NaN."""
 
+def vconcat() -> None:
+    """Writes a vector into one field of region proposals."""
+
 @overload
 def vconv_bf162f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts bfloat16 to float32."""
@@ -1668,6 +1868,18 @@ def vconv_deq(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts int32 to half, times the half in DEQSCALE."""
 
 @overload
+def vconv_deq(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts int32 to half, times the half in DEQSCALE."""
+
+@overload
+def vconv_deqs162b8(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, halfBlock: SupportsIndex) -> None:
+    """Converts int16 to bytes, by the scale, offset and sign in DEQSCALE."""
+
+@overload
+def vconv_deqs162b8(dst: Pointer, src: Pointer, config: SupportsIndex, halfBlock: SupportsIndex) -> None:
+    """Converts int16 to bytes, by the scale, offset and sign in DEQSCALE."""
+
+@overload
 def vconv_deqs162b8h(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts int16 to bytes, by the scale, offset and sign in DEQSCALE. Fills the last 16 bytes of each block of dst."""
 
@@ -1689,6 +1901,10 @@ def vconv_f162f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStr
 
 @overload
 def vconv_f162f32(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to float32."""
+
+@overload
+def vconv_f162f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts half to float32."""
 
 @overload
@@ -1724,6 +1940,10 @@ def vconv_f162s16r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts half to int16. Rounds to nearest, ties to even."""
 
 @overload
+def vconv_f162s16r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts half to int16. Rounds to nearest, ties to even."""
+
+@overload
 def vconv_f162s16z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts half to int16. Rounds toward zero."""
 
@@ -1740,11 +1960,19 @@ def vconv_f162s32a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts half to int32. Rounds to nearest, ties away from zero."""
 
 @overload
+def vconv_f162s32a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts half to int32. Rounds to nearest, ties away from zero."""
+
+@overload
 def vconv_f162s32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts half to int32. Rounds up."""
 
 @overload
 def vconv_f162s32c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int32. Rounds up."""
+
+@overload
+def vconv_f162s32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts half to int32. Rounds up."""
 
 @overload
@@ -1756,11 +1984,19 @@ def vconv_f162s32f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts half to int32. Rounds down."""
 
 @overload
+def vconv_f162s32f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts half to int32. Rounds down."""
+
+@overload
 def vconv_f162s32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts half to int32. Rounds to nearest, ties to even."""
 
 @overload
 def vconv_f162s32r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int32. Rounds to nearest, ties to even."""
+
+@overload
+def vconv_f162s32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts half to int32. Rounds to nearest, ties to even."""
 
 @overload
@@ -1772,11 +2008,19 @@ def vconv_f162s32z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts half to int32. Rounds toward zero."""
 
 @overload
+def vconv_f162s32z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts half to int32. Rounds toward zero."""
+
+@overload
 def vconv_f162s4(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts half to int4, the low nibble first."""
 
 @overload
 def vconv_f162s4(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int4, the low nibble first."""
+
+@overload
+def vconv_f162s4(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts half to int4, the low nibble first."""
 
 @overload
@@ -1828,11 +2072,19 @@ def vconv_f162s8(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts half to int8."""
 
 @overload
+def vconv_f162s8(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts half to int8."""
+
+@overload
 def vconv_f162s8a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts half to int8. Rounds to nearest, ties away from zero."""
 
 @overload
 def vconv_f162s8a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int8. Rounds to nearest, ties away from zero."""
+
+@overload
+def vconv_f162s8a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts half to int8. Rounds to nearest, ties away from zero."""
 
 @overload
@@ -1844,11 +2096,19 @@ def vconv_f162s8c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts half to int8. Rounds up."""
 
 @overload
+def vconv_f162s8c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts half to int8. Rounds up."""
+
+@overload
 def vconv_f162s8f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts half to int8. Rounds down."""
 
 @overload
 def vconv_f162s8f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to int8. Rounds down."""
+
+@overload
+def vconv_f162s8f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts half to int8. Rounds down."""
 
 @overload
@@ -1868,11 +2128,19 @@ def vconv_f162s8z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts half to int8. Rounds toward zero."""
 
 @overload
+def vconv_f162s8z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts half to int8. Rounds toward zero."""
+
+@overload
 def vconv_f162u8(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts half to uint8."""
 
 @overload
 def vconv_f162u8(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to uint8."""
+
+@overload
+def vconv_f162u8(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts half to uint8."""
 
 @overload
@@ -1884,6 +2152,10 @@ def vconv_f162u8a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts half to uint8. Rounds to nearest, ties away from zero."""
 
 @overload
+def vconv_f162u8a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds to nearest, ties away from zero."""
+
+@overload
 def vconv_f162u8c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts half to uint8. Rounds up."""
 
@@ -1892,11 +2164,19 @@ def vconv_f162u8c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts half to uint8. Rounds up."""
 
 @overload
+def vconv_f162u8c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds up."""
+
+@overload
 def vconv_f162u8f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts half to uint8. Rounds down."""
 
 @overload
 def vconv_f162u8f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds down."""
+
+@overload
+def vconv_f162u8f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts half to uint8. Rounds down."""
 
 @overload
@@ -1913,6 +2193,10 @@ def vconv_f162u8z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStr
 
 @overload
 def vconv_f162u8z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts half to uint8. Rounds toward zero."""
+
+@overload
+def vconv_f162u8z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts half to uint8. Rounds toward zero."""
 
 @overload
@@ -1964,6 +2248,10 @@ def vconv_f322f16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts float32 to half."""
 
 @overload
+def vconv_f322f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts float32 to half."""
+
+@overload
 def vconv_f322f16a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts float32 to half. Rounds to nearest, ties away from zero."""
 
@@ -1993,6 +2281,10 @@ def vconv_f322f16o(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockSt
 
 @overload
 def vconv_f322f16o(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to half. Rounds to odd."""
+
+@overload
+def vconv_f322f16o(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts float32 to half. Rounds to odd."""
 
 @overload
@@ -2100,11 +2392,19 @@ def vconv_f322s32a(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts float32 to int32. Rounds to nearest, ties away from zero."""
 
 @overload
+def vconv_f322s32a(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds to nearest, ties away from zero."""
+
+@overload
 def vconv_f322s32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts float32 to int32. Rounds up."""
 
 @overload
 def vconv_f322s32c(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds up."""
+
+@overload
+def vconv_f322s32c(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts float32 to int32. Rounds up."""
 
 @overload
@@ -2116,6 +2416,10 @@ def vconv_f322s32f(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts float32 to int32. Rounds down."""
 
 @overload
+def vconv_f322s32f(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds down."""
+
+@overload
 def vconv_f322s32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts float32 to int32. Rounds to nearest, ties to even."""
 
@@ -2124,11 +2428,19 @@ def vconv_f322s32r(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts float32 to int32. Rounds to nearest, ties to even."""
 
 @overload
+def vconv_f322s32r(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds to nearest, ties to even."""
+
+@overload
 def vconv_f322s32z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts float32 to int32. Rounds toward zero."""
 
 @overload
 def vconv_f322s32z(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts float32 to int32. Rounds toward zero."""
+
+@overload
+def vconv_f322s32z(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts float32 to int32. Rounds toward zero."""
 
 @overload
@@ -2177,6 +2489,10 @@ def vconv_s162f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStr
 
 @overload
 def vconv_s162f16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int16 to half."""
+
+@overload
+def vconv_s162f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts int16 to half."""
 
 @overload
@@ -2233,6 +2549,10 @@ def vconv_s322f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStr
 
 @overload
 def vconv_s322f32(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """Converts int32 to float32."""
+
+@overload
+def vconv_s322f32(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Converts int32 to float32."""
 
 @overload
@@ -2356,12 +2676,28 @@ def vconv_s82f16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts int8 to half."""
 
 @overload
+def vconv_s82f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts int8 to half."""
+
+@overload
 def vconv_u82f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Converts uint8 to half."""
 
 @overload
 def vconv_u82f16(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Converts uint8 to half."""
+
+@overload
+def vconv_u82f16(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Converts uint8 to half."""
+
+@overload
+def vconv_vdeqs162b8(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, halfBlock: SupportsIndex) -> None:
+    """Converts int16 to bytes, by the table in UB that DEQSCALE locates."""
+
+@overload
+def vconv_vdeqs162b8(dst: Pointer, src: Pointer, config: SupportsIndex, halfBlock: SupportsIndex) -> None:
+    """Converts int16 to bytes, by the table in UB that DEQSCALE locates."""
 
 @overload
 def vconv_vdeqs162b8h(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -2396,6 +2732,16 @@ def vcpadd(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """The sum of each pair of neighbours: 128 bytes to a repeat."""
 
 @overload
+def vcpadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """The sum of each pair of neighbours: 128 bytes to a repeat."""
+
+def vcvt() -> None:
+    """Converts the lanes of a vector register."""
+
+def vdintlv() -> None:
+    """De-interleaves two vector registers."""
+
+@overload
 def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = src0 / src1."""
 
@@ -2404,11 +2750,22 @@ def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst = src0 / src1."""
 
 @overload
+def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = src0 / src1."""
+
+def vdup() -> None:
+    """Fills the active lanes of a vector register."""
+
+@overload
 def vector_dup(dst: Pointer, src: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """Fills the active lanes of dst with a scalar."""
 
 @overload
 def vector_dup(dst: Pointer, src: SupportsFloat, config: SupportsIndex) -> None:
+    """Fills the active lanes of dst with a scalar."""
+
+@overload
+def vector_dup(dst: Pointer, src: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Fills the active lanes of dst with a scalar."""
 
 @overload
@@ -2420,12 +2777,22 @@ def vexp(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = e to the power of src."""
 
 @overload
+def vexp(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = e to the power of src."""
+
+def vextract() -> None:
+    """Reads one field of region proposals into a vector."""
+
+@overload
 def vgather(dst: Pointer, src: Pointer, offsetAddr: SupportsIndex, dstRepeatStride: SupportsIndex, repeat: SupportsIndex) -> None:
     """Each active lane of dst takes the element at offsetAddr plus its offset."""
 
 @overload
 def vgather(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Each active lane of dst takes the element at offsetAddr plus its offset."""
+
+def vgather2() -> None:
+    """Gathers elements into a vector register."""
 
 @overload
 def vgatherb(dst: Pointer, src: Pointer, offsetAddr: SupportsIndex, dstRepeatStride: SupportsIndex, dstBlockStride: SupportsIndex, repeat: SupportsIndex) -> None:
@@ -2435,8 +2802,26 @@ def vgatherb(dst: Pointer, src: Pointer, offsetAddr: SupportsIndex, dstRepeatStr
 def vgatherb(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Each block of dst takes the 32 bytes at offsetAddr plus its offset. It ignores the mask."""
 
+def vintlv() -> None:
+    """Interleaves two vector registers."""
+
+def viou() -> None:
+    """The intersections of pairs of region proposals."""
+
+def vld() -> None:
+    """Loads a vector register from UB, by an address register."""
+
 def vld_va_reg(dst: SupportsIndex, src: Pointer, config: SupportsIndex) -> None:
     """Loads a VA register from UB: eight uint16 addresses in units of 32 bytes."""
+
+def vldas() -> None:
+    """Prepares an unaligned load."""
+
+def vlds() -> None:
+    """Loads a vector register from UB."""
+
+def vldus() -> None:
+    """Loads a vector register from an unaligned address."""
 
 @overload
 def vln(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -2444,6 +2829,10 @@ def vln(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: Suppo
 
 @overload
 def vln(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = the natural logarithm of src."""
+
+@overload
+def vln(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = the natural logarithm of src."""
 
 @overload
@@ -2455,11 +2844,19 @@ def vlrelu(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsInd
     """Leaky ReLU: dst = src0, times the scalar src1 where src0 is negative."""
 
 @overload
+def vlrelu(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Leaky ReLU: dst = src0, times the scalar src1 where src0 is negative."""
+
+@overload
 def vmadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = src0 * dst + src1."""
 
 @overload
 def vmadd(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 * dst + src1."""
+
+@overload
+def vmadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 * dst + src1."""
 
 @overload
@@ -2471,11 +2868,19 @@ def vmaddrelu(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex)
     """dst = max(src0 * dst + src1, 0)."""
 
 @overload
+def vmaddrelu(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = max(src0 * dst + src1, 0)."""
+
+@overload
 def vmax(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = max(src0, src1)."""
 
 @overload
 def vmax(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = max(src0, src1)."""
+
+@overload
+def vmax(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = max(src0, src1)."""
 
 @overload
@@ -2487,11 +2892,22 @@ def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsInde
     """dst = max(src0, src1), for a scalar src1."""
 
 @overload
+def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = max(src0, src1), for a scalar src1."""
+
+def vmergech() -> None:
+    """Drops the padding channels of each block."""
+
+@overload
 def vmin(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = min(src0, src1)."""
 
 @overload
 def vmin(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = min(src0, src1)."""
+
+@overload
+def vmin(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = min(src0, src1)."""
 
 @overload
@@ -2503,12 +2919,23 @@ def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsInde
     """dst = min(src0, src1), for a scalar src1."""
 
 @overload
+def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = min(src0, src1), for a scalar src1."""
+
+@overload
 def vmla(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
 
 @overload
 def vmla(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
+
+@overload
+def vmla(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
+
+def vmov() -> None:
+    """Copies a vector register."""
 
 @overload
 def vmrgsort4(dst: Pointer, src0: Sequence[Pointer], src1: SupportsIndex, config: SupportsIndex) -> None:
@@ -2527,6 +2954,10 @@ def vmrgsort4(dst: Pointer, addresses: Pointer | int, repeat: SupportsIndex, lis
     """Merges 2 to 4 descending lists of 8-byte records into one. It ignores the vector mask."""
 
 @overload
+def vmrgsort4() -> None:
+    """Merges sorted lists of region proposals."""
+
+@overload
 def vmul(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = src0 * src1."""
 
@@ -2535,11 +2966,22 @@ def vmul(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst = src0 * src1."""
 
 @overload
+def vmul(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = src0 * src1."""
+
+def vmula() -> None:
+    """Multiplies two vector registers and accumulates."""
+
+@overload
 def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = src0 * src1, from half to int8."""
 
 @overload
 def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 * src1, from half to int8."""
+
+@overload
+def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 * src1, from half to int8."""
 
 @overload
@@ -2551,6 +2993,10 @@ def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, config: Supports
     """dst = src0 * src1, from half to uint8."""
 
 @overload
+def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = src0 * src1, from half to uint8."""
+
+@overload
 def vmuls(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """dst = src0 * src1, for a scalar src1."""
 
@@ -2559,11 +3005,22 @@ def vmuls(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsInde
     """dst = src0 * src1, for a scalar src1."""
 
 @overload
+def vmuls(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = src0 * src1, for a scalar src1."""
+
+def vneg() -> None:
+    """Negates a vector register."""
+
+@overload
 def vnot(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """dst = ~src."""
 
 @overload
 def vnot(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = ~src."""
+
+@overload
+def vnot(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = ~src."""
 
 @overload
@@ -2575,11 +3032,22 @@ def vor(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> No
     """dst = src0 | src1."""
 
 @overload
+def vor(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = src0 | src1."""
+
+def vpadding() -> None:
+    """Fills the edge of each block from its other elements."""
+
+@overload
 def vrec(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """dst = 1 / src, to 8 bits only."""
 
 @overload
 def vrec(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = 1 / src, to 8 bits only."""
+
+@overload
+def vrec(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = 1 / src, to 8 bits only."""
 
 @overload
@@ -2607,12 +3075,26 @@ def vrelu(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = max(src, 0)."""
 
 @overload
+def vrelu(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = max(src, 0)."""
+
+def vrpac() -> None:
+    """The areas of region proposals."""
+
+@overload
 def vrsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """dst = 1 / sqrt(src), to 8 bits only."""
 
 @overload
 def vrsqrt(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = 1 / sqrt(src), to 8 bits only."""
+
+@overload
+def vrsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = 1 / sqrt(src), to 8 bits only."""
+
+def vscatter() -> None:
+    """Writes each lane at its own offset."""
 
 @overload
 def vsel(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, selectMode: SupportsIndex) -> None:
@@ -2627,12 +3109,19 @@ def vsel(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """Each active lane takes src0 where its selection bit is 1, and otherwise src1 or a scalar."""
 
 @overload
+def vsel(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, selectMode: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """Each active lane takes src0 where its selection bit is 1, and otherwise src1 or a scalar."""
+
+@overload
 def vshl(dst: Pointer, src: Pointer, shlDistance: SupportsIndex, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """dst = src << shlDistance."""
 
 @overload
 def vshl(dst: Pointer, src: Pointer, shlDistance: SupportsIndex, config: SupportsIndex) -> None:
     """dst = src << shlDistance."""
+
+def vshls() -> None:
+    """Shifts a vector register left by a scalar."""
 
 @overload
 def vshr(dst: Pointer, src: Pointer, shrDistance: SupportsIndex, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, round: SupportsIndex) -> None:
@@ -2641,6 +3130,12 @@ def vshr(dst: Pointer, src: Pointer, shrDistance: SupportsIndex, repeat: Support
 @overload
 def vshr(dst: Pointer, src: Pointer, shrDistance: SupportsIndex, config: SupportsIndex, round: SupportsIndex) -> None:
     """dst = src >> shrDistance, which keeps the sign of a signed type."""
+
+def vshrs() -> None:
+    """Shifts a vector register right by a scalar."""
+
+def vsldb() -> None:
+    """Loads a vector register from strided blocks."""
 
 @overload
 def vsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -2651,11 +3146,37 @@ def vsqrt(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = the square root of src."""
 
 @overload
+def vsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = the square root of src."""
+
+def vsqz() -> None:
+    """Packs the active lanes of a vector register."""
+
+def vsstb() -> None:
+    """Stores a vector register to strided blocks."""
+
+def vst() -> None:
+    """Stores a vector register to UB, by an address register."""
+
+def vstas() -> None:
+    """Finishes an unaligned store."""
+
+def vsts() -> None:
+    """Stores a vector register to UB."""
+
+def vstus() -> None:
+    """Stores a vector register to an unaligned address."""
+
+@overload
 def vsub(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst = src0 - src1."""
 
 @overload
 def vsub(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 - src1."""
+
+@overload
+def vsub(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 - src1."""
 
 @overload
@@ -2667,11 +3188,19 @@ def vsubrelu(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) 
     """dst = max(src0 - src1, 0)."""
 
 @overload
+def vsubrelu(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0)."""
+
+@overload
 def vsubreluconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
     """dst = max(src0 - src1, 0), from half to int8."""
 
 @overload
 def vsubreluconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0), from half to int8."""
+
+@overload
+def vsubreluconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, h: SupportsIndex) -> None:
     """dst = max(src0 - src1, 0), from half to int8."""
 
 @overload
@@ -2683,6 +3212,10 @@ def vsubreluconv_f322f16(dst: Pointer, src0: Pointer, src1: Pointer, config: Sup
     """dst = max(src0 - src1, 0), from float32 to half."""
 
 @overload
+def vsubreluconv_f322f16(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0), from float32 to half."""
+
+@overload
 def vsubreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, h: SupportsIndex) -> None:
     """dst = max(src0 - src1, 0), from int16 to int8."""
 
@@ -2690,8 +3223,18 @@ def vsubreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Supp
 def vsubreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex, h: SupportsIndex) -> None:
     """dst = max(src0 - src1, 0), from int16 to int8."""
 
+@overload
+def vsubreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, h: SupportsIndex) -> None:
+    """dst = max(src0 - src1, 0), from int16 to int8."""
+
 def vtranspose(dst: Pointer, src: Pointer) -> None:
     """Transposes a 16 x 16 matrix of 16-bit elements, in place if need be. It ignores the mask."""
+
+def vtrc() -> None:
+    """Rounds the lanes of a vector register to whole numbers."""
+
+def vxor() -> None:
+    """The exclusive or of two vector registers."""
 
 def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, pipeID: SupportsIndex) -> None:
     """Holds tpipe until the flag is set, and clears it."""
