@@ -44,7 +44,7 @@ def near_miss(x, seed):
     dtype = choose.choice([half] * 6 + [int8, uint64, void, np.bool_, np.dtype("V3"), np.dtype("V600")])
     gm, (ub, l1, a, b, table) = (
         in_gm(x.cast(dtype)),
-        (at(TPosition[p], dtype, 1024) for p in "VECIN C1 A2 B2 C2".split()),
+        (at(TPosition[p], dtype, 1024) for p in ["VECIN", "C1", "A2", "B2", "C2"]),
     )
     c, matrix = (
         at(TPosition.CO1, choose.choice([float32, dtype]), 256),
