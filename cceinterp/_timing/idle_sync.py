@@ -28,6 +28,7 @@ Clock = tuple[int, ...]
 Candidate = object  # a Call; or all flags of one (source, waiter, id), or of one (source, waiter)
 Verdicts = dict[frozenset[Call], bool]  # for calls that can only go together, whether they can
 _PAGE_SHIFT = 12
+_CROWD = 32  # a cell with more rivals than this drops the empty ones
 
 
 class Known(NamedTuple):
@@ -128,17 +129,24 @@ class IdleSync:
 
     def _conflicts(self, state: _CoreState, instruction: Instruction) -> list[tuple[int, int]]:
         """The pipe and number of the earlier accesses that this instruction could race with."""
-        cells = []
+        cells, found = [], []
         for access in instruction.accesses:
             memory, start = access.memory, access.start
             if type(memory) is GlobalArray:
                 memory, start = memory.leader, start + memory.location - memory.leader.location
-            if not (access.region.kind and access.kind == "read"):  # an update is ordered as its write is
-                cells.append(state.histories[memory].cell(start, access.region.footprint, access.kind))
-        rivals = (rival for cell in cells for rival in cell.rivals)
-        found = [(pipe.index, other.number) for rival in rivals for pipe, other in rival.records.items()]
-        for cell in cells:
+            if access.region.kind and access.kind == "read":  # an update is ordered as its write is
+                continue
+            history = state.histories[memory]
+            cells.append((history, cell := history.cell(start, access.region.footprint, access.kind)))
+            for rival, superseded in cell.rivals.items():
+                found += [(pipe.index, other.number) for pipe, other in rival.records.items()]
+                if superseded:  # whatever conflicts with those from now on conflicts with this one too
+                    rival.records.clear()
+        for _, cell in cells:
             cell.records[instruction.pipe] = instruction
+        for history, cell in cells:
+            if len(cell.rivals) > _CROWD:
+                history.retire_idle_rivals(cell)
         return found
 
     def _require(self, known: Known, earlier: Iterable[tuple[int, int]]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 from types import CodeType, FrameType
 
 from cceinterp._diagnostics.sources import Stack, identity, is_ours, resolve
@@ -119,5 +120,5 @@ def _subblock(core: Core) -> int | None:
 
 
 def _is_direct(stack: Stack) -> bool:
-    ours = [item for item in stack if type(item) is CodeType and is_ours(item.co_filename)]
-    return not ours or ours[0] is not stack[0] or ours[-1].co_name in _BARE_WRAPPERS
+    library = list(takewhile(lambda code: type(code) is CodeType and is_ours(code.co_filename), stack[::2]))
+    return not library or any(code.co_name in _BARE_WRAPPERS for code in library)

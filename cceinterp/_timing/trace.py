@@ -22,6 +22,7 @@ from cceinterp._timing.steps import Line, Seat, Step
 from cceinterp._timing.timeline import Timeline
 
 _ABOUT = {"time": "An estimate. One microsecond stands for one cycle, or on a target without timings one instruction."}
+_FIRST_EVENT = {"ph": "M", "name": "process_name", "pid": 0, "tid": 0, "args": {"name": "cceinterp"}}
 _HELD_BACK = 32  # slices of one track
 
 
@@ -30,29 +31,29 @@ class TraceFile(Output):
 
     def __init__(self, stream: TextIO) -> None:
         self._stream, self._lock = stream, Lock()
-        self._separator: str | None = "\n"  # None once it takes no more events
+        self._open = True
         self._failure: OSError | None = None
         self.ids = count(1)  # of processes, tracks and arrows
         self.launches = count(1)
         self.end = 0  # of the launches so far
-        stream.write(f'{{"otherData": {json.dumps(_ABOUT)}, "traceEvents": [')
+        # With a first event safely in the file, an interrupt that loses any later one leaves the commas right.
+        stream.write(f'{{"otherData": {json.dumps(_ABOUT)}, "traceEvents": [\n{json.dumps(_FIRST_EVENT)}')
+        stream.flush()
 
     def follower(self, launch: Launch) -> Follower:
         return _LaunchTrace(self, launch)
 
     def write(self, event: str) -> None:
         with self._lock:
-            if self._separator is not None:
+            if self._open:
                 try:
-                    self._stream.write(self._separator + event)
+                    self._stream.write(f",\n{event}")
                 except OSError as error:  # not the program's fault, so not raised inside it
-                    self._separator, self._failure = None, error
-                else:
-                    self._separator = ",\n"
+                    self._open, self._failure = False, error
 
     def close(self) -> None:
         with self._lock:
-            self._separator = None
+            self._open = False
             if self._failure:
                 raise self._failure
             self._stream.write("\n]}\n")

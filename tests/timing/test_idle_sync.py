@@ -145,6 +145,18 @@ copy_matrix_cc_to_gm(x, cc(float32, 0), 0, 16, 16, 32, 16, 3, 0, 0, False, False
 """,
         "cube",
     ),
+    "Ascend C's own barrier, but not the flags of its queues": program("""
+from cceinterp import ascendc as A
+pipe, queue, memory = A.TPipe(), A.TQue[A.TPosition.VECIN, 1](), A.GlobalTensor[float32]()
+memory.SetGlobalBuffer(x, 64)
+pipe.InitBuffer(queue, 1, 256)
+tile = queue.AllocTensor[float32]()
+A.DataCopy(tile, memory, 64)
+A.PipeBarrier[PIPE_MTE2]()  # idle 1
+queue.EnQue(tile)
+tile = queue.DeQue[float32]()
+queue.FreeTensor(tile)
+"""),
     "large mads need no barrier, and small ones do": program(
         """
 create_ca_matrix(ca(half, 0), 1 | 4 << 16, 0)

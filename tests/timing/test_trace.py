@@ -50,7 +50,7 @@ def checked(path):
         (found,) = (s for s in tracks[end["pid"], end["tid"]] if s["ts"] < end["ts"] < s["ts"] + s["dur"])
         return found
 
-    assert all(pair["s"]["ts"] <= pair["f"]["ts"] for pair in ends.values())
+    assert all(pair["s"]["ts"] < pair["f"]["ts"] for pair in ends.values())
     arrows = [(bound(pair["s"]), bound(pair["f"])) for pair in ends.values()]
     return [each for slices in tracks.values() for each in slices], arrows
 
