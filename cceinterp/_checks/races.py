@@ -12,7 +12,7 @@ from cceinterp._checks.history import Cell, History
 from cceinterp._checks.poll_loops import Verdict
 from cceinterp._checks.polling import MAX_POLLED_BYTES, Polls, observe, observed
 from cceinterp._checks.race_report import describe
-from cceinterp._machine.clocks import REMOTE, Clock, S, V
+from cceinterp._machine.clocks import REMOTE, Clock, S
 from cceinterp._machine.core import Core
 from cceinterp._machine.gm import GlobalArray
 from cceinterp._machine.instruction import Awaited, Instruction
@@ -124,7 +124,8 @@ class RaceChecker:
         if earlier is reader:
             return None
         if is_register(access):
-            return conflict if conflict.same_pipe and reader.pipe.index == V and now.reads else None
+            # Only CMPMASK is known to want a barrier between setting and using it.
+            return conflict if access.memory.space == "cmpmask" and conflict.same_pipe and now.reads else None
         if access.memory.space != "gm" or cache:
             return conflict
         if self._polls.is_poll(before):
