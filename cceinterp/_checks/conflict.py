@@ -55,16 +55,21 @@ class Conflict(NamedTuple):
     def mixed_atomics(self) -> bool:
         return self.now.cell.kind.startswith("atomic") and self.before.cell.kind.startswith("atomic")
 
+    def _second_issued_after(self, number: float) -> bool:
+        """Whether the first side's core issued its instruction `number` before the second side could start."""
+        first, second = (side.instruction for side in self.in_program_order)
+        if self.same_core:
+            return number < second.number
+        return any(second.pipe.clock[REMOTE].get(pipe, 0) > number for pipe in first.core.pipes)
+
     @property
     def fenced(self) -> bool:
-        """Whether a dsb follows a scalar access, and is itself ordered before the other side."""
-        first, second = (side.instruction for side in self.in_program_order)
+        """Whether a dsb stands between a scalar access and the other side."""
+        first = self.in_program_order[0].instruction
         fences = first.core.fences
         if first.pipe.index != S or self.cache or (n := bisect(fences, first.done)) == len(fences):
             return False
-        if self.same_core:
-            return fences[n] < second.number
-        return any(second.pipe.clock[REMOTE].get(pipe, 0) > fences[n] for pipe in first.core.pipes)
+        return self._second_issued_after(fences[n])
 
     @property
     def severity(self) -> str:
@@ -78,7 +83,7 @@ class Conflict(NamedTuple):
                 or is_register(self.access)
             )
         else:
-            mild = pipe == S and ((self.same_core and first.reads) or self.fenced)
+            mild = pipe == S and (self.fenced or (first.reads and self._second_issued_after(first.instruction.number)))
         return "warning" if mild or self.mixed_atomics else "error"
 
 

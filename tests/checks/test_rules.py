@@ -90,6 +90,21 @@ def test_hset_flag_follows_the_next_access_to_its_memory(memory, expected):
     assert [code for code, _ in verdicts(body, core="cube")] == expected
 
 
+@pytest.mark.parametrize(("signals_first", "severity"), [(False, "warning"), (True, "error")])
+def test_a_scalar_load_issued_before_a_signal_only_warns(signals_first, severity):
+    def body(x):
+        set_ffts_base_addr(0)
+        if is_cube():
+            steps = [lambda: x[0], lambda: ffts_cross_core_sync(PIPE_FIX, 0x21)]
+            [step() for step in (steps[::-1] if signals_first else steps)]
+        else:
+            wait_flag_dev(0)
+            if get_subblockid():
+                x[0] = 1
+
+    assert [found.severity for found in launch(body, 1, np.zeros(8, np.int32)).diagnostics] == [severity]
+
+
 def barrier():
     set_ffts_base_addr(0)
     ffts_cross_core_sync(PIPE_MTE3, ci.encode("ffts_cross_core_sync", mode=0, flag_id=1))
