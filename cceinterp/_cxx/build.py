@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cceinterp._cxx import cache as builds
-from cceinterp._cxx import dialect, ir, wire
+from cceinterp._cxx import dialect, ir, variables, wire
 from cceinterp._cxx.compiler import Compiler
 from cceinterp._cxx.debug_info import DebugInfo, Parameter, Position
 from cceinterp._cxx.entries import entry_table
-from cceinterp._cxx.errors import compile_error, error_at, location, refusal, remember_source
+from cceinterp._cxx.errors import compile_error, error_at, location, remember_source
 from cceinterp._cxx.header import INCLUDE, core_macros, header
 from cceinterp._cxx.instrument import Instrumenter
 from cceinterp._cxx.polling import PollFinder
@@ -63,9 +63,10 @@ class Program:
     path: Path
     entries: tuple[Entry, ...]
     sites: tuple[Location, ...]  # site n is at n - 1
-    polls: frozenset[int]  # the sites at which it waits for GM to change
+    polls: dict[int, bool]  # the sites at which it waits for GM to change, and whether it flushes meanwhile
     specials: tuple[tuple[str, str], ...]
-    stateless: bool  # it has no variables outside functions' frames, so one process can run block after block
+    in_gm: tuple[variables.Variable, ...]
+    stateless: bool  # it has no other global variables, so one process can run block after block
 
 
 @cache
@@ -107,42 +108,44 @@ def to_ir(source: Source, core: str, gathered: bytes, directory: Path) -> ir.Uni
     return ir.Unit(directory.joinpath("unit.ll").read_text(encoding="utf-8", errors="replace"))
 
 
-def _refuse_device_variables(unit: ir.Unit, debug: DebugInfo, symbols: list[str]) -> None:
-    for entity in map(unit.symbols.__getitem__, symbols):
-        if entity.startswith("@") and " addrspace(" in entity.partition(" global ")[0].partition(" constant ")[0]:
-            message = "a variable that is defined in device memory is not modelled"
-            hint = "pass GM as a kernel argument, and make on-chip pointers from addresses; or drop the qualifier"
-            if where := debug.variable(ir.debug_id(entity) or ""):
-                raise error_at(where.file, where.line, 0, message, hint)
-            raise refusal(message, hint)
+def _describe(unit: ir.Unit, debug: DebugInfo, symbol: str) -> tuple[str, str, Position, list[Parameter], bool]:
+    """An Entry, as the manifest holds it."""
+    number = ir.debug_id(unit.symbols[symbol].partition("\n")[0]) or ""
+    name, where = debug.full_name(number), debug.position(number)
+    if any(ir.address_space(parameter) > wire.SPACES.index("gm") for parameter in ir.parameters(unit.symbols[symbol])):
+        message = f"a parameter of the kernel {name} points into an on-chip buffer"
+        raise error_at(where.file, where.line, 0, message, "a launch can pass only __gm__ pointers")
+    requested = symbol in ir.symbols_in(unit.symbols.get("@__cce_requested", ""))
+    return name, symbol, where, debug.parameters(number), requested
+
+
+def _polls(unit: ir.Unit, debug: DebugInfo, symbols: list[str], sites: dict[Position, int]) -> list[tuple[int, bool]]:
+    finder = PollFinder(unit)
+    found = {(debug.position(number), flushes) for symbol in symbols for number, flushes in finder.polls(symbol)}
+    return sorted((sites[position], flushes) for position, flushes in found if position in sites)
 
 
 def _make(source: Source, core: str, gathered: bytes, into: Path) -> None:
     with builds.scratch() as directory:
         unit = to_ir(source, core, gathered, directory)
         debug, kernels = DebugInfo(unit.metadata), unit.kernels()
+        entries = [_describe(unit, debug, symbol) for symbol in kernels]
         initializers = unit.initializers(kernels)
         symbols = unit.reachable([*kernels, *initializers])
-        _refuse_device_variables(unit, debug, symbols)
-        numbers = {symbol: ir.debug_id(unit.symbols[symbol].partition("\n")[0]) or "" for symbol in kernels}
-        signatures = [(symbol, debug.parameters(number)) for symbol, number in numbers.items()]
+        in_gm, code = variables.extract(unit, debug, symbols, core)
         instrumenter = Instrumenter(unit, debug)
-        code = instrumenter.module(symbols) + entry_table(unit, signatures, initializers)
+        code = instrumenter.module(symbols) + code
+        code += entry_table(unit, [(symbol, parameters) for _, symbol, _, parameters, _ in entries], initializers)
         directory.joinpath("device.ll").write_text(code, encoding="utf-8")
         _announce(source.compiler)
         options = (*_macros(wire.macros()), "device.ll", str(_HERE / "runtime.c"), "-lm", "-o", str(into / _PROGRAM))
         _checked(source.compiler.run(*_TO_PROGRAM, *options, cxx=False, directory=directory), core)
-    finder = PollFinder(unit)
-    polls = {debug.position(number) for symbol in symbols for number in finder.polls(symbol)}
-    requested = ir.symbols_in(unit.symbols.get("@__cce_requested", ""))
     manifest = {
-        "entries": [
-            (debug.full_name(numbers[symbol]), symbol, debug.position(numbers[symbol]), parameters, symbol in requested)
-            for symbol, parameters in signatures
-        ],
+        "entries": entries,
         "sites": list(instrumenter.sites),
-        "polls": [site for position, site in instrumenter.sites.items() if position in polls],
+        "polls": _polls(unit, debug, symbols, instrumenter.sites),
         "specials": list(instrumenter.specials),
+        "variables": list(variables.with_initial_values(in_gm, into / _PROGRAM)),
         "stateless": not any(ir.is_mutable(unit.symbols[symbol]) for symbol in symbols),
     }
     into.joinpath(_MANIFEST).write_text(json.dumps(manifest))
@@ -174,4 +177,5 @@ def _program(path: Path, manifest: dict[str, Any]) -> Program:
     )
     sites = tuple(location(*position) for position in manifest["sites"])
     specials = tuple(map(tuple, manifest["specials"]))
-    return Program(path, entries, sites, frozenset(manifest["polls"]), specials, manifest["stateless"])
+    in_gm = tuple(variables.Variable(*fields) for fields in manifest["variables"])
+    return Program(path, entries, sites, dict(manifest["polls"]), specials, in_gm, manifest["stateless"])

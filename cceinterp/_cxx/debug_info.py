@@ -66,9 +66,9 @@ class DebugInfo:
         return Position(path, int(node.get("line", 0)), int(node.get("column", 0)), name)
 
     def variable(self, number: str) -> Position | None:
-        """Of a variable with static storage."""
+        """Of a variable with static storage, whose name stands for the function's."""
         variable = self._node(number).get("var")
-        return self.position(variable) if variable else None
+        return self.position(variable)._replace(function=self._node(variable).get("name", "")) if variable else None
 
     def _in_closure(self, function: dict[str, str]) -> bool:
         return not self._node(function.get("scope", "")).get("name")

@@ -16,14 +16,14 @@ _OPAQUE = (
     r"|\b\d[\w.]*'[\w.']*|'(?:\\.|[^'\\\n])*'"
 )
 _TEXT = re.compile(_OPAQUE, re.DOTALL)
-_PLACEMENT = re.compile(r"\[\s*(?:host\s*,\s*aicore|aicore(?:\s*,\s*host)?)\s*\]")
+_PLACEMENT = re.compile(r"\[\s*(?:host|aicore)(?:\s*,\s*(?:host|aicore))?\s*\]")
 # String literals are in GM on the device, and on the host cannot be.
 _GM_STRING = re.compile(r"\bconst\s+(__gm__)\s+char\b|\b(__gm__)\s+(?:const\s+char|char\s+const)\b")
 _CAST = re.compile(r"\breinterpret_cast\s*<")
 _LAUNCH = re.compile(r"(?<!operator)<<<(?!<)([^;{}]*?)>>>")
 _ASM = re.compile(r"\b(?:asm|__asm|__asm__)\b[^;]*;")
 _NAME_BEFORE = re.compile(r"(?:::)?(?:\w+(?:\s*##\s*|::))*\w+[\s\\]*$")
-_SUSPECT = re.compile(r"aicore|__gm__|reinterpret_cast|<<<|asm")
+_SUSPECT = re.compile(r"aicore|host|__gm__|reinterpret_cast|<<<|asm")
 
 
 def translate(source: bytes) -> str:
@@ -66,10 +66,12 @@ def rewrite(text: str) -> str:
 
 
 def _is_attribute(code: str, match: re.Match[str]) -> bool:
-    """Not a subscript by a variable named aicore."""
+    """Not a subscript by a variable of that name, nor a capture."""
     after = code[match.end() : match.end() + 200]
     before = code[code.rfind("\n", 0, match.start()) + 1 : match.start()]
-    return bool(re.match(r"[\s\\]*[\w:~\[#]", after)) or (before.lstrip().startswith("#") and before[-1].isspace())
+    return bool(re.match(r"[\s\\]*(?:(?!mutable\b)[\w~#]|::|\[\[)", after)) or (
+        before.lstrip().startswith("#") and before[-1].isspace()
+    )
 
 
 def _matching(code: str, position: int, step: int) -> int | None:

@@ -221,7 +221,7 @@ def _extent(kind: str, notes: list[str]) -> tuple[str, str]:
         return f"i64 {size}", "void" if packed else element
     if re.fullmatch(r"i\d+", kind):
         return f"i64 {(int(kind[1:]) + 7) // 8}", element
-    return f"i64 ptrtoint (ptr getelementptr ({kind}, ptr null, i32 1) to i64)", element
+    return ir.size_of(kind), element
 
 
 def _move(to: str, source: str, size: str, element: str) -> str:

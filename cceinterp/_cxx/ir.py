@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 SYMBOL = re.compile(r'@(?:[\w$.-]+|"[^"]*")')
 INSTRUCTION = re.compile(r'  (?:(%[\w$.-]+|%"[^"]*") = )?(?:(?:tail|musttail|notail) )?(\w+) ?(.*)')
@@ -61,6 +61,15 @@ class Unit:
 
 def symbols_in(text: str) -> list[str]:
     return SYMBOL.findall(_BYTES.sub("", text))
+
+
+def substitute(text: str, replacements: Mapping[str, str]) -> str:
+    """Replaces symbols, though not their names within strings."""
+    return re.sub(f"{_BYTES.pattern}|{SYMBOL.pattern}", lambda match: replacements.get(match[0], match[0]), text)
+
+
+def size_of(kind: str) -> str:
+    return f"i64 ptrtoint (ptr getelementptr ({kind}, ptr null, i32 1) to i64)"
 
 
 def is_mutable(entity: str) -> bool:

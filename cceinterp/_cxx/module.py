@@ -16,10 +16,12 @@ from cceinterp._cxx.compiler import find_compiler
 from cceinterp._cxx.errors import refusal
 from cceinterp._cxx.server import Server
 from cceinterp._cxx.signature import pack, python_signature
+from cceinterp._cxx.variables import attach
 from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._kernel import Kernel, check_placement
 from cceinterp._machine import current
+from cceinterp._machine.dtypes import Array
 from cceinterp._machine.launch import Launch
 from cceinterp._spec.index import TARGETS
 
@@ -30,11 +32,11 @@ _MACRO = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?", re.ASCII)
 class CompiledFunction:
     """A __global__ function, in the programs for each kind of core that has it."""
 
-    def __init__(self, entry: Entry, programs: Mapping[str, Program]) -> None:
+    def __init__(self, entry: Entry, programs: Mapping[str, Program], in_gm: dict[str, Array]) -> None:
         self.__name__ = self.__qualname__ = entry.name
         self.__signature__ = python_signature(entry.parameters)
         self.__doc__ = f"Compiled from {display_path(entry.where.file)}:{entry.where.line}."
-        self._entry = entry
+        self._entry, self._in_gm = entry, in_gm
         self._places = {
             kind: (program, number)
             for kind, program in programs.items()
@@ -57,6 +59,10 @@ class CompiledFunction:
             kind: pack(self.__name__, program.entries[number].parameters, values)
             for kind, (program, number) in self._places.items()
         }
+        for program, _ in self._places.values():
+            for variable in program.in_gm:
+                attach(variable, self._in_gm, launch.memory)
+        launch.memory.seal()
         stacks: dict[str, dict[bytes, Any]] = {kind: {} for kind in self._places}
         children = Children()
         launch.observers = (children, *launch.observers)
@@ -75,6 +81,7 @@ class Module:
 
     def __init__(self, source: Source, core: str) -> None:
         self._source, self._core = source, core
+        self._in_gm: dict[str, Array] = {}
         self._kernels: dict[str, list[Kernel]] = {}
         for entry, kernel in self._build(source):
             self._kernels.setdefault(entry.name, []).append(kernel)
@@ -84,7 +91,7 @@ class Module:
         kinds = ("cube", "vector") if self._core == "mix" else (self._core,)
         programs = {kind: build(source, kind) for kind in kinds}
         for entry in {entry.symbol: entry for program in programs.values() for entry in program.entries}.values():
-            yield entry, Kernel(CompiledFunction(entry, programs), self._core, source.target)
+            yield entry, Kernel(CompiledFunction(entry, programs, self._in_gm), self._core, source.target)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._kernels)

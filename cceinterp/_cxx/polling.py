@@ -16,6 +16,14 @@ _LOCAL = re.compile(r'(?<!label )%(?:[\w$.-]+|"[^"]*")')
 _GM, _UB = (f"ptr addrspace({wire.SPACES.index(space)}) " for space in ("gm", "ubuf"))
 # What a function does, itself or through its callees.
 _READS_GM, _READS_UB, _COPIES_IN, _WRITES_GM, _MUTATES = "reads GM", "reads UB", "copies in", "writes GM", "mutates"
+_FLUSHES = "flushes"
+_INTRINSICS = {
+    "ld_dev": _READS_GM,
+    "copy_gm_to_ubuf": _COPIES_IN,
+    "_to_gm": _WRITES_GM,
+    "st_dev": _WRITES_GM,
+    "dcci": _FLUSHES,
+}
 
 
 class Step(NamedTuple):
@@ -96,8 +104,8 @@ class PollFinder:
         self._unit = unit
         self._known: dict[str, set[str]] = {}
 
-    def polls(self, symbol: str) -> Iterator[str]:
-        """The debug locations of the loads and calls by which a function polls."""
+    def polls(self, symbol: str) -> Iterator[tuple[str, bool]]:
+        """The debug locations of the loads and calls by which a function polls, and whether their loop has a dcci."""
         if "br label" not in (text := self._unit.symbols[symbol]) and "br i1" not in text:
             return
         function = Function(text)
@@ -107,7 +115,9 @@ class PollFinder:
             # The read before the loop, as in `seen = *flag; while (!seen) seen = *flag;`.
             outside = set(function.before[head]) - blocks if found else set()
             found += [s for s in function.steps.values() if s.block in outside and function.shape(s.name) in shapes]
-            yield from (step.debug for step in found if step.debug)
+            inside = (step for step in function.steps.values() if step.block in blocks)
+            flushes = any(_FLUSHES in self._effects(function, step) for step in inside)
+            yield from ((step.debug, flushes) for step in found if step.debug)
 
     def _waiting(self, function: Function, blocks: set[str]) -> Iterator[Step]:
         steps = [step for step in function.steps.values() if step.block in blocks]
@@ -126,8 +136,8 @@ class PollFinder:
                 yield from [] if _closure(sources, [step.name]) & advancing else [step]
 
     def _effects(self, function: Function, step: Step) -> set[str]:
-        if step.opcode == "call":
-            return self._of_callee(callee[0]) if (callee := ir.SYMBOL.search(step.text)) else {_MUTATES}
+        if step.opcode == "call" and " asm " not in step.text:
+            return self._of_callee(callee[0]) if (callee := ir.SYMBOL.search(step.text)) else {_MUTATES, _FLUSHES}
         if step.opcode == "load":
             return {_READS_GM} if step.address.startswith(_GM) else {_READS_UB} if _UB in step.address else set()
         if step.opcode == "store" and step.address.startswith(_GM):
@@ -144,8 +154,7 @@ class PollFinder:
                 function = Function(text)
                 effects.update(*[self._effects(function, step) for step in function.steps.values()])
             else:  # an intrinsic has its name in its symbol
-                names = {"ld_dev": _READS_GM, "copy_gm_to_ubuf": _COPIES_IN, "_to_gm": _WRITES_GM, "st_dev": _WRITES_GM}
-                effects.update(effect for name, effect in names.items() if name in symbol)
+                effects.update(effect for name, effect in _INTRINSICS.items() if name in symbol)
         return self._known[symbol]
 
 

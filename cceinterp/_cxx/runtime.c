@@ -15,6 +15,7 @@ enum { MAX_DEPTH = 1024, MAX_TRANSFER = 4096, GM = 1 };
 #define ADDRESS(pointer) ((uint64_t)(pointer) & ((UINT64_C(1) << __CCE_ADDRESS_BITS) - 1))
 
 extern void (*const __cce_kernels[])(void *arguments);
+extern const struct variable { const void *first; uint64_t size; } __cce_variables[];
 int64_t __cce_block_idx, __cce_block_num;
 
 static uint32_t sites[MAX_DEPTH];  // where each active function is, outermost first
@@ -184,7 +185,14 @@ _Float16 __truncdfbf2(double value) {
 
 static void crashed(int number) { die(__CCE_MESSAGE_signal, number, NULL, 0); }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1) {  // variables.py asks for these
+        for (const struct variable *v = __cce_variables; v->first; v++) {
+            fwrite(&v->size, sizeof v->size, 1, stdout);
+            fwrite(v->first, 1, v->size, stdout);
+        }
+        return 0;
+    }
     answers = dup(0), requests = dup(1);
     close(0);
     dup2(2, 1);

@@ -17,7 +17,7 @@ from cceinterp._cxx import failures, wire
 from cceinterp._cxx.build import Program
 from cceinterp._cxx.child import Broken, Child
 from cceinterp._cxx.conversions import convert
-from cceinterp._cxx.wire import Kind, Message
+from cceinterp._cxx.wire import WORD, Kind, Message
 from cceinterp._diagnostics.finding import Fault, Location, PollingLocation
 from cceinterp._machine import current
 from cceinterp._machine.dtypes import DTYPES, DType, as_dtype
@@ -29,11 +29,14 @@ _TYPES = [DTYPES.get(name) or as_dtype(name) for name in wire.TYPES]
 _UNSIGNED = {size: DTYPES[f"uint{8 * size}"] for size in (1, 2, 4, 8)}
 _ENUMERATORS = {(wire.ENUM_NAMES.index(member.enum), int(member)): member for member in ENUMERATORS.values()}
 _GM = wire.SPACES.index("gm")
-_WORD = struct.Struct("=Q")
 _FRAMES_KEPT, _CALLS_KEPT = 48, 4096
 # Limits on running without issuing an instruction, as multiples of max_instructions.
 _STEPS, _IDLE_MESSAGES = 4, 1 / 200
 _READ_REGISTER = {"SYS_CNT": "get_sys_cnt", "PC": "get_pc"}
+
+
+class _UnflushedPoll(PollingLocation):
+    flushes = False
 
 
 class Server:
@@ -71,11 +74,11 @@ class Server:
             elif message == Message.load:
                 child.send(self._load(code, detail, *struct.unpack("=QQ", payload)))
             elif message == Message.store:
-                self._store(code, detail, _WORD.unpack_from(payload)[0], payload[_WORD.size :])
+                self._store(code, detail, WORD.unpack_from(payload)[0], payload[WORD.size :])
             elif message == Message.print:
                 sys.stdout.write(payload.decode(errors="replace"))
             elif message == Message.special:
-                child.send(_WORD.pack(self._special(*self._program.specials[code], _WORD.unpack(payload)[0]) % 2**64))
+                child.send(WORD.pack(self._special(*self._program.specials[code], WORD.unpack(payload)[0]) % 2**64))
             elif message == Message.done:
                 return
             else:
@@ -93,8 +96,8 @@ class Server:
     def _stack(self, sites: bytes) -> tuple[Location, ...]:
         known, numbers = self._program.sites, memoryview(sites).cast("I").tolist()
         stack = [known[site - 1] for site in reversed(numbers) if 0 < site <= len(known)]
-        if not self._program.polls.isdisjoint(numbers):
-            stack[0] = PollingLocation(*astuple(stack[0]))
+        if flushes := [self._program.polls[site] for site in numbers if site in self._program.polls]:
+            stack[0] = (PollingLocation if any(flushes) else _UnflushedPoll)(*astuple(stack[0]))
         if len(stack) > _FRAMES_KEPT:
             stack[_FRAMES_KEPT // 8 : -1] = []
         return tuple(stack) or self._unit.foreign
@@ -114,7 +117,7 @@ class Server:
         if kind == Kind.number:
             dtype = _TYPES[type_]
             if dtype.kind == "f":
-                return dtype.from_storage(np.frombuffer(_WORD.pack(bits), dtype.storage)[0])
+                return dtype.from_storage(np.frombuffer(WORD.pack(bits), dtype.storage)[0])
             return bits - (bits >> 63 << 64) if dtype.kind == "i" else bits
         if kind == Kind.enumerator:
             return _ENUMERATORS.get((type_, bits), bits - (bits >> 63 << 64))
@@ -133,7 +136,7 @@ class Server:
         result = self._unit.call(name, arguments, {}, sys._getframe())
         if not returns:
             return None
-        return _TYPES[returns].to_storage(result or 0).tobytes().ljust(_WORD.size, b"\0")
+        return _TYPES[returns].to_storage(result or 0).tobytes().ljust(WORD.size, b"\0")
 
     def _elements(self, space: int, type_: int, address: int, size: int) -> Iterator[Pointer]:
         """Plain bytes move in the widest aligned pieces."""

@@ -46,6 +46,7 @@ class Kind(IntEnum):
     pointer = 4  # plus the address space
 
 
+WORD = struct.Struct("=Q")
 HEADER = struct.Struct("=5I")  # message, code, detail, bytes of call stack, bytes of payload
 ARGUMENT = struct.Struct("=IIQ")  # kind, type or enum, bits
 START = struct.Struct("=5Q")  # to the child: kernel, block, blocks, step limit, bytes of arguments

@@ -127,6 +127,17 @@ def test_each_core_has_its_own_initialised_globals(module):
     assert out[:, 0].tolist() == [41] * 3
 
 
+def test_gm_variables_are_shared_checked_and_last_from_launch_to_launch(module, findings, marked):
+    out = np.zeros(32, np.int32)
+    for index, total in ((1, 80), (0, 70), (2, 70)):
+        module.in_gm[1](out, index)
+        assert out[0] == total
+    race = findings(module.in_gm, out, 0, blocks=2)[0]
+    assert (race.code, places(race.sites[0])) == ("race", [marked["in-gm"]])
+    assert "total" in race.message
+    assert [d.code for d in findings(module.in_gm, out, 3)] == ["out-of-bounds"]
+
+
 def test_inline_assembly_is_carried_out_or_refused(module, findings, marked):
     out = np.zeros(64, np.float32)
     module.assembly[1](out, False)

@@ -8,6 +8,7 @@ from cceinterp._cxx.dialect import rewrite
     [
         ("#define A [aicore]\n", "#define A         \n"),
         ("inline[ aicore ] int f();", "inline           int f();"),
+        ("[host] void f();", "       void f();"),
         ("[host, aicore] void f();", "               void f();"),
         ("const __gm__ char *s;", "const        char *s;"),
         ("reinterpret_cast<A<B<(1 > 2)>> *>(p)[0]", "__cce_cast      (A<B<(1 > 2)>> *)(p)[0]"),
@@ -23,6 +24,7 @@ def test_rewrites_keep_columns(given, wanted):
     "text",
     [
         "x = cycles[aicore] + 1;",
+        "x = c ? a[host][0] : b[host] : 0; f([host] mutable {});",
         "#define AT(t) t[aicore]\n;",
         'puts("[aicore] k<<<1>>>(x)");',
         'R"x(" [aicore] void )x"',

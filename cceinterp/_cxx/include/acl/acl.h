@@ -36,5 +36,17 @@ aclError aclrtMallocHost(void **, size_t);
 aclError aclrtFree(void *);
 aclError aclrtFreeHost(void *);
 aclError aclrtMemcpy(void *, size_t, const void *, size_t, aclrtMemcpyKind);
+aclError aclrtMemcpyAsync(void *, size_t, const void *, size_t, aclrtMemcpyKind, aclrtStream);
 aclError aclrtMemset(void *, size_t, int32_t, size_t);
+aclError aclrtMemsetAsync(void *, size_t, int32_t, size_t, aclrtStream);
 }
+
+#ifdef __gm__  // which means nothing in host code
+template <class T, class... A> aclError aclrtMalloc(__gm__ T **, A...);
+template <class T> aclError aclrtFree(__gm__ T *);
+template <class T, class... A> aclError aclrtMemset(__gm__ T *, A...);
+template <class T, class... A> aclError aclrtMemcpy(__gm__ T *, size_t, const void *, A...);
+template <class T, class... A> aclError aclrtMemcpy(void *, size_t, __gm__ T *, A...);
+template <class T, class... A> aclError aclrtMemcpyAsync(__gm__ T *, size_t, const void *, A...);
+template <class T, class... A> aclError aclrtMemcpyAsync(void *, size_t, __gm__ T *, A...);
+#endif
