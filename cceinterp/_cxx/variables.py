@@ -1,4 +1,4 @@
-"""Variables that a source defines as __gm__. Each is a GM array at a fixed address, which lasts as long as its module."""
+"""Variables defined as __gm__. Each is a GM array at a fixed address, which lasts as long as its module."""
 
 from __future__ import annotations
 
@@ -33,7 +33,8 @@ class Variable(NamedTuple):
 def extract(unit: ir.Unit, debug: DebugInfo, symbols: list[str], core: str) -> tuple[list[Variable], str]:
     """Turns their uses in `unit` into addresses. Also gives the IR of the table of their first values."""
     first = (14 if core == "cube" else 15) << 40  # the two builds of a mix kernel may have different ones
-    variables, definitions = [], []
+    variables: list[Variable] = []
+    definitions = []
     for symbol in symbols:
         if match := _DEFINITION.match(entity := unit.symbols[symbol]):
             where = debug.variable(ir.debug_id(entity) or "")
