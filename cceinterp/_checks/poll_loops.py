@@ -30,7 +30,7 @@ class Verdict(Enum):
 def classify(chain: tuple[Location, ...], scalar: bool) -> Verdict:
     """`chain` is the read's call stack; `scalar` says that it returns its value, unlike a copy."""
     if isinstance(chain[0], PollingLocation):
-        return Verdict.POLLS
+        return Verdict.POLLS if chain[0].flushes else Verdict.POLLS_WITHOUT_FLUSH
     verdict = Verdict.NO
     for depth, where in enumerate(chain):
         if not (path := enclosing(where)):

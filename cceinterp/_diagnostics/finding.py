@@ -27,6 +27,8 @@ class Location:
 class PollingLocation(Location):
     """A read that its front end knows to stand in a loop that waits for the value to change."""
 
+    flushes = True  # false where the front end knows that the loop has no dcci
+
 
 @dataclass(frozen=True)
 class Site:
