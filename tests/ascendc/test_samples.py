@@ -143,3 +143,10 @@ def test_the_recording_check_notices_any_difference(tmp_path):
     accumulating = [[*call[:-1], 0] if call[0] == "mad" else call for call in calls]
     assert verdict(calls, product)
     assert not any([verdict(accumulating, product), verdict(calls[:-1], product), verdict(calls, product + 1)])
+
+
+def test_the_debugger_shows_the_users_line_and_the_intrinsic(cli):
+    done = cli("debug", COUPLED, "--batch", "-x", "break mad", "-x", "run", "-x", "backtrace")
+    stop = done.out.split("Breakpoint 1, ")[1]
+    assert "Mmad(c1Local, a2Local, b2Local" in stop and "mad(c=cc(float32, 0x0)" in stop
+    assert re.findall(r"(\w+) at \S*coupled_matmul.py", stop)[:3] == ["Compute", "Process", "matmul_custom"]
