@@ -11,6 +11,7 @@ import traceback
 import zlib
 from collections import Counter
 
+import ml_dtypes
 import numpy as np
 
 import cceinterp as ci
@@ -54,6 +55,7 @@ class Draw:
         rng = self.rng
         space = rng.choice(["gm", "ubuf", "cbuf", "ca", "cb", "cc", "bt", "fbuf"] if self.wild() else operand.spaces)
         fitting = [d for d in DTYPES.values() if {d.name, f"b{8 * d.size}", "any"} & set(token.split("|"))]
+        fitting = fitting or [getattr(ml_dtypes, name) for name in token.split("|")]
         dtype = rng.choice([*DTYPES.values(), np.float64, np.dtype("i1,f4")] if self.wild() else fitting)
         size = self.target.buffers[space].bytes if space in self.target.buffers else NOISE.size
         edges = [1, 2, -1024, size, size - 1024, size - 32, 2**32, 2**40 + 1024, 2**70]
