@@ -46,7 +46,7 @@ class OnName(Breakpoint):
         instruction, frames = position.instruction, position.frames
         if instruction and self.name in (instruction.plan.name, instruction.pipe.name):
             return 0
-        if frames and frames[0].new_line and self.name == position.through.rpartition(".")[2]:
+        if frames and frames[0].new_line and self.name == position.through:
             return 0
         calls = (n for n, frame in enumerate(frames) if frame.function == self.name and not frame.previous_line)
         return next(calls, None)

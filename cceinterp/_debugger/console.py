@@ -92,6 +92,7 @@ def _piped_line() -> str:
         if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
             with suppress(io.UnsupportedOperation):  # the program has begun to read it
                 stream.reconfigure(errors="replace")
-        return stream.readline().removeprefix("\ufeff") if stream else ""
+        line = stream.readline() if stream else ""
+        return line.removeprefix("\ufeff").encode(errors="replace").decode()
     except (OSError, ValueError):
         return ""

@@ -138,15 +138,16 @@ class Debugger(Observer):
                 self.failed, detail = True, f"The program has exited with {error.code!r}."
         elif error is not None:
             self.failed = True
-            known = session.launch.findings.diagnostics if session.launch else []
-            unseen = [d for d in error.diagnostics if d not in known] if isinstance(error, KernelError) else None
-            for diagnostic in unseen or ():
-                session.say(*styled_lines(diagnostic))
-            if error is self._shown or unseen == []:
+            if error is not self._shown:
+                frames = host_frames(reversed(list(walk_tb(error.__traceback__))))
+            if error is self._shown or isinstance(error, KernelError):
                 detail = "The program has ended with that error."
             else:
-                frames = host_frames(reversed(list(walk_tb(error.__traceback__))))
                 kind, detail = Kind.EXCEPTION, error
+            known = session.launch.findings.diagnostics if session.launch else []
+            for diagnostic in error.diagnostics if isinstance(error, KernelError) else ():
+                if diagnostic not in known:  # a launch that was refused, or an intrinsic called on the host
+                    session.say(*styled_lines(diagnostic))
         with self._turn():
             session.ended = True
             core = session.timeline.moment.position.core if session.timeline.last >= 0 else None

@@ -62,8 +62,8 @@ def compare(left: Array, right: Array, tolerance: float | None, width: int) -> l
 
 def _marks(wrong: Array, height: int, length: int) -> Array:
     def sums(array: Array) -> Array:
-        rows = np.add.reduceat(array, np.arange(0, array.shape[0], height), axis=0, dtype=np.int64)
-        return np.add.reduceat(rows, np.arange(0, array.shape[1], length), axis=1)
+        padded = np.pad(array, ((0, -array.shape[0] % height), (0, -array.shape[1] % length)))
+        return padded.reshape(-1, height, padded.shape[1] // length, length).sum(axis=(1, 3))
 
     counts, sizes = sums(wrong), sums(np.ones_like(wrong))
     return np.where(counts == 0, ".", np.where(counts == sizes, "#", "+"))

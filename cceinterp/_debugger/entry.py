@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from functools import cache
 
 from greenlet import getcurrent
 
@@ -12,11 +11,8 @@ from cceinterp._debugger.debugger import Debugger
 from cceinterp._machine.current import current_core
 from cceinterp._machine.observer import Observer
 
-
-@cache
-def _shared() -> Debugger:
-    """One for the process, so that breakpoints last from one launch to the next."""
-    return Debugger(StandardConsole(), owns_program=False)
+# One for the process, so that breakpoints last from one launch to the next.
+_shared = Debugger(StandardConsole(), owns_program=False)
 
 
 def _among(observers: tuple[Observer, ...]) -> Debugger | None:
@@ -24,14 +20,14 @@ def _among(observers: tuple[Observer, ...]) -> Debugger | None:
 
 
 def with_debugger(observers: tuple[Observer, ...]) -> tuple[Observer, ...]:
-    return observers if _among(observers) else (*observers, _shared())
+    return observers if _among(observers) else (*observers, _shared)
 
 
 def breakpoint() -> None:
     """Stops the kernel here, at the debugger's prompt."""
     launch = current_core("ci.breakpoint").launch
     if (debugger := _among(launch.observers)) is None:
-        debugger = _shared()
+        debugger = _shared
         launch.observers += (debugger,)
         launch.steppers += (debugger,)
         launch.direct = False

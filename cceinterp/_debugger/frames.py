@@ -87,12 +87,14 @@ class Tracker:
         return [frame for frame, _ in reversed(self._stack) if is_users(frame)]
 
     def python(self, innermost: FrameType) -> tuple[tuple[Frame, ...], str]:
-        """The user's frames, innermost first, and the function of this package that the innermost one is calling."""
+        """The user's frames, innermost first, and the Ascend C function that the innermost one is calling."""
         old, new = self._stack, [(frame, frame.f_lasti) for frame in outwards(innermost)][::-1]
         shared = sum(1 for _ in takewhile(lambda pair: pair[0][0] is pair[1][0], zip(old, new, strict=False)))
         frames, through = [], ""
         for depth, (frame, offset) in enumerate(new):
             if not is_users(frame):
+                if not through and frame.f_code.co_qualname == "Function._call":  # in ascendc/_calls.py
+                    through = frame.f_locals["self"].__name__
                 continue
             taken = snapshot(frame, offset)
             if depth < shared:
@@ -101,7 +103,7 @@ class Tracker:
                 # While its callee is the same, a frame has not moved. Otherwise it has, if only round a loop.
                 taken.new_line = depth + 1 == shared and (taken.line != taken.previous_line or offset <= before)
             frames.append(taken)
-            through = new[depth + 1][0].f_code.co_qualname if depth + 1 < len(new) else ""
+            through = ""
         self._stack = new
         return tuple(reversed(frames)), through
 

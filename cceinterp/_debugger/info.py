@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from types import ModuleType
 
 import numpy as np
 
 from cceinterp._debugger.breaking import describe
-from cceinterp._debugger.commands import by_prefix, command, misuse
+from cceinterp._debugger.commands import by_prefix, command, misuse, split_line
+from cceinterp._debugger.errors import CommandError
 from cceinterp._debugger.operands import call_text, fields_text
 from cceinterp._debugger.session import Line, Session
 from cceinterp._debugger.stops import label, where, wrapped
 from cceinterp._debugger.timeline import Kind, core_number
-from cceinterp._debugger.values import UNDEFINED, ranges_text, value_text
-from cceinterp._diagnostics.finding import plural
+from cceinterp._debugger.values import cells, ranges_text, value_text
+from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._machine.clocks import PIPES
 from cceinterp._machine.core import Core
@@ -21,6 +23,7 @@ from cceinterp._machine.memory import UNWRITTEN, Memory
 
 _QUEUED_SHOWN = 8
 _CORES_SHOWN = 100
+_BYTES_SHOWN = 128
 
 
 def _pipes(session: Session) -> Iterator[Line]:
@@ -61,30 +64,34 @@ def _memories(session: Session, state: bool) -> Iterator[Memory]:
             yield session.timeline.store(core, buffer).memory()
 
 
-def _registers(session: Session) -> Iterator[Line]:
+def _register_texts(session: Session) -> Iterator[tuple[str, str | None]]:
     core = session.core
-    target, unset = core.launch.target, []
+    target = core.launch.target
     for name, value in session.timeline.state(core).registers.items():
         register = target.registers.get(name)
         setter = target.intrinsics.get(register.setter) if register else None
         if setter and setter.core not in ("both", core.kind) and not target.coupled:
             continue
-        if value is None:
-            unset.append(name)
-        elif register and register.layout and isinstance(value, int):
-            yield from wrapped(
-                f"{name} = {value:#x} {fields_text(register.layout.decode(value))}", session.console.width, ""
-            )
-        else:
-            yield f"{name} = {value_text(value, hexadecimal=True)}"
+        layout = register.layout if register and isinstance(value, int) else None
+        fields = f" {fields_text(layout.decode(value))}" if layout else ""
+        yield name, None if value is None else value_text(value, hexadecimal=True) + fields
     for memory in _memories(session, state=True):
         assert memory.shadow is not None
-        if memory.shadow.all():
-            unset.append(memory.label)
+        if memory.shadow.all() or not (memory.shadow.any() or memory.data.any()):
+            yield memory.label, None if memory.shadow.any() else "0x0"
         else:
-            texts = [UNDEFINED if tag else f"{byte:02x}" for byte, tag in zip(memory.data, memory.shadow, strict=True)]
-            yield f"{memory.label} = bytes {' '.join(texts[:128])}{' ...' * (len(texts) > 128)}"
-    if unset:
+            texts = cells(memory.data[:_BYTES_SHOWN], memory.shadow[:_BYTES_SHOWN], hexadecimal=True)
+            yield memory.label, f"bytes {' '.join(texts).replace('0x', '')}{' ...' * (memory.size > _BYTES_SHOWN)}"
+
+
+def _registers(session: Session, prefix: str = "") -> Iterator[Line]:
+    texts = {name: text for name, text in _register_texts(session) if name.lower().startswith(prefix.lower())}
+    if not texts:
+        raise CommandError(f"no register of this core begins with {brief(prefix)}")
+    for name, text in texts.items():
+        if text is not None:
+            yield from wrapped(f"{name} = {text}", session.console.width, "")
+    if unset := [name for name, text in texts.items() if text is None]:
         yield f"not set: {', '.join(unset)}"
 
 
@@ -143,9 +150,12 @@ def _breakpoints(session: Session) -> Iterator[Line]:
 
 
 def _locals(session: Session) -> Iterator[Line]:
-    variables = session.frame.variables if session.frame else {}
+    frame = session.frame
+    variables = frame.variables if frame else {}
+    at_top = frame is not None and frame.function == "<module>"
     for name, value in variables.items():
-        if not name.startswith("__") and not callable(value):
+        imported = isinstance(value, ModuleType) or (at_top and type(value).__module__.startswith("cceinterp."))
+        if not (name.startswith("__") or callable(value) or imported):
             text = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else value_text(value)
             yield f"{name} = {text if len(text) < 200 else text[:200] + '...'}"
     if not variables:
@@ -168,8 +178,10 @@ def info(session: Session, text: str) -> None:
     """Show the selected core's queues, flags and counters, registers or buffers; or list things.
 
     In `info memory`, # marks a part of a buffer that is all written, + one that is partly, and . one that is not.
+    `info registers NAME` shows those that begin with NAME.
     """
-    if not text:
+    word, rest = split_line(text)
+    topic = word and by_prefix(word, TOPICS, "topic", f" There are {', '.join(TOPICS)}.")
+    if not topic or (rest and topic != "registers"):
         raise misuse("info")
-    topic = by_prefix(text, TOPICS, "topic", f" There are {', '.join(TOPICS)}.")
-    session.say(*TOPICS[topic](session))
+    session.say(*(_registers(session, rest) if rest else TOPICS[topic](session)))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ast
 import linecache
+import os
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from cceinterp._debugger.errors import CommandError
@@ -14,6 +16,7 @@ from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.sources import display_path, source_line
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_real = lru_cache(maxsize=256)(os.path.realpath)
 
 
 class Stretch(NamedTuple):
@@ -27,7 +30,7 @@ class Stretch(NamedTuple):
 
     def reached_by(self, frame: Frame) -> bool:
         now, before = frame.line, frame.previous_line
-        if not (frame.new_line and self.line <= now <= self.end and frame.file == self.file):
+        if not (frame.new_line and self.line <= now <= self.end and _real(frame.file) == _real(self.file)):
             return False
         if self.function not in ("", frame.function):
             return False
@@ -42,7 +45,7 @@ def is_python(file: str) -> bool:
 
 def line_count(file: str) -> int:
     source_line(file, 1)
-    return len(linecache.getlines(file)) if file in linecache.cache else 0
+    return len("".join(linecache.getlines(file)).rstrip().split("\n")) if file in linecache.cache else 0
 
 
 def _blocks(node: ast.AST, function: str) -> Iterator[tuple[list[ast.stmt], str]]:

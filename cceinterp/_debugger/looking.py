@@ -15,7 +15,7 @@ from cceinterp._debugger.breaking import remove_numbered
 from cceinterp._debugger.commands import command, misuse
 from cceinterp._debugger.difference import compare
 from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.scope import Scope, compiled, split_expressions
+from cceinterp._debugger.scope import Scope, compiled, is_pointer, split_expressions
 from cceinterp._debugger.session import Session
 from cceinterp._debugger.stops import display_line, label
 from cceinterp._debugger.timeline import Kind, Position
@@ -23,7 +23,6 @@ from cceinterp._debugger.values import UNDEFINED, cells, grid, is_numeric, value
 from cceinterp._debugger.windows import LAYOUTS, positive
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._machine.dtypes import DTYPES, Array, DType, as_dtype
-from cceinterp._machine.pointer import Pointer
 
 _MOST_EXAMINED = 65536
 _READERS_SHOWN = 10
@@ -120,18 +119,14 @@ def matrix(session: Session, text: str) -> None:
 
 def _as_array(scope: Scope, value: Any, like: Any) -> Array:
     """A pointer stands for as many elements as the other side has."""
-    if not _is_pointer(value):
+    if not is_pointer(value):
         return np.asarray(value)
-    if _is_pointer(like):
+    if is_pointer(like):
         raise CommandError("one side must give the shape: write matrix(POINTER, ROWS, COLS) or ci.peek(POINTER, COUNT)")
     shape = np.shape(like)
     if len(shape) == 2:
         return scope.matrix(value, *shape)
     return scope.matrix(value, 1, int(np.prod(shape)), "nd").reshape(shape)
-
-
-def _is_pointer(value: Any) -> bool:
-    return isinstance(value, Pointer) or hasattr(value, "GetPhyAddr")
 
 
 @command("diff EXPR, EXPR[, TOLERANCE]")
@@ -180,7 +175,7 @@ def save(session: Session, text: str) -> None:
     if not path.lower().endswith((".npy", ".bin")):
         raise CommandError(f"{path} must end in .npy or .bin")
     value = session.scope().evaluate(match[4])
-    if _is_pointer(value) or (array := np.asarray(value)).dtype.hasobject:
+    if is_pointer(value) or (array := np.asarray(value)).dtype.hasobject:
         raise CommandError(
             f"{brief(value)} is not an array: use matrix(POINTER, ROWS, COLS) or ci.peek(POINTER, COUNT)"
         )

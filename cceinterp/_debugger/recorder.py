@@ -23,6 +23,7 @@ from cceinterp._machine.memory import OnChipMemory
 _MOMENT_COST = 600
 _INSTRUCTION_COST = 900
 _STATE_COST = 400
+_CORE_COST = 8000
 
 
 class Recorder:
@@ -144,6 +145,7 @@ class Recorder:
         moment = self._moment(Kind.CORE_END, self._latest)
         if all(peer.done for peer in core.peers):
             moment.finished = core.peers
+            moment.cost += _CORE_COST * len(core.peers)
             for peer in core.peers:
                 stores = self.timeline.stores.setdefault(peer, {})
                 for name, memory in peer.bank.memories.items():  # with any that were written before recording began

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
+from itertools import dropwhile
 from types import CodeType, FrameType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -21,6 +22,7 @@ from cceinterp._debugger.errors import CommandError
 from cceinterp._debugger.frames import Frame
 from cceinterp._debugger.operands import operand_values
 from cceinterp._debugger.timeline import Position, Timeline
+from cceinterp._debugger.values import value_text
 from cceinterp._debugger.windows import Window, open_window, positive
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._machine.core import Core
@@ -55,15 +57,22 @@ def compiled(text: str) -> CodeType:
     return _compile(parse(text))
 
 
+def _exit(*_: object) -> None:
+    """Python's own would close standard input."""
+    raise CommandError("use the command `quit`")
+
+
 @cache
 def _provided() -> dict[str, Any]:
-    advice = "use the command `quit`"  # Python's own exit() would close standard input
     public = {name: value for name, value in vars(cce).items() if not name.startswith("_")}
-    return public | {"np": np, "ci": cceinterp, "exit": advice, "quit": advice}
+    return public | {"np": np, "ci": cceinterp, "exit": _exit, "quit": _exit}
 
 
 class _Names(SimpleNamespace):
     """Attributes that say what there is, when one is missing."""
+
+    def __repr__(self) -> str:
+        return value_text(vars(self))
 
     def __getattr__(self, name: str) -> Any:
         known = f"there are {', '.join(vars(self))}" if vars(self) else "it is empty here"
@@ -134,13 +143,15 @@ class Scope:
 
     @cached_property
     def names(self) -> dict[str, Any]:
-        """The frame's own come first, then the operands, the user's definitions, the host's and ours."""
+        """The frame's own come first, then the operands, the callers', the user's definitions, the host's and ours."""
         session, instruction = self.session, self.position.instruction
         operands = operand_values(instruction) if instruction else {}
         host: dict[str, Any] = dict(session.host[0].globals) if session.host else {}
         for outer in reversed(session.host):
             host |= outer.variables
         names = _provided() | {"matrix": self.matrix} | host | session.variables
+        for caller in reversed(list(dropwhile(lambda frame: frame is not self.frame, self.position.frames))):
+            names |= caller.locals
         names |= {"op": _Names(**operands), "host": _namespace(host)}
         names |= {name: value for name, value in operands.items() if not hasattr(builtins, name)}
         return names | (self.frame.globals | self.frame.variables if self.frame else {})
@@ -176,9 +187,9 @@ class Scope:
                 if 0 <= (offset := value.ctypes.data - array.location) < array.size:
                     return Pointer("gm", as_dtype(value.dtype), array.address + offset, array)
             raise CommandError("that array is not in the GM of this launch")
-        if hasattr(value, "GetPhyAddr"):
+        if accessor := _accessor(value):
             with self._standing_in():
-                value = value.GetPhyAddr()
+                value = accessor()
         if not isinstance(value, Pointer):
             raise CommandError(f"{brief(value)} is not a pointer; make one like ubuf(float32, 0x100)")
         return value
@@ -213,6 +224,16 @@ class Scope:
 
     def origin(self, value: Any) -> Matrix | None:
         return next((made for made in self._matrices if made.values is value), None)
+
+
+def _accessor(value: Any) -> Any:
+    """The method that gives the pointer of an Ascend C tensor."""
+    ours = type(value).__module__.startswith("cceinterp.ascendc")
+    return ours and (getattr(value, "GetPhyAddr", None) or getattr(value, "Data", None))
+
+
+def is_pointer(value: Any) -> bool:
+    return isinstance(value, Pointer) or bool(_accessor(value))
 
 
 def _namespace(names: dict[str, Any]) -> SimpleNamespace:

@@ -11,42 +11,36 @@ from typing import Any
 
 from cceinterp._debugger.commands import command, misuse
 from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.frames import Frame
 from cceinterp._debugger.scope import parse
 from cceinterp._debugger.session import Session
 
 
-def _live_frame(session: Session, frame: Frame) -> FrameType:
-    if frame.host is not None:
-        return frame.host
+def _live_frame(session: Session, level: int) -> FrameType:
+    if (host := session.frames[level].host) is not None:
+        return host
     core, recorder = session.core, session.recorder
     latest = session.timeline.positions.get(core)
-    if (
-        not recorder
-        or core not in recorder.trackers
-        or core.returned
-        or not latest
-        or latest.frames is not session.position.frames
-    ):
+    running = recorder and core in recorder.trackers and not core.returned
+    if not (recorder and running and latest and latest.frames is session.position.frames):
         raise CommandError("the kernel has moved on from that line, so its variables are read-only")
-    return recorder.trackers[core].live_frames()[session.level]
+    return recorder.trackers[core].live_frames()[level]
 
 
 def _assign(session: Session, name: str, value: Any) -> None:
-    frame = session.frame
-    if frame is None or not (name in frame.variables or name in frame.globals):
+    """To the variable that `print` would show, if the program has one."""
+    frames, selected = session.frames, session.frame
+    level = next((n for n in range(session.level, len(frames)) if name in frames[n].variables), None)
+    if selected is not None and level != session.level and name in selected.globals:
+        session.require_present()
+        selected.globals[name] = value
+    elif level is None:
         session.variables[name] = value
-        return
-    session.require_present()
-    if name not in frame.variables:
-        frame.globals[name] = value
-        return
-    live = _live_frame(session, frame)
-    live.f_locals[name] = value
-    if sys.version_info < (3, 13):  # until then f_locals is a copy
-        ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(live), ctypes.c_int(0))
-    if frame.host is None:
-        frame.locals[name] = value
+    else:
+        session.require_present()
+        live = _live_frame(session, level)
+        live.f_locals[name] = frames[level].locals[name] = value
+        if sys.version_info < (3, 13):  # until then f_locals is a copy
+            ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(live), ctypes.c_int(0))
 
 
 @command("set TARGET = EXPR")

@@ -141,7 +141,8 @@ def _event_lines(session: Session, prefix: str) -> Iterator[Line]:
                 yield "`other` goes to the other side of the race."
         elif moment.kind is Kind.EXCEPTION:
             first, *rest = filter(str.strip, "".join(format_exception_only(moment.detail)).split("\n"))
-            yield from ([(first, "bold red")], *rest[:_ERROR_LINES], *["..."] * (len(rest) > _ERROR_LINES))
+            yield [(first.rstrip(), "bold red")]
+            yield from rest[:_ERROR_LINES] + ["..."] * (len(rest) > _ERROR_LINES)
         yield from position_lines(session, prefix)
 
 
@@ -154,7 +155,7 @@ def stop_lines(session: Session, stop: Stop) -> Iterator[Line]:
     for point in stop.hits.values():
         if isinstance(point, Watchpoint):
             yield from _watched(session, point)
-    if session.position.core is not None:
+    if session.position.core is not None and timeline.moment.kind is not Kind.PROGRAM_END:
         yield from queue_lines(timeline, session.position.core)
     yield from (display_line(session, number) for number in session.displays)
 

@@ -26,6 +26,8 @@ def number_text(value: Any, hexadecimal: bool = False) -> str:
     """A NumPy scalar in the fewest digits that identify it, or its bits."""
     if hexadecimal and value.itemsize in (1, 2, 4, 8) and value.dtype.names is None:
         return f"{int(np.array(value).view(f'u{value.itemsize}')):#0{2 * value.itemsize + 2}x}"
+    if is_float(value.dtype) and abs(number := float(value)) < 1e9 and number.is_integer():
+        return f"{number:.1f}"  # NumPy would round a half's 65504, or give it an exponent
     return str(value)
 
 
@@ -73,7 +75,7 @@ def grid(matrix: Array, undefined: Array | None, width: int, hexadecimal: bool =
         if undefined is not None and undefined[row, column]:
             return UNDEFINED
         value = matrix[row, column]
-        if is_float(matrix.dtype) and not hexadecimal and len(str(value)) > 7:
+        if is_float(matrix.dtype) and not hexadecimal and len(number_text(value)) > 7:
             return f"{float(value):.5g}"
         return number_text(value, hexadecimal)
 

@@ -1,0 +1,76 @@
+"""Where line breakpoints and `next` stop, in code that is awkward for a debugger that sees only instructions."""
+
+from pathlib import Path
+
+import pytest
+
+import cceinterp as ci
+from cceinterp._debugger.timeline import Kind
+from cceinterp.cce import *
+from tests.debugger.replay import drive
+
+
+def twice():
+    for _ in range(2):
+        pipe_barrier(PIPE_V)  # helper
+
+
+@ci.kernel(core="vector")
+def awkward():
+    pipe_barrier(PIPE_V)
+    for outer in range(3):
+        count = outer + 1  # quiet
+        for _ in range(count):
+            pipe_barrier(PIPE_V)  # inner
+        if outer == 1:
+            count = 0  # branch
+            pipe_barrier(
+                PIPE_V,  # continued
+            )
+    for _ in range(2):
+        twice()  # call
+    [pipe_barrier(PIPE_V) for _ in range(2)]
+    pipe_barrier(PIPE_V)
+
+
+def line_of(marker):
+    lines = Path(__file__).read_text().split("\n")
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"# {marker}"))
+
+
+def stops(setup, motion):
+    numbers = []
+
+    def script(session):
+        yield from setup
+        while True:
+            yield motion
+            if session.timeline.moment.kind is not Kind.ISSUE:
+                return
+            numbers.append(session.position.instruction.number)
+            if motion == "reverse-continue" and session.timeline.cursor == 0:
+                return
+
+    drive(awkward[1], script)
+    return numbers
+
+
+@pytest.mark.parametrize(
+    ("marker", "expected"),
+    [
+        ("quiet", [2, 6]),
+        ("inner", [2, 3, 4, 6, 7, 8]),
+        ("branch", [5]),
+        ("continued", [5]),
+        ("call", [9, 11]),
+        ("helper", [9, 10, 11, 12]),
+    ],
+)
+def test_a_line_breakpoint_fires_in_both_directions(marker, expected):
+    line = line_of(marker)
+    assert stops([], f"until {line}") == expected
+    assert stops(["goto end", f"break {line}"], "reverse-continue") == [*reversed(expected), 1]
+
+
+def test_next_takes_each_round_of_a_loop_and_passes_over_helpers():
+    assert stops([], "next")[:10] == [2, 3, 4, 5, 6, 7, 8, 9, 11, 13]
