@@ -20,7 +20,7 @@ def faulty(x, fault):
     elif fault == "deadlock":
         wait_flag(PIPE_MTE2, PIPE_V, EVENT_ID0)
     elif fault == "exception":
-        step //= step - 9
+        raise ValueError(f"step is {step}")
     step += 1
     pipe_barrier(PIPE_MTE2)
 
