@@ -80,5 +80,5 @@ def main(arguments: argparse.Namespace) -> int:
         with configured(*observers, reporter, whole_process=True, **options):
             status = _run(program, reporter)
         if json_file:
-            json.dump(reporter.as_json(), json_file, indent=1)
+            json.dump(reporter.as_json(), json_file, indent=1, default=int)
     return status

@@ -46,7 +46,7 @@ class Counters(SyncState):
         for (_, mode, flag), meeting in _fabric(self.core.launch).meetings.items():
             if signals := meeting.get(self.core):
                 rows.append(
-                    f"cross-core id {flag}, mode {mode}: {plural(len(signals), 'signal')} awaiting other cores'"
+                    f"cross-core id {flag}, mode {mode}: {plural(len(signals), 'signal')} that other cores have yet to match"
                 )
         return tuple(rows)
 
