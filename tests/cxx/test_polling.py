@@ -24,6 +24,11 @@ def test_other_reads_race(codes, writer, how):
     assert codes(writer, how) == ({"race"}, 1)
 
 
+@pytest.mark.parametrize("writer", [0, 1])
+def test_a_poll_needs_its_dcci(codes, writer):
+    assert "race" in codes(writer, 6)[0]
+
+
 @pytest.mark.parametrize("how", [0, 3, 5])
 def test_a_poll_that_nobody_answers_is_a_deadlock(codes, how):
     assert codes(writer=9, how=how, blocks=1) == ({"deadlock"}, 0)
