@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from cceinterp._cxx import ir
+from cceinterp._cxx import ir, wire
 from cceinterp._cxx.debug_info import Parameter
 
 
@@ -23,7 +23,11 @@ def entry_table(unit: ir.Unit, kernels: Sequence[tuple[str, Sequence[Parameter]]
         arguments = []
         for n, (declared, offset, by_address) in enumerate(_pieces(ir.parameters(unit.symbols[symbol]), parameters)):
             lines += [f"  %at{n} = getelementptr i8, ptr %block, i64 {offset}"]
-            lines += [] if by_address else [f"  %value{n} = load {ir.leading_type(declared)}, ptr %at{n}, align 1"]
+            if (kind := ir.leading_type(declared)) == "ptr" and not by_address:  # only __gm__ ones name their array
+                lines += [f"  %bits{n} = load i{wire.ADDRESS_BITS}, ptr %at{n}, align 1"]
+                lines += [f"  %value{n} = inttoptr i{wire.ADDRESS_BITS} %bits{n} to ptr"]
+            elif not by_address:
+                lines += [f"  %value{n} = load {kind}, ptr %at{n}, align 1"]
             arguments += [f"{declared.rpartition(' %')[0]} {'%at' if by_address else '%value'}{n}"]
         lines += [f"  call void {symbol}({', '.join(arguments)})", "  ret void", "}"]
     return "\n".join(lines) + "\n"

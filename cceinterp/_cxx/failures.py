@@ -40,7 +40,7 @@ def _crash(number: int) -> Fault:
         return Fault("trap", "the kernel ran into a trap", hint)
     hint = (
         "look for a null or stray pointer, an index past a local array, a huge local array, "
-        "or a cast that dropped __gm__ or __ubuf__ from a pointer"
+        "or a cast that dropped __ubuf__ from a pointer"
     )
     return Fault("trap", "the kernel crashed on an invalid memory access", hint)
 

@@ -1,6 +1,6 @@
 """Rewrites the device code of a unit so that it reports to runtime.c.
 
-Accesses to device memory become calls, each function records where it is, and loops count their steps. The IR is
+Accesses that may reach device memory become calls, each function records where it is, and loops count their steps. The IR is
 unoptimised, so it has every access that the source has.
 """
 
@@ -20,6 +20,7 @@ _RUNTIME = f"""
 declare ptr @__cce_enter()
 declare void @__cce_step()
 declare void @__cce_move(i32, ptr, i32, ptr, i64, i32)
+declare void @__cce_store_pointer(i32, ptr, i64)
 declare void @__cce_fill(i32, ptr, i8, i64)
 declare i64 @__cce_special(i32, i64)
 """
@@ -88,7 +89,8 @@ class Instrumenter:
             yield body.pop(0)
         if framed:
             yield "  %cce.frame = call ptr @__cce_enter()"
-        locals_, labels, recorded = set(), set(), 0
+        local: set[str] = set()  # the addresses of its variables, and those within them
+        labels, recorded = set(), 0
         for line in body:
             if not (match := ir.INSTRUCTION.match(ir.without_metadata(line))):
                 if label := ir.LABEL.match(line):
@@ -98,11 +100,11 @@ class Instrumenter:
                     yield ir.without_metadata(line)
                 continue
             result, opcode, rest = match.groups()
-            if opcode == "alloca":
-                locals_.add(result)
             if opcode == "call" and "@llvm.dbg." in rest:
                 continue
-            if opcode in ("load", "store") and rest.rpartition(", align")[0].rpartition(", ptr ")[2] in locals_:
+            pointer = ir.split_list(rest)[0][1] if opcode in ("load", "store", "getelementptr") else ""
+            if opcode == "alloca" or pointer in local or pointer.startswith("ptr @"):
+                local.update([] if opcode == "load" else [f"ptr {result}"])
                 yield match[0]
                 continue
             loops = opcode == "br" and not labels.isdisjoint(ir.TARGET.findall(rest))
@@ -125,20 +127,16 @@ class Instrumenter:
 
     # Each of these gives the lines that replace an instruction, or None.
 
-    def _rewrite_load(self, result: str, rest: str) -> list[str] | None:
+    def _rewrite_load(self, result: str, rest: str) -> list[str]:
         (kind, pointer, *notes), _ = ir.split_list(_unqualified(rest))
-        if not ir.address_space(pointer) and kind != "i8":  # i8 may be a char in GM: see dialect.py
-            return None
         return [_move(_SCRATCH, _unordered(pointer), *_extent(kind, notes)), f"  {result} = load {kind}, {_SCRATCH}"]
 
-    def _rewrite_store(self, result: None, rest: str) -> list[str] | None:
+    def _rewrite_store(self, result: None, rest: str) -> list[str]:
         (value, pointer, *notes), _ = ir.split_list(_unqualified(rest))
-        if not ir.address_space(pointer):
-            return None
-        lines: list[str] = []
-        kind = ir.leading_type(value)
-        value = f"i64 {self._address(value, lines)}" if kind == _GM_POINTER else value
-        return [*lines, f"  store {value}, {_SCRATCH}", _move(_unordered(pointer), _SCRATCH, *_extent(kind, notes))]
+        kind, pointer = ir.leading_type(value), _unordered(pointer)
+        if kind == _GM_POINTER:
+            return [f"  call void @__cce_store_pointer(i32 {ir.address_space(pointer)}, {pointer}, {value})"]
+        return [f"  store {value}, {_SCRATCH}", _move(pointer, _SCRATCH, *_extent(kind, notes))]
 
     def _rewrite_atomicrmw(self, result: str, rest: str) -> list[str] | None:
         if "addrspace(" not in rest:
@@ -165,6 +163,14 @@ class Instrumenter:
         address = self._address(pointer, lines)
         return [*lines, f"  {result} = add i64 {address}, 0"]
 
+    def _rewrite_addrspacecast(self, result: str, rest: str) -> list[str] | None:
+        pointer, _, kind = rest.rpartition(" to ")
+        if ir.address_space(pointer) != _GM:
+            return None
+        lines: list[str] = []
+        address = self._address(pointer, lines)
+        return [*lines, f"  {result} = inttoptr i64 {address} to {kind}"]
+
     def _rewrite_icmp(self, result: str, rest: str) -> list[str] | None:
         predicate, _, operands = rest.partition(" ")
         if ir.address_space(operands) != _GM:
@@ -178,8 +184,6 @@ class Instrumenter:
         assigned = f"  {result} = " if result else "  "
         if match := _MEMORY.match(rest):
             to, source, size, _ = ir.split_list(match[2])[0]
-            if not ir.address_space(to) and not ir.address_space(source):
-                return None
             if match[1] == "set":
                 return [f"  call void @__cce_fill(i32 {ir.address_space(to)}, {to}, {source}, {size})"]
             return [_move(to, source, size, "void")]

@@ -102,14 +102,14 @@ uint64_t __cce_special(uint32_t which, uint64_t operand) {
     return operand;
 }
 
-// A pointer to const char has no address space (see dialect.py), so its value tells whether it points into GM.
+// On the device, a pointer without a qualifier reaches GM too. Its value tells whether it does.
 static uint32_t space_of(uint32_t space, const char *pointer) {
     return space == 0 && ADDRESS(pointer) >> 40 && ADDRESS(pointer) >> 44 == 0 ? GM : space;
 }
 
 // Every load, store and memcpy that may reach device memory. `type` is void for plain bytes.
 void __cce_move(uint32_t to_space, char *to, uint32_t from_space, const char *from, uint64_t size, uint32_t type) {
-    from_space = space_of(from_space, from);
+    from_space = space_of(from_space, from), to_space = space_of(to_space, to);
     if (!to_space && !from_space) {
         memmove(to, from, size);
         return;
@@ -132,6 +132,11 @@ void __cce_move(uint32_t to_space, char *to, uint32_t from_space, const char *fr
             memcpy(to, data, part);
         }
     }
+}
+
+void __cce_store_pointer(uint32_t space, char *to, uint64_t pointer) {
+    if (space_of(space, to)) pointer = ADDRESS(pointer);
+    __cce_move(space, to, 0, (char *)&pointer, sizeof pointer, __CCE_TYPE_uint64);
 }
 
 void __cce_fill(uint32_t space, char *to, uint8_t byte, uint64_t size) {

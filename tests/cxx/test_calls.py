@@ -116,6 +116,14 @@ def test_addresses_are_those_that_the_host_sees(module):
     assert table[1] == ci.address(a)
 
 
+def test_pointers_without_a_qualifier_reach_gm(module, findings):
+    out, x = np.zeros(2, np.uint64), np.arange(4, dtype=np.int32)
+    module.unqualified[1](out, x, 1)
+    assert x.tolist() == [0, 1, 3, 2]
+    assert out.tolist() == [ci.address(x) + 4, ci.address(x) + ci.address(out)]
+    assert {d.code for d in findings(module.unqualified, out, x, 3)} == {"out-of-bounds"}
+
+
 def test_printf(module, capsys):
     module.chatty[2](0.25)
     assert capsys.readouterr().out == "block 0 of 2: 0.25\n15\nblock 1 of 2: 0.25\n15\n"
