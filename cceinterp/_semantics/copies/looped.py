@@ -11,7 +11,7 @@ from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Place
 from cceinterp._semantics.atomics import to_gm
 from cceinterp._semantics.copies import BLOCK, blocks_for
-from cceinterp._semantics.copies.padding import pattern, surrounded, surrounded_by_first
+from cceinterp._semantics.copies.padding import PaddedWithConstant, padded_with_first
 from cceinterp._semantics.copies.unaligned import check_burst
 
 
@@ -54,7 +54,7 @@ def load(
     burst_src_stride: int,
     burst_dst_stride: int,
     path: str,
-    pad_register: str,
+    pad_registers: list[str],
 ) -> Effect | None:
     if not (n_burst and len_burst):
         return None
@@ -70,21 +70,15 @@ def load(
             message = f"no source says how {op.name} pads bursts that are packed"
             raise Fault("unsupported", message, f"pass no padding, or a burst_dst_stride that is a multiple of {BLOCK}")
         n_burst, len_burst = 1, n_burst * len_burst
-    rows, width = (*counts, n_burst, len_burst), blocks_for(left + len_burst + right) * BLOCK
+    width = blocks_for(left + len_burst + right) * BLOCK
     target = dst.region((*counts, n_burst, width), (*near, burst_dst_stride, 1), dtype=np.uint8)
     if source.shape == target.shape:
         return Effect([source], [target], aliasing=overlap.distinct)
-    if constant:
-        value = op.register(pad_register) if left or right else op.register_or_none(pad_register) or 0
-        values, tags = surrounded(left, pattern(value, size, width))
-    else:
-        values, tags = surrounded_by_first(left, len_burst, width, size)
-    return Effect(
-        [source],
-        [target],
-        lambda bursts: values(bursts.reshape(rows)),
-        lambda bursts: tags(bursts.reshape(rows)),
-        aliasing=overlap.distinct,
+    if not constant:
+        return padded_with_first(source, target, left, len_burst, size)
+    given = [bits for bits in map(op.register_or_none, pad_registers) if bits is not None]
+    return PaddedWithConstant(
+        source, target, left, len_burst, size, given[0] if given else None if left or right else 0
     )
 
 

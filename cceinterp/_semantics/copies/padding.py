@@ -7,9 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._machine import overlap
 from cceinterp._machine.dtypes import Array, half
-from cceinterp._machine.instruction import Action, Assign
+from cceinterp._machine.effect import Effect
+from cceinterp._machine.instruction import Action, Assign, Instruction
+from cceinterp._machine.memory import UNWRITTEN
 from cceinterp._machine.planner import Op
+from cceinterp._machine.region import Region
 
 Mapper = Callable[[Array], Array]
 
@@ -31,15 +35,44 @@ def surrounded(left: int, filler: Array) -> tuple[Mapper, Mapper]:
     return (lambda rows: over(filler, rows)), (lambda tags: over(0, tags))
 
 
-def surrounded_by_first(left: int, length: int, width: int, size: int) -> tuple[Mapper, Mapper]:
-    """The same for rows of `length` bytes that grow to `width` with copies of their own first element."""
+def padded_with_first(source: Region, target: Region, left: int, length: int, size: int) -> Effect:
+    """Each `length` bytes of `source` go into a row of `target` from `left` on, amid copies of their first element."""
+    shape, width = (*target.shape[:-1], length), target.shape[-1]
 
-    def pad(rows: Array) -> Array:
+    def pad(data: Array) -> Array:
+        rows = data.reshape(shape)
         padded = np.tile(rows[..., :size], width // size)
         padded[..., left : left + length] = rows
         return padded
 
-    return pad, pad
+    return Effect([source], [target], pad, pad, aliasing=overlap.distinct)
+
+
+class PaddedWithConstant(Effect):
+    """The same amid an element with the given `bits`. None is a register that was never set: undefined padding."""
+
+    def __init__(self, source: Region, target: Region, left: int, length: int, size: int, bits: int | None) -> None:
+        shape = (*target.shape[:-1], length)
+        values, tags = surrounded(left, pattern(bits or 0, size, target.shape[-1]))
+        super().__init__(
+            [source],
+            [target],
+            lambda data: values(data.reshape(shape)),
+            lambda data: tags(data.reshape(shape)),
+            aliasing=overlap.distinct,
+        )
+        self._undefined = (slice(left), slice(left + length, None)) if bits is None else ()
+
+    def execute(self, instruction: Instruction) -> bool:
+        super().execute(instruction)
+        if self._undefined:
+            written = instruction.accesses[-1]
+            tags = written.load_tags()[..., 0].copy()
+            for side in self._undefined:
+                tags[..., side] = UNWRITTEN
+            written.store_tags(tags)
+            written.memory.epoch += 1
+        return True
 
 
 def raw_bits(value: Any) -> int:

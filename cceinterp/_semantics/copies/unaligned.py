@@ -9,7 +9,7 @@ from cceinterp._machine.region import Place
 from cceinterp._semantics.atomics import to_gm
 from cceinterp._semantics.copies import BLOCK, blocks_for
 from cceinterp._semantics.copies.bursts import bursts
-from cceinterp._semantics.copies.padding import pattern, surrounded, surrounded_by_first
+from cceinterp._semantics.copies.padding import PaddedWithConstant, padded_with_first
 
 
 def check_burst(op: Op, size: int, length: int, left: int, right: int) -> None:
@@ -45,30 +45,15 @@ def load(
     if width == len_burst:
         return Effect([source], [target])
     if left or right:
-        return Effect([source], [target], *surrounded(left, pattern(op.register("mov_pad_val"), size, width)))
-    return Effect([source], [target], *surrounded_by_first(0, len_burst, width, size))
+        return PaddedWithConstant(source, target, left, len_burst, size, op.register_or_none("mov_pad_val"))
+    return padded_with_first(source, target, 0, len_burst, size)
 
 
 def store(
-    op: Op,
-    *,
-    dst: Place,
-    src: Place,
-    n_burst: int,
-    len_burst: int,
-    left_padding_num: int,
-    right_padding_num: int,
-    src_gap: int,
-    dst_gap: int,
-    size: int,
+    op: Op, *, dst: Place, src: Place, n_burst: int, len_burst: int, src_gap: int, dst_gap: int, size: int
 ) -> Effect | None:
     if not (n_burst and len_burst):
         return None
-    check_burst(op, size, len_burst, left_padding_num, right_padding_num)
-    if left_padding_num or right_padding_num:
-        message = f"no source says what padding does in {op.name}"
-        raise Fault(
-            "unsupported", message, "pass 0 for leftPaddingNum and rightPaddingNum, as the vendor's library does"
-        )
+    check_burst(op, size, len_burst, 0, 0)
     source = bursts(src, n_burst, len_burst, (blocks_for(len_burst) + src_gap) * BLOCK)
     return to_gm(op, [source], bursts(dst, n_burst, len_burst, len_burst + dst_gap))

@@ -203,7 +203,7 @@ UB, L1 = ubuf(void, 0), cbuf(void, 0)
         ("vector", lambda gm: copy_gm_to_ubuf_align_b32(UB, gm, 0, 1, 6, 0, 0, 0, 0), ["alignment"]),
         ("vector", lambda gm: copy_ubuf_to_gm_align_b16(gm, UB, 0, 1, 3, 0, 0, 0, 0), ["alignment"]),
         ("vector", lambda gm: copy_gm_to_ubuf_align_b32(UB, gm, 0, 1, 4, 9, 0, 0, 0), ["operand"]),
-        ("vector", lambda gm: copy_gm_to_ubuf_align_b32(UB, gm, 0, 1, 4, 0, 1, 0, 0), ["unset-register"]),
+        ("vector", lambda gm: copy_gm_to_ubuf_align_b32(UB, gm, 0, 1, 4, 0, 1, 0, 0), []),
         ("vector", lambda gm: copy_gm_to_ubuf_align_b8(UB, gm, 0, 1, 4, 0, 0, 2**32 - 1, 2**32 - 1), []),
         ("vector", lambda gm: copy_gm_to_ubuf_align_b8(UB, gm, 0, 1, 2**21, 0, 0, 0, 0), ["operand"]),
         ("vector", lambda gm: copy_ubuf_to_gm_align_b8(gm, UB, 0, 1, 4, 1, 0, 0, 0), ["unsupported"]),
@@ -221,3 +221,32 @@ UB, L1 = ubuf(void, 0), cbuf(void, 0)
 )
 def test_rules(core, body, expected):
     assert findings(body, core) == expected
+
+
+PADDED = {
+    "dav-c220": lambda gm: copy_gm_to_ubuf_align_b8(UB, gm, 0, 2, 8, 4, 1, 0, 0),
+    "dav-3510": lambda gm: copy_gm_to_ubuf_align_v2(ubuf(uint8, 0), gm, 0, 2, 8, 4, 1, 1, 0, 8, 32),
+}
+
+
+@pytest.mark.parametrize("target", PADDED)
+@pytest.mark.parametrize(
+    ("index", "undefined"), [(3, True), (4, False), (11, False), (12, True), (36, False), (63, True)]
+)
+def test_padding_that_was_never_set_is_undefined_data(target, index, undefined):
+    def body(gm):
+        for _ in range(2):
+            PADDED[target](gm)
+            pipe_barrier(PIPE_ALL)
+        ubuf(uint8, 0)[index]
+
+    assert findings(body, "vector", target) == ["uninitialized"] * undefined
+
+
+@pytest.mark.parametrize(("mode", "kept"), [(0, 32), (7, 8)])
+def test_whole_blocks_reach_l1_on_the_950(mode, kept):
+    scene = Scene(mode, "cbuf", target="dav-3510")
+    for i in range(3):
+        burst = b"".join(scene.get("gm", 7 + (5 * i + j) * 32, kept) for j in range(2))
+        scene.put("cbuf", 32 + i * (len(burst) + 32 * (mode == 0)), burst)
+    scene.check(lambda gm: copy_gm_to_cbuf_v2(cbuf(void, 32), gm + 7, 0, 3, 2, mode, 0, 3, 1))

@@ -119,7 +119,7 @@ def load(gm, count=2, length=32, left=0, constant=0, stride=32):
         (lambda gm: load(gm, length=64), ["overlap"]),
         (lambda gm: load(gm, left=33), ["operand"]),
         (lambda gm: load(gm, length=8, left=1, stride=8), ["unsupported"]),
-        (lambda gm: load(gm, length=8, left=1, constant=1), ["unset-register"]),
+        (lambda gm: load(gm, length=8, left=1, constant=1), []),
         (lambda gm: load(gm, length=8, constant=1), []),
         (lambda gm: (set_loop_size_outtoub(1 << 21 | 2), load(gm)), ["unset-register"]),
         (lambda gm: (set_loop_size_ubtoout(1 << 21 | 2), load(gm)), []),
@@ -138,3 +138,17 @@ def test_rules(body, expected):
 
 def test_a_32_bit_bias_moves_in_pairs_of_blocks():
     assert findings(lambda gm: copy_cbuf_to_bt(0, cbuf(float32, 0), 0, 1, 3, 0, 0), target=TARGET) == ["alignment"]
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_l1_is_padded_by_set_mov_pad_val_until_its_own_register_is_set(own):
+    scene = Scene(0, "cbuf", target=TARGET)
+    scene.put("cbuf", 0, scene.get("gm", 0, 5) + bytes([9 if own else 7]) * 27)
+
+    def body(gm):
+        if own:
+            set_pad_val_outtol1(9)
+        set_mov_pad_val(7)
+        copy_gm_to_cbuf_align_v2(cbuf(uint8, 0), gm, 0, 1, 5, 0, 3, 1, 0, 5, 32)
+
+    scene.check(body)
