@@ -71,7 +71,7 @@ class Call:
         if seed % 3 == 1:
             call.mask = (rng.getrandbits(128) & 4**64 // 3) * 3 if paired else rng.getrandbits(128)
         elif seed % 3 == 2:
-            call.count, call.repeat = rng.randint(2, 3 * call.width) & ~paired, rng.randrange(3)
+            call.count, call.repeat = rng.randint(2, 3 * call.width) & ~int(paired), rng.randrange(3)
         call.fill(rng)
         return call
 

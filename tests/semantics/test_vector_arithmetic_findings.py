@@ -208,3 +208,14 @@ def test_a_deciding_bit_hides_an_undefined_one(name, deciding, order):
 
     assert stored(lambda: body(0x3C5A, 0xC3A5), 8) == []
     assert stored(lambda: body(0x3C5A, 0xC3A7), 8) == ["uninitialized"]
+
+
+@pytest.mark.parametrize("name", ["vmaxs", "vmins", "vmla", "vmulconv_f162s8"])
+def test_the_overloads_with_stride_modes_that_ascend_c_calls(name):
+    dst, src0, src1 = three(half)
+    operands = (dst, src0, 2, *ONE) if name in ("vmaxs", "vmins") else (dst, src0, src1, *TWO)
+    operands = (dst.cast(int8), *operands[1:]) if "conv" in name else operands
+    intrinsic, memory = getattr(cce, name), {"ubuf": (np.arange(2048) % 5).astype(np.float16)}
+    short, long = (run(lambda m=modes: intrinsic(*operands, *m), memory=memory) for modes in ((), (False, False)))
+    np.testing.assert_array_equal(long.memory["ubuf"], short.memory["ubuf"])
+    assert codes(lambda: intrinsic(*operands, False, True), memory=memory) == ["unsupported"]
