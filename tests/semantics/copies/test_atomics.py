@@ -140,3 +140,40 @@ def store(gm, length=32):
 )
 def test_rules(target, body, expected):
     assert findings(body, "vector", target) == expected
+
+
+@pytest.mark.parametrize("target", ["dav-c220", "dav-3510"])
+@pytest.mark.parametrize("suffix", TYPES)
+def test_scalar_sums_of_many_cores_do_not_race(suffix, target):
+    @ci.kernel(core="vector", target=target)
+    def kernel(counters):
+        set_st_atomic_cfg(getattr(cce, f"ATOMIC_{suffix.upper()}"), ATOMIC_SUM)
+        st_atomic(get_block_idx() + 1, counters + 1)
+
+    counters = np.array([5, -3, 7]).astype(TYPES[suffix])
+    with ci.options(strict=True):
+        kernel[4](counters)
+    assert counters.tolist() == [5, 7, 7]
+
+
+def test_a_counter_of_scalar_sums_publishes_what_came_before():
+    @ci.kernel(core="vector")
+    def kernel(counter, parts, total):
+        if block := get_block_idx():
+            st_dev(10 * block, parts + block, 0)
+            set_st_atomic_cfg(ATOMIC_S32, ATOMIC_SUM)
+            st_atomic(1, counter)
+        else:
+            while ld_dev(counter.cast(uint32), 0) < 2:
+                pass
+            total[0] = ld_dev(parts + 1, 0) + ld_dev(parts + 2, 0)
+
+    total = np.zeros(1, np.uint32)
+    with ci.options(strict=True):
+        kernel[3](np.zeros(1, np.int32), np.zeros(3, np.uint32), total)
+    assert total[0] == 30
+
+
+@pytest.mark.parametrize(("mode", "expected"), [(ATOMIC_NONE, "unset-register"), (ATOMIC_F32, "dtype")])
+def test_a_scalar_sum_needs_the_mode_of_its_type(mode, expected):
+    assert findings(lambda gm: (set_st_atomic_cfg(mode, ATOMIC_SUM), st_atomic(1, gm.cast(int32)))) == [expected]
