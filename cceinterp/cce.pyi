@@ -52,6 +52,8 @@ PAD_MODE5: int
 PAD_MODE6: int
 PAD_MODE7: int
 PAD_MODE8: int
+CSIZE0: int
+CSIZE1: int
 VALUE_INDEX: int
 INDEX_VALUE: int
 ONLY_VALUE: int
@@ -241,7 +243,7 @@ def copy_gm_to_cbuf_multi_nd2nz_b8(dst: Pointer, src: Pointer, xm: SupportsIndex
     """Copies row-major matrices from GM into L1 as NZ, filling up each row's last block with zeros."""
 
 def copy_gm_to_cbuf_v2(dst: Pointer, src: Pointer, sid: SupportsIndex, n_burst: SupportsIndex, len_burst: SupportsIndex, pad_func_mode: SupportsIndex, l2_cache_ctl: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex) -> None:
-    """Copies bursts of 32-byte blocks from GM to L1, with the pad modes of copy_gm_to_cbuf."""
+    """Copies bursts of 32-byte blocks from GM to L1; a pad mode trims each block."""
 
 @overload
 def copy_gm_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
@@ -306,6 +308,9 @@ def copy_matrix_cc_to_cbuf_b4(dst: Pointer, src: Pointer, sid: SupportsIndex, NS
 def copy_matrix_cc_to_cbuf_b4(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
     """Quantises a matrix from L0C to int4 in L1."""
 
+def copy_matrix_cc_to_cbuf_s4() -> None:
+    """Quantises a matrix from L0C to 4 bits in L1."""
+
 @overload
 def copy_matrix_cc_to_gm(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
     """Copies a matrix from L0C to GM, with a conversion and a ReLU, in NZ or row-major."""
@@ -326,8 +331,14 @@ def copy_matrix_cc_to_gm_b4(dst: Pointer, src: Pointer, sid: SupportsIndex, NSiz
 def copy_matrix_cc_to_gm_b4(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
     """Quantises a matrix from L0C to int4 in GM."""
 
+def copy_matrix_cc_to_gm_s4() -> None:
+    """Quantises a matrix from L0C to 4 bits in GM."""
+
 def copy_matrix_cc_to_ub(dst_addr: Pointer, src_addr: Pointer, sid: SupportsIndex, n_size: SupportsIndex, m_size: SupportsIndex, loop_dst_stride: SupportsIndex, loop_src_stride: SupportsIndex, dual_dst_ctl: SupportsIndex, sub_blockid: SupportsIndex, clip_relu_pre: SupportsIndex, unit_flag_ctl: SupportsIndex, quant_pre: SupportsIndex, relu_pre: SupportsIndex, split_en: SupportsIndex, nz2nd_en: SupportsIndex, quant_post: SupportsIndex, relu_post: SupportsIndex, clip_relu_post: SupportsIndex, loop_enhance_en: SupportsIndex, eltwise_op: SupportsIndex, eltwise_antq_en: SupportsIndex, loop_enhance_merge_en: SupportsIndex, c0_pad_en: SupportsIndex, wino_post_en: SupportsIndex, broadcast_en: SupportsIndex, nz2dn_en: SupportsIndex) -> None:
     """Copies a matrix from L0C to the UB of one vector core of the block, or half of it to each."""
+
+def copy_matrix_cc_to_ub_s4() -> None:
+    """Quantises a matrix from L0C to 4 bits in UB."""
 
 def copy_matrix_cc_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, n_burst: SupportsIndex, len_burst: SupportsIndex, src_gap: SupportsIndex, dst_gap: SupportsIndex, cr_mode: SupportsIndex) -> None:
     """Copies whole fractals from L0C to UB, with a conversion and a ReLU."""
@@ -397,6 +408,12 @@ def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: Su
 @overload
 def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks within UB. The vector mask has no effect."""
+
+def copy_vector_cc_to_ubuf() -> None:
+    """Copies rows of 16 elements from L0C to UB."""
+
+def copy_vector_ubuf_to_cc() -> None:
+    """Copies rows of 16 elements from UB to L0C."""
 
 def create_ca_matrix(dst: Pointer, repeat: SupportsIndex, value: SupportsFloat) -> None:
     """Fills fractals of L0A with a value."""
@@ -569,6 +586,15 @@ def hset_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex,
 def hwait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex, memory: SupportsIndex, v: SupportsIndex) -> None:
     """Holds tpipe until the matching hset_flag has fired."""
 
+def img2col_cbuf_to_ca() -> None:
+    """Loads fractals of the unrolled feature map from L1 into L0A, from one tap of the filter on."""
+
+def img2col_cbuf_to_cb() -> None:
+    """Loads fractals of the unrolled feature map from L1 into L0B, from one tap of the filter on."""
+
+def img2col_cbuf_to_ub() -> None:
+    """Loads fractals of the unrolled feature map from L1 into UB, from one tap of the filter on."""
+
 @overload
 def img2colv2_cbuf_to_ca(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, filterW: SupportsIndex, filterH: SupportsIndex, transpose: SupportsIndex, fmatrixCtrl: SupportsIndex, sizeChannel: SupportsIndex) -> None:
     """Loads a window of the unrolled feature map from L1 into L0A: a row for each output pixel."""
@@ -604,6 +630,9 @@ def img2colv2_cbuf_to_cb(dst: Pointer, src: Pointer, config0: SupportsIndex, con
 @overload
 def img2colv2_cbuf_to_cb(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, transpose: SupportsIndex, sizeChannel: SupportsIndex) -> None:
     """Loads a window of the unrolled feature map from L1 into L0B, where the output pixels run along K."""
+
+def img2colv2_cbuf_to_cb_s4() -> None:
+    """Loads a window of an unrolled int4 feature map into L0B."""
 
 @overload
 def img2colv2_cbuf_to_ub(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM: SupportsIndex, posK: SupportsIndex, posM: SupportsIndex, strideW: SupportsIndex, strideH: SupportsIndex, Wk: SupportsIndex, Hk: SupportsIndex, dilationW: SupportsIndex, dilationH: SupportsIndex, filterW: SupportsIndex, filterH: SupportsIndex, transpose: SupportsIndex, fmatrixCtrl: SupportsIndex, sizeChannel: SupportsIndex) -> None:
@@ -818,6 +847,9 @@ def load_gm_to_cb_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat:
 def load_gm_to_cb_s4(dst: Pointer, src: Pointer, config: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from GM into L0B. Elements are int4."""
 
+def load_gm_to_cb_unzip() -> None:
+    """Expands compressed weights from GM into L0B."""
+
 @overload
 def load_gm_to_cbuf(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from GM into L1."""
@@ -844,6 +876,9 @@ def load_gm_to_cbuf_2dv2(dst: Pointer, src: Pointer, m_start_position: SupportsI
 def load_gm_to_cbuf_2dv2_s4(dst: Pointer, src: Pointer, m_start_position: SupportsIndex, k_start_position: SupportsIndex, dst_stride: SupportsIndex, m_step: SupportsIndex, k_step: SupportsIndex, sid: SupportsIndex, decomp_mode: SupportsIndex, l2_cache_ctl: SupportsIndex) -> None:
     """Loads a tile of fractals from an NZ matrix in GM, whose stride is in set_mte2_src_para, into L1. Elements have 4 bits."""
 
+def load_gm_to_cbuf_unzip() -> None:
+    """Expands compressed weights from GM into L1."""
+
 @overload
 def load_image_to_cbuf(dst: Pointer, horSize: SupportsIndex, verSize: SupportsIndex, horStartP: SupportsIndex, verStartP: SupportsIndex, sHorRes: SupportsIndex, topPadSize: SupportsIndex, botPadSize: SupportsIndex, lPadSize: SupportsIndex, rPadSize: SupportsIndex, sid: SupportsIndex) -> None:
     """Loads an image from GM into L1 through the image pre-processor (AIPP)."""
@@ -851,6 +886,9 @@ def load_image_to_cbuf(dst: Pointer, horSize: SupportsIndex, verSize: SupportsIn
 @overload
 def load_image_to_cbuf(dst: Pointer, xs: SupportsIndex, xt: SupportsIndex) -> None:
     """Loads an image from GM into L1 through the image pre-processor (AIPP)."""
+
+def load_unzip_index_from_gm() -> None:
+    """Loads the index of compressed weights."""
 
 @overload
 def mad(dst: Pointer, src0: Pointer, src1: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, isWeightOffset: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
@@ -970,6 +1008,9 @@ def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, c
 
 def mem_bar() -> None:
     """Orders the loads and stores of a vector function."""
+
+def nd_dma_dci() -> None:
+    """Drops what the nddma copies have cached."""
 
 def nddma_out_to_ub_b16(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_size: SupportsIndex, loop1_size: SupportsIndex, loop2_size: SupportsIndex, loop3_size: SupportsIndex, loop4_size: SupportsIndex, loop0_lp_count: SupportsIndex, loop0_rp_count: SupportsIndex, padding_mode: SupportsIndex, l2_cache_mode: SupportsIndex) -> None:
     """Copies up to five dimensions from GM to UB, with padding on each."""
@@ -1309,8 +1350,14 @@ def set_padding_b(config: SupportsIndex) -> None:
 def set_pcie_rd_ctrl(config: SupportsIndex) -> None:
     """Configures reads over PCIe."""
 
+def set_quant_post(config: SupportsIndex) -> None:
+    """Sets the parameters of the fixpipe's second quantisation."""
+
 def set_quant_pre(config: SupportsIndex) -> None:
     """Sets the scale, shift, offset and sign of the fixpipe's scalar quantisation modes."""
+
+def set_relu_alpha(config: SupportsIndex) -> None:
+    """Sets the slopes of the fixpipe's ReLU stages."""
 
 @overload
 def set_st_atomic_cfg(type: SupportsIndex, op: SupportsIndex) -> None:
@@ -1337,6 +1384,9 @@ def sff1(value: SupportsIndex) -> int:
 
 def sflbits(value: SupportsIndex) -> int:
     """How many bits after the sign bit equal it; -1 if all do."""
+
+def st_atomic(src: SupportsFloat, dst: Pointer) -> None:
+    """Adds a scalar to one element of GM, atomically, in the type that set_st_atomic_cfg has set."""
 
 def st_dev(src: SupportsFloat, dst: Pointer, offset: SupportsIndex) -> None:
     """Stores one element to GM, past the data cache. At the FFTS base address it is a cross-core signal."""
@@ -2888,11 +2938,11 @@ def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsInde
     """dst = max(src0, src1), for a scalar src1."""
 
 @overload
-def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = max(src0, src1), for a scalar src1."""
 
 @overload
-def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
     """dst = max(src0, src1), for a scalar src1."""
 
 def vmergech() -> None:
@@ -2915,11 +2965,11 @@ def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsInde
     """dst = min(src0, src1), for a scalar src1."""
 
 @overload
-def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
+def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = min(src0, src1), for a scalar src1."""
 
 @overload
-def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
     """dst = min(src0, src1), for a scalar src1."""
 
 @overload
@@ -2927,11 +2977,11 @@ def vmla(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstB
     """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
 
 @overload
-def vmla(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+def vmla(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
 
 @overload
-def vmla(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+def vmla(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
 
 def vmov() -> None:
@@ -2977,11 +3027,11 @@ def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Supports
     """dst = src0 * src1, from half to int8."""
 
 @overload
-def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 * src1, from half to int8."""
 
 @overload
-def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """dst = src0 * src1, from half to int8."""
 
 @overload
@@ -2989,11 +3039,11 @@ def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Supports
     """dst = src0 * src1, from half to uint8."""
 
 @overload
-def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 * src1, from half to uint8."""
 
 @overload
-def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
+def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """dst = src0 * src1, from half to uint8."""
 
 @overload

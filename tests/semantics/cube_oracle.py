@@ -61,13 +61,13 @@ def random_word(rng, largest=1.0):
     return scale | rng.randrange(16) << 32 | rng.randrange(2) << 36 | offset << 37 | rng.randrange(2) << 46
 
 
-def quantise(value, output, word, slope=None, *, shifts=True, kept=0xFFFFE000):
+def quantise(value, output, word, slope=None, *, kept=0xFFFFE000):
     """`word` is None in the modes that only convert. `slope` is the bits of the multiplier of negative values."""
     if word is not None:
         shift = (word >> 32 & 15) + 1
         if output == "int16":
             return clamp(value >> shift, -32768, 32767)
-        if shifts and isinstance(value, int) and word >> 36 & 1:
+        if isinstance(value, int) and word >> 36 & 1:
             value = clamp(value >> shift, -32768, 32767)
     if value < 0 and slope is not None:
         value = single(single(value) * float_of(slope & kept))

@@ -36,7 +36,6 @@ class Case:
     row: str
     layout: str
     seed: int
-    shifts: bool = True
 
     def __post_init__(self):
         rng = self.rng = random.Random(repr(self))
@@ -74,7 +73,7 @@ class Case:
         word = None if self.mode[0] in "NF" else self.words[c if self.mode[0] == "V" else 0]
         slope = [None, None, self.slopes[0], self.slopes[c]][self.relu]
         value = type(value)(0) if self.relu == 1 and value < 0 else value
-        return quantise(value, self.output, word, slope, shifts=self.shifts)
+        return quantise(value, self.output, word, slope)
 
     def index(self, i, r, c):
         if self.layout in ("nd", "dn"):
@@ -139,7 +138,7 @@ def test_every_mode_and_layout_on_c220(row, layout, seed):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("row", "layout"), cases(SHARED + NEW, ["nz", "nd", "dn"]))
 def test_every_mode_and_layout_on_3510(row, layout, seed):
-    case = Case(row, layout, seed, shifts=False)
+    case = Case(row, layout, seed)
     case.src_matrix += seed
     case.row_step += seed * (layout == "dn")
     space = "gm" if layout == "split" else case.rng.choice(["gm", "cbuf"])

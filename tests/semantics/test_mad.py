@@ -130,6 +130,12 @@ def test_integer_sums_saturate():
     assert got.tolist() == [2**31 - 1, -(2**31), 2**31 - 1]
 
 
+@pytest.mark.parametrize(("keep", "top"), [(1, np.inf), (0, np.finfo(np.float32).max)])
+def test_float32_sums_saturate_while_bit_48_is_clear(keep, top):
+    a, b = np.array([3e38], np.float32), np.array([[2, -2, 0]], np.float32)
+    assert vector_times_matrix(a, b, float32, ctrl={"inf_nan_mode": keep}).tolist() == [top, -top, 0]
+
+
 def test_floats_are_summed_in_float32():
     a, b = np.random.default_rng(0).uniform(0, 2, (2, 2000, 16)).astype(np.float16)
     exact = a[:, 0].astype(np.float64) @ b.astype(np.float64)

@@ -29,12 +29,9 @@ class Parameters:
     whole_scale: bool = False  # all 23 bits of the mantissa count
 
     def field(self, name: str) -> Array:
-        """Zero if this target's words have no such field."""
-        for field in self.layout.fields:
-            if field.name == name:
-                raw = (self.words >> np.uint64(field.parts[0][1]) & np.uint64((1 << field.width) - 1)).astype(np.int64)
-                return raw - (raw >> field.width - 1 << field.width) if field.signed else raw
-        return np.zeros(1, np.int64)
+        field = next(field for field in self.layout.fields if field.name == name)
+        raw = (self.words >> np.uint64(field.parts[0][1]) & np.uint64((1 << field.width) - 1)).astype(np.int64)
+        return raw - (raw >> field.width - 1 << field.width) if field.signed else raw
 
     @cached_property
     def scale(self) -> Array:
