@@ -102,7 +102,7 @@ class Instruction:
     accesses: Sequence[Access]  # reads, then writes
     after: Sequence[Instruction]  # of a wait or a poll: the instructions that released it
     result: Any  # what the call returns
-    stored: Any  # of a scalar store: the value
+    stored: Any  # of a scalar store, the value; of a mutex release, its clock once it has fired
     ordinal: int  # of a memory instruction: how many its pipe ran before
     step: Any  # the timeline's record of it, when timing is on
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.clocks import Clock, join
+from cceinterp._machine.clocks import join
 from cceinterp._machine.core import Core, SyncState
 from cceinterp._machine.instruction import Action, Awaited, Instruction
 from cceinterp._machine.planner import Op
@@ -16,8 +16,7 @@ from cceinterp._semantics.sync.flags import pipe_index
 @dataclass
 class Mutex:
     holder: Instruction | None = None  # in issue order
-    releases: list[Instruction] = field(default_factory=list)  # issued and not fired
-    fired: dict[int, tuple[Instruction, Clock]] = field(default_factory=dict)  # the latest release of each pipe
+    releases: dict[int, Instruction] = field(default_factory=dict)  # the latest that each pipe has issued
 
 
 class Mutexes(SyncState):
@@ -56,25 +55,20 @@ class Lock(_MutexAction):
             hint = f"unlock it from {holder.pipe.name} first, or use another id"
             self.misuse(instruction, holder, "is locked again before it is unlocked", hint)
         mutex.holder = instruction
+        if not self.mode:  # a release and a lock on one pipe do not order that pipe with itself
+            instruction.after = [release for pipe, release in mutex.releases.items() if pipe != self.pipe]
 
     def execute(self, instruction: Instruction) -> bool:
-        if self.mode:
-            return True
-        mutex, pipe = _mutex(instruction.core, self.number), instruction.pipe
-        if mutex.releases and mutex.releases[0].number < instruction.number:
+        if any(release.stored is None for release in instruction.after):
             return False
-        # A release and a lock on one pipe do not order that pipe with itself.
-        others = [release for index, release in mutex.fired.items() if index != pipe.index]
-        for _, clock in others:
-            pipe.clock = join(pipe.clock, clock)
-        instruction.after = [release for release, _ in others]
+        for release in instruction.after:
+            instruction.pipe.clock = join(instruction.pipe.clock, release.stored)
         return True
 
     def awaited(self, instruction: Instruction) -> Awaited:
-        release = _mutex(instruction.core, self.number).releases[0]
-        return Awaited(
-            f"mutex {self.number}", "", [(release, f"its unlock is queued behind a wait of {release.pipe.name}")]
-        )
+        release = next(release for release in instruction.after if release.stored is None)
+        label = f"its unlock is queued behind a wait of {release.pipe.name}"
+        return Awaited(f"mutex {self.number}", "", [(release, label)])
 
 
 class Unlock(_MutexAction):
@@ -88,12 +82,11 @@ class Unlock(_MutexAction):
             hint = f"unlock it from {holder.pipe.name} with mode {holder.plan.operands['mode']}, as it was locked"
             self.misuse(instruction, holder, "is unlocked by another pipe or mode than locked it", hint)
         mutex.holder = None
-        mutex.releases.append(instruction)
+        mutex.releases[instruction.pipe.index] = instruction
+        instruction.stored = None
 
     def execute(self, instruction: Instruction) -> bool:
-        mutex, pipe = _mutex(instruction.core, self.number), instruction.pipe
-        mutex.releases.remove(instruction)
-        mutex.fired[pipe.index] = instruction, pipe.released(instruction.number)
+        instruction.stored = instruction.pipe.released(instruction.number)
         return True
 
 
