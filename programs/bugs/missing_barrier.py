@@ -1,0 +1,28 @@
+"""A pipe is not ordered with itself: the multiplication may start before the add has written its result.
+
+The Ascend C compiler adds this barrier for you. With raw intrinsics it is yours to write.
+"""
+
+import numpy as np
+
+import cceinterp as ci
+from cceinterp.cce import *
+
+
+@ci.kernel(core="vector")
+def square_of_double(x: ci.Pointer, y: ci.Pointer) -> None:
+    tile = ubuf(float32, 0)
+    copy_gm_to_ubuf(tile, x, 0, 1, 8, 0, 0)
+    set_flag(PIPE_MTE2, PIPE_V, EVENT_ID0)
+    wait_flag(PIPE_MTE2, PIPE_V, EVENT_ID0)
+    vadd(tile, tile, tile, 1, 1, 1, 1, 8, 8, 8)  # expect: race
+    vmul(tile, tile, tile, 1, 1, 1, 1, 8, 8, 8)  # expect: race
+    set_flag(PIPE_V, PIPE_MTE3, EVENT_ID0)
+    wait_flag(PIPE_V, PIPE_MTE3, EVENT_ID0)
+    copy_ubuf_to_gm(y, tile, 0, 1, 8, 0, 0)
+
+
+if __name__ == "__main__":
+    x, y = np.arange(64, dtype=np.float32), ci.empty(64, float32)
+    square_of_double[1](x, y)
+    np.testing.assert_array_equal(y, 4 * x * x)
