@@ -18,7 +18,7 @@ def findings(cli, program, folder):
 
 def mended(text, fixes):
     lines = text.splitlines()
-    for fix in sorted(reversed(fixes), key=lambda fix: -fix["line"]):
+    for fix in sorted(fixes, key=lambda fix: fix["line"])[::-1]:
         lines[fix["line"] - 1 : fix["line"] - 1] = [fix["indent"] + line for line in fix["lines"]]
     return "\n".join(lines) + "\n"
 

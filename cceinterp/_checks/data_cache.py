@@ -35,6 +35,11 @@ class DataCaches:
             cached = lines[line] = Cached(instruction.number, instruction.pipe.clock, {})
         return cached
 
+    def renew(self, instruction: Instruction, access: Access) -> None:
+        """A line in which a poll has seen a write also holds all that came before that write."""
+        cached = self.touch(instruction, access)._replace(clock=instruction.pipe.clock)
+        self._lines[instruction.core][access.memory, access.start >> LINE_SHIFT] = cached
+
     def store(self, instruction: Instruction, access: Access, cell: Cell) -> Iterator[Conflict]:
         """Holds a store back until its line is flushed, and yields other cores' stores that the line would undo."""
         core, cached = instruction.core, self.touch(instruction, access)

@@ -39,7 +39,7 @@ def classify(chain: tuple[Location, ...], scalar: bool) -> Verdict:
         statement, block = path[-1]
         candidates = [(loop, statement) for loop, _ in reversed(path) if isinstance(loop, LOOPS)]
         for loop, inner in (*candidates, *_primed(statement, block)):
-            if _waits_for(loop, inner, where, scalar):
+            if _waits_for(loop, inner, scalar):
                 return _flushing(loop, direct=depth == 0)
             if any(_exits(loop)):
                 verdict = Verdict.MAYBE
@@ -52,7 +52,13 @@ def _primed(statement: ast.stmt, block: list[ast.stmt]) -> Iterator[tuple[ast.Fo
         if isinstance(later, ast.While):
             text = ast.dump(statement)
             yield from ((later, inner) for inner in later.body if ast.dump(inner) == text)
+            if isinstance(statement, ast.If) and _loads(statement.test) & _loads(later.test):  # a fast path
+                yield later, later
             return
+
+
+def _loads(node: ast.AST) -> set[str]:
+    return {ast.dump(part) for part in ast.walk(node) if isinstance(part, ast.Subscript | ast.Call)}
 
 
 def _names(node: ast.AST) -> set[str]:
@@ -65,16 +71,25 @@ def _called(node: ast.AST) -> set[str]:
 
 
 def _may_load(node: ast.AST) -> bool:
-    subscripts = any(isinstance(part, ast.Subscript) for part in ast.walk(node))
-    return subscripts or any(not hasattr(builtins, name) and not name.startswith("get_") for name in _called(node))
+    return _reads_element(node) or any(
+        not hasattr(builtins, name) and not name.startswith("get_") for name in _called(node)
+    )
+
+
+def _has(node: ast.AST, *kinds: type) -> bool:
+    return any(isinstance(part, kinds) for part in ast.walk(node))
+
+
+def _reads_element(node: ast.AST) -> bool:
+    return _has(node, ast.Subscript) or "GetValue" in _called(node)
 
 
 def _exits(loop: ast.For | ast.While) -> Iterator[ast.expr]:
     """The conditions that can end a loop, split at `and` and `or`."""
     tests = [loop.test] if isinstance(loop, ast.While) else []
-    for branch in ast.walk(loop):
-        if isinstance(branch, ast.If) and any(isinstance(n, ast.Break | ast.Return) for n in ast.walk(branch)):
-            tests.append(branch.test)
+    if _has(loop, ast.Break, ast.Return):
+        branches = (node for node in ast.walk(loop) if isinstance(node, ast.If))
+        tests += [branch.test for branch in branches if _has(branch, ast.Break, ast.Return, ast.Continue)]
     for test in tests:
         yield from test.values if isinstance(test, ast.BoolOp) else [test]
 
@@ -97,21 +112,24 @@ def _spread(names: set[str], loop: ast.AST) -> set[str]:
     return names
 
 
-def _advancing(loop: ast.For | ast.While) -> set[str]:
-    """The variables that move on from round to round."""
-    assignments = list(_assignments(loop))
+def _advancing(loop: ast.For | ast.While, statement: ast.stmt) -> set[str]:
+    """The variables that move on from round to round, whatever `statement` reads."""
+    on_success = ast.walk(statement) if isinstance(statement, ast.If) and not statement.orelse else ()
+    conditional = set(map(id, on_success))
+    assignments = [assignment for assignment in _assignments(loop) if id(assignment[1]) not in conditional]
     restarted = {name for names, _, update in assignments if not update for name in names}
     updated = {name for names, _, update in assignments if update for name in names}
     return _spread((updated - restarted) | (_names(loop.target) if isinstance(loop, ast.For) else set()), loop)
 
 
-def _waits_for(loop: ast.For | ast.While, statement: ast.stmt, where: Location, scalar: bool) -> bool:
+def _waits_for(loop: ast.For | ast.While, statement: ast.stmt, scalar: bool) -> bool:
     if any("_to_gm" in name for name in _called(loop)):
         return False
-    advancing = _advancing(loop)
+    advancing = _advancing(loop, statement)
     exits = [test for test in _exits(loop) if not advancing & _names(test)]
     if isinstance(statement, ast.While | ast.If):
-        if any(test.lineno <= where.line <= (test.end_lineno or 0) and _may_load(test) for test in exits):
+        own = set(map(id, ast.walk(statement.test)))
+        if any(id(test) in own and _may_load(test) for test in exits):
             return True
         steered = {name for names, _, _ in _assignments(statement) for name in names}
         read: ast.AST = statement.test
@@ -120,8 +138,8 @@ def _waits_for(loop: ast.For | ast.While, statement: ast.stmt, where: Location, 
     if advancing & _names(read):
         return False
     if not scalar and not steered:  # a copy: the loop must then load what it brought in
-        steered = {name for names, value, _ in _assignments(loop) if _may_load(value) for name in names}
-        if any(map(_may_load, exits)):
+        steered = {name for names, value, _ in _assignments(loop) if _reads_element(value) for name in names}
+        if any(map(_reads_element, exits)):
             return True
     return any(_spread(steered, loop) & _names(test) for test in exits)
 

@@ -127,7 +127,7 @@ class RaceChecker:
             # Only CMPMASK is known to want a barrier between setting and using it.
             return conflict if access.memory.space == "cmpmask" and conflict.same_pipe and now.reads else None
         if access.memory.space != "gm" or cache:
-            return conflict
+            return None if cache and observed(before, reader) else conflict
         if self._polls.is_poll(before):
             return None
         if earlier.done == inf:
@@ -138,6 +138,8 @@ class RaceChecker:
                 return conflict._replace(cache="stale")
             if not observed(before, reader) and not precedes(earlier, reader.core, reader.pipe.clock):
                 observe(reader, before)
+            if cached:
+                self._caches.renew(reader, access)
             return None
         if observed(before, reader):
             return None

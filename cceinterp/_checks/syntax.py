@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cceinterp._diagnostics.finding import Location
+from cceinterp._diagnostics.sources import source_line
 
 LOOPS = (ast.For, ast.While)
 
@@ -27,12 +28,21 @@ def _parse(text: str) -> ast.Module | None:
         return None
 
 
+def _holds(statement: ast.stmt, where: Location) -> bool:
+    if not statement.lineno <= where.line <= (statement.end_lineno or 0):
+        return False
+    if where.end_column <= where.column:
+        return True
+    position = where.line, len(source_line(where.file, where.line)[: where.column].encode(errors="replace"))
+    return (statement.lineno, statement.col_offset) <= position < (statement.end_lineno, statement.end_col_offset)
+
+
 def enclosing(where: Location) -> list[Nested]:
-    """The statements of one function that contain a line, outermost first; none if the source is not Python."""
+    """The statements of one function that contain a place, outermost first; none if the source is not Python."""
     tree = _parse("".join(linecache.getlines(where.file)))
     path: list[Nested] = []
     blocks = [tree.body] if tree else []
-    while found := [Nested(s, b) for b in blocks for s in b if s.lineno <= where.line <= (s.end_lineno or 0)]:
+    while found := [Nested(s, b) for b in blocks for s in b if _holds(s, where)]:
         statement = found[0].statement
         path = [] if isinstance(statement, ast.FunctionDef) else [*path, found[0]]
         parts = [statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]

@@ -82,6 +82,41 @@ def by_copy(flag):
             break
 
 
+def on_one_line(flag):
+    while fresh(flag) == 0: pass  # noqa: E701  # fmt: skip
+
+
+def with_continue(flag):
+    while True:
+        if fresh(flag) == 0:
+            continue
+        break
+
+
+def advancing_on_success(flag):
+    peer = 0
+    while peer < 1:
+        if fresh(flag + peer):
+            peer += 1
+
+
+def after_a_fast_path(flag):
+    if fresh(flag):
+        return
+    while not fresh(flag):
+        pass
+
+
+def until_an_iterator_ends(flag):
+    work = iter([1])
+    while more(work):
+        copy_gm_to_ubuf(ubuf(int32, 512), flag, 0, 1, 1, 0, 0)
+
+
+def more(work):
+    return next(work, 0)
+
+
 def once(flag):
     return fresh(flag)
 
@@ -124,6 +159,7 @@ def hand_over(poll, writer, write=publish, **options):
 
 
 POLLS = [in_the_condition, with_a_break, primed, through_a_helper, with_retries, over_several_words, by_copy]
+POLLS += [on_one_line, with_continue, advancing_on_success, after_a_fast_path]
 
 
 @pytest.mark.parametrize("schedule", ["eager", "lazy", "random:1"])
@@ -140,7 +176,9 @@ def test_polling_makes_progress_without_checks(writer):
 
 
 @pytest.mark.parametrize("writer", [0, 1])
-@pytest.mark.parametrize("read", [once, in_a_counted_loop, as_a_loop_bound, scanning, without_dcci])
+@pytest.mark.parametrize(
+    "read", [once, in_a_counted_loop, as_a_loop_bound, scanning, without_dcci, until_an_iterator_ends]
+)
 def test_other_reads_of_the_flag_race(read, writer):
     found, _ = hand_over(read, writer)
     assert ("race", "flag") in {(diagnostic.code, diagnostic.details.get("memory")) for diagnostic in found}
@@ -156,6 +194,24 @@ def test_data_still_in_flight_when_the_flag_is_written_races(writer):
 def test_an_endless_poll_is_a_deadlock(poll):
     (found,), got = hand_over(poll, 1, lambda data, flag: None)
     assert (found.code, got) == ("deadlock", []) and "flag[0x0:" in found.sites[0].label
+
+
+@pytest.mark.parametrize("sender", [0, 1])
+def test_a_handshake_in_one_line_that_the_receiver_resets(sender):
+    @ci.kernel(core="vector")
+    def kernel(box):
+        if get_block_idx() == sender:
+            box[1], box[0] = 7, 1
+            dcci(box, 0)
+            while fresh(box) == 1:
+                pass
+        else:
+            in_the_condition(box)
+            assert box[1] == 7
+            box[0] = 0
+            dcci(box, 0)
+
+    assert kernel[2](np.zeros(16, np.int32)).diagnostics == []
 
 
 def test_a_poll_with_no_source_is_recognised_by_its_rounds():
