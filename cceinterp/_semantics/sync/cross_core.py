@@ -108,8 +108,10 @@ class Signal(Action):
 
     def execute(self, instruction: Instruction) -> bool:
         core, pipe = instruction.core, instruction.pipe
-        pipe.clock = pipe.released(instruction.number)
-        count = Count((instruction,), core.export(pipe.clock))
+        released = pipe.released(instruction.number)
+        if pipe.index != S:  # it acts as a barrier; on the scalar pipe, that would reach all that is issued later
+            pipe.clock = released
+        count = Count((instruction,), core.export(released))
         if self.mode == _INTRA_BLOCK:
             if core.kind == "cube":
                 _deliver(count, [core.peers[1 + self.flag // _SECOND_CORE]], ("intra-block", self.flag % _SECOND_CORE))
