@@ -26,8 +26,8 @@ class Work:
 
     def __init__(self, rng, target, cores):
         self.rng, self.new, self.cores = rng, target == "dav-3510", cores
-        self.spread = rng.choice([4, 12, 32])  # 32-byte blocks
-        self.scalars, self.atomics = rng.choice([0, 1, 4]), rng.choice([0, 0, 0.7])
+        self.spread = rng.choice([2, 4, 12, 32])  # 32-byte blocks
+        self.scalars, self.atomics = rng.choice([0, 1, 4, 14]), rng.choice([0, 0, 0.7])
 
     def draw(self, core):
         if core.kind == "vector":
