@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from cceinterp._machine import overlap
+from cceinterp._machine.dtypes import Array
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.planner import Op
 from cceinterp._machine.region import Place
@@ -12,6 +13,7 @@ from cceinterp._semantics.copies import BLOCK, blocks_for
 from cceinterp._semantics.copies.padding import surrounded
 
 Triple = tuple[int, int, int]
+_SMALL_C0 = 4  # elements
 
 
 def _to_nz(dst: Place, src: Place, shape: Triple, src_strides: Triple, dst_strides: Triple) -> Effect | None:
@@ -35,6 +37,22 @@ def _to_nz(dst: Place, src: Place, shape: Triple, src_strides: Triple, dst_strid
         lambda matrices: tags(matrices).reshape(target.shape),
         aliasing=overlap.distinct,
     )
+
+
+def _to_small_c0(dst: Place, src: Place, shape: Triple, src_strides: Triple, matrix_stride: int) -> Effect:
+    """Rows of four elements follow one another, and each matrix is filled up to a block."""
+    size = src.dtype.size
+    count, rows, columns = shape
+    source = src.region(shape, src_strides, dtype=f"u{size}")
+    length = blocks_for(rows * _SMALL_C0 * size) * BLOCK // size
+    target = dst.region((count, length), (matrix_stride, size), dtype=source.dtype)
+
+    def pad(matrices: Array) -> Array:
+        padded = np.zeros((count, length // _SMALL_C0, _SMALL_C0), matrices.dtype)
+        padded[:, :rows, :columns] = matrices
+        return padded.reshape(target.shape)
+
+    return Effect([source], [target], pad, pad, aliasing=overlap.distinct)
 
 
 def nd2nz(
@@ -66,6 +84,7 @@ def with_nz_register(
     n_value: int,
     d_value: int,
     loop4_src_stride: int,
+    smallc0_en: int,
     column_major: bool,
 ) -> Effect | None:
     """The number of matrices and the destination's strides are in a register."""
@@ -74,4 +93,7 @@ def with_nz_register(
     para = op.fields("mte2_nz_para")
     rows, columns = (src.dtype.size, loop1_src_stride) if column_major else (loop1_src_stride, src.dtype.size)
     dst_strides = para["loop4_dst_stride"] * BLOCK, para["loop2_dst_stride"] * BLOCK, para["loop3_dst_stride"] * BLOCK
-    return _to_nz(dst, src, (para["nd_num"], n_value, d_value), (loop4_src_stride, rows, columns), dst_strides)
+    shape, src_strides = (para["nd_num"], n_value, d_value), (loop4_src_stride, rows, columns)
+    if smallc0_en and d_value <= _SMALL_C0:
+        return _to_small_c0(dst, src, shape, src_strides, dst_strides[0])
+    return _to_nz(dst, src, shape, src_strides, dst_strides)

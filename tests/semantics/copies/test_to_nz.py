@@ -97,7 +97,7 @@ def test_the_suffix_fixes_the_element_size():
 
 @pytest.mark.parametrize(
     ("para", "small", "expected"),
-    [(None, 0, ["unset-register"]), (1, 0, ["overlap"]), (0x10001, 0, []), (0x10001, 1, ["unsupported"])],
+    [(None, 0, ["unset-register"]), (1, 0, ["overlap"]), (0x10001, 0, []), (1, 1, [])],
 )
 def test_rules_on_the_950(para, small, expected):
     def body(gm):
@@ -106,3 +106,19 @@ def test_rules_on_the_950(para, small, expected):
         copy_gm_to_cbuf_multi_nd2nz(cbuf(uint8, 0), gm, 0, 4, 0, 2, 4, 0, small)
 
     assert findings(body, target="dav-3510") == expected
+
+
+@seeds(12)
+def test_small_c0_packs_rows_of_four_elements(seed):
+    scene = Scene(seed, "cbuf", target="dav-3510")
+    dtype, by_columns = scene.choice([uint8, half, float32]), seed % 2
+    size, rows, columns = np.dtype(dtype).itemsize, scene.randint(1, 11), scene.randint(1, 4)
+    for i in range(2):
+        scene.put("cbuf", 256 * i, bytes(-(-rows * 4 * size // 32) * 32))
+        for r in range(rows):
+            for c in range(columns):
+                source = 1000 * i + (48 * c + r * size if by_columns else 48 * r + c * size)
+                scene.put("cbuf", 256 * i + (4 * r + c) * size, scene.get("gm", source, size))
+    copy = copy_gm_to_cbuf_multi_dn2nz if by_columns else copy_gm_to_cbuf_multi_nd2nz
+    operands = 0, 48, 0, rows, columns, 1000, True
+    scene.check(lambda gm: (set_mte2_nz_para(8 << 48 | 2), copy(cbuf(dtype, 0), gm.cast(dtype), *operands)))
