@@ -117,6 +117,7 @@ VQF322BF16_PRE: int
 QF322BF16_PRE: int
 VQS322BF16_PRE: int
 QS322BF16_PRE: int
+NoConv: int
 NoRELU: int
 NormalRELU: int
 LeakyRELU: int

@@ -21,6 +21,7 @@ ENUMS = {
     'atomic_type_t': {'ATOMIC_NONE': 0, 'ATOMIC_F32': 1, 'ATOMIC_F16': 2, 'ATOMIC_S16': 3, 'ATOMIC_S32': 4, 'ATOMIC_S8': 5, 'ATOMIC_BF16': 6},
     'atomic_op_t': {'ATOMIC_SUM': 0},
     'QuantMode_t': {'NoQuant': 0, 'F322F16': 1, 'AttachF16Mul': 6, 'VREQ8': 8, 'REQ8': 9, 'VDEQF16': 10, 'DEQF16': 11, 'VSHIFTS322S16': 12, 'SHIFTS322S16': 13, 'F322BF16': 16, 'VQF162B8_PRE': 17, 'QF162B8_PRE': 18, 'VQF162S4_PRE': 19, 'QF162S4_PRE': 20, 'VREQ4': 21, 'REQ4': 22, 'VQF322B8_PRE': 23, 'QF322B8_PRE': 24, 'VQF322S4_PRE': 25, 'QF322S4_PRE': 26, 'VDEQS16': 27, 'DEQS16': 28, 'VQF162S16_PRE': 29, 'QF162S16_PRE': 30, 'VQF322F32_PRE': 14, 'QF322F32_PRE': 15, 'VQF322F16_PRE': 31, 'QF322F16_PRE': 32, 'VQF322BF16_PRE': 33, 'QF322BF16_PRE': 34, 'VQS322BF16_PRE': 35, 'QS322BF16_PRE': 36},
+    'QuantMode_post': {'NoConv': 0},
     'Relu_t': {'NoRELU': 0, 'NormalRELU': 1, 'LeakyRELU': 2, 'PRELU': 3},
     'ReluMode_t': {'NoRelu': 0, 'NormalRelu': 1, 'ScalarRelu': 2, 'VectorRelu': 3, 'LUTActivation': 4},
     'unit_flag_t': {'UFMode0': 0, 'Reserved': 1, 'UFMode2': 2, 'UFMode3': 3},
