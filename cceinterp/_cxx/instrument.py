@@ -1,7 +1,7 @@
 """Rewrites the device code of a unit so that it reports to runtime.c.
 
-Accesses that may reach device memory become calls, each function records where it is, and loops count their steps. The IR is
-unoptimised, so it has every access that the source has.
+Accesses that may reach device memory become calls, each function records where it is, and loops count their steps.
+The IR is unoptimised, so it has every access that the source has.
 """
 
 from __future__ import annotations

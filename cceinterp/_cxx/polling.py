@@ -22,6 +22,7 @@ _INTRINSICS = {
     "copy_gm_to_ubuf": _COPIES_IN,
     "_to_gm": _WRITES_GM,
     "st_dev": _WRITES_GM,
+    "st_atomic": _WRITES_GM,
     "dcci": _FLUSHES,
 }
 

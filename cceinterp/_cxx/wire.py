@@ -13,8 +13,8 @@ TYPES = (
     *("void", "half", "bfloat16", "float32", "float64"),
     *("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
 )
-# Libraries name st_atomic in code that few kernels reach. get_imm is a constant expression, in cce_language.h.
-INTRINSIC_NAMES = tuple(sorted({*INTRINSICS, "st_atomic"} - {"get_imm"}))
+# get_imm is a constant expression, in cce_language.h.
+INTRINSIC_NAMES = tuple(sorted(INTRINSICS.keys() - {"get_imm"}))
 ENUM_NAMES = tuple(ENUMS)
 
 # A GM pointer that comes from a launch argument names that argument in the bits above these, so that it stays bounded
