@@ -8,6 +8,7 @@ import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine import overlap
+from cceinterp._machine.clocks import S
 from cceinterp._machine.dtypes import Array
 from cceinterp._machine.effect import Deferred, Effect
 from cceinterp._machine.instruction import Action, Assign, Instruction
@@ -34,7 +35,9 @@ def _partly(reads: Sequence[Region], writes: Sequence[Region]) -> list[Fault]:
 
 
 def set_addresses(op: Op, *, addr: int, array: tuple[int, ...]) -> Action:
-    return Assign(**{f"va{addr}": array[:BLOCKS]})
+    action = Assign(**{f"va{addr}": array[:BLOCKS]})
+    action.pipe = S  # a transpose takes the registers when it is issued, even while the vector pipe waits
+    return action
 
 
 class _LoadAddresses(Effect):
