@@ -101,7 +101,7 @@ def family_text(members: list[Intrinsic], target: Target) -> Iterator[str]:
     if table := reference.operand_table(first, target):
         yield from markdown_table(table)
     if first.rules:
-        yield from ("Rules: " + "; ".join(f"`{rule.holds}`" for rule in first.rules) + ".", "")
+        yield from ("Must hold: " + "; ".join(f"`{text}`" for text in reference.conditions(first)) + ".", "")
     for suffix, layout in first.layouts.items():
         fields = ", ".join(f"{field.name} {field.bits}" for field in layout.fields)
         yield from (f"Packed{f' (.{suffix})' if suffix else ''}: {fields}.", "")

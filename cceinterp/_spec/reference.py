@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 from cceinterp._diagnostics.finding import listing
 from cceinterp._spec.enums import enumerator_name
 from cceinterp._spec.layout import Layout
 from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
 
+_WIDEST_CELL = 40
 Table = list[tuple[str, ...]]  # the first row is the heading
 
 
@@ -54,7 +57,8 @@ def operand_table(intrinsic: Intrinsic, target: Target) -> Table:
 
 
 def layout_table(layout: Layout) -> Table:
-    return [("field", "bits", "unit", "meaning"), *((f.name, f.bits, f.unit, f.doc) for f in layout.fields)]
+    rows = [("field", "bits", "unit", "meaning"), *((f.name, f.bits, f.unit, f.doc) for f in layout.fields)]
+    return [*rows, ("(fixed)", "", "", f"the other bits hold {layout.constant:#x}")] if layout.constant else rows
 
 
 def dtypes_line(intrinsic: Intrinsic) -> str:
@@ -64,6 +68,20 @@ def dtypes_line(intrinsic: Intrinsic) -> str:
     return f"({', '.join(intrinsic.typed)}) {rows}"
 
 
+def conditions(intrinsic: Intrinsic) -> list[str]:
+    """Its rules, over the operands' C names."""
+    names = {key: operand.name for key, operand in intrinsic.operands.items()}
+    return [re.sub(r"(?<![.\w])\w+", lambda word: names.get(word[0], word[0]), rule.holds) for rule in intrinsic.rules]
+
+
+def _narrow(table: Table) -> Iterator[str]:
+    """The operand table, with long lists of values moved below it."""
+    long = {row[0]: row[1] for row in table if len(row[1]) > _WIDEST_CELL}
+    yield from aligned([(name, "see below" if name in long else takes, *rest) for name, takes, *rest in table], "  ")
+    for name, takes in long.items():
+        yield from wrap(f"{name}: {takes}", 100, initial_indent="  ", subsequent_indent="    ")
+
+
 def describe(intrinsic: Intrinsic, target: Target) -> Iterator[str]:
     """Plain text."""
     yield from (f"{intrinsic.name} ({target.name}, {placement(intrinsic, target)})", intrinsic.doc, "")
@@ -71,11 +89,11 @@ def describe(intrinsic: Intrinsic, target: Target) -> Iterator[str]:
         yield from (f"Not modelled: {intrinsic.unsupported}", "")
     yield from (f"  {signature}" for signature in signatures(intrinsic))
     if table := operand_table(intrinsic, target):
-        yield from ("", *aligned(table, "  "))
+        yield from ("", *_narrow(table))
     if intrinsic.dtypes:
         yield from ("", f"Types: {dtypes_line(intrinsic)}")
     if intrinsic.rules:
-        yield from ("", "Rules:", *(f"  {rule.holds}" for rule in intrinsic.rules))
+        yield from ("", "Must hold:", *(f"  {condition}" for condition in conditions(intrinsic)))
     for suffix, layout in intrinsic.layouts.items():
         yield from ("", f"Packed, as {intrinsic.name}.{suffix}".rstrip(".") + ":", *aligned(layout_table(layout), "  "))
     yield from ("", f"Source: {intrinsic.source}")

@@ -215,7 +215,7 @@ def ffts_cross_core_sync(op: Op, *, pipe: int, mode: int, flag_id: int, needs_ba
     if mode == 1 and op.kind != "vector":
         raise Fault("wrong-core", "mode 1 joins the two vector cores of a block", "put it under `if is_vector():`")
     if needs_base and op.register_or_none("ffts_base_addr") is None:
-        hint = "call set_ffts_base_addr(...) first, unless the launcher does"
+        hint = "call set_ffts_base_addr first: on a device with the address that the runtime gives, and here 0 will do"
         op.warn("unset-register", f"{op.name} needs the FFTS base address, which this kernel has not set", hint)
     return Signal(pipe_index(op, pipe), mode, flag_id)
 
