@@ -17,9 +17,10 @@ from cceinterp.ascendc._atoms import (
     MmadOperation,
     MmadTraitDefault,
 )
-from cceinterp.ascendc._copies import DataCopy, DataCopyPad
-from cceinterp.ascendc._cube import Fixpipe, LoadData, Mmad
-from cceinterp.ascendc._enums import BlockMode, CO2Layout, DeqScale, HardEvent, Location, RoundMode, TPosition
+from cceinterp.ascendc._buffers import LocalMemAllocator, TBuf
+from cceinterp.ascendc._copies import DataCopy
+from cceinterp.ascendc._cube import Fixpipe, LoadData, LoadDataWithTranspose, Mmad
+from cceinterp.ascendc._enums import BlockMode, CO2Layout, DeqScale, HardEvent, Hardware, Location, RoundMode, TPosition
 from cceinterp.ascendc._layouts import (
     DNExtLayoutPtn,
     DNLayoutPtn,
@@ -37,6 +38,7 @@ from cceinterp.ascendc._layouts import (
     NZLayoutPtn,
     ZNLayoutPtn,
 )
+from cceinterp.ascendc._padded_copy import DataCopyPad, SetPadValue
 from cceinterp.ascendc._params import (
     CFG_COLUMN_MAJOR,
     CFG_NZ,
@@ -52,6 +54,7 @@ from cceinterp.ascendc._params import (
     FixpipeParamsV220,
     LoadData2DParams,
     LoadData2DParamsV2,
+    LoadData2dTransposeParams,
     MmadParams,
     Nd2NzParams,
     Nz2DnParams,
@@ -59,7 +62,7 @@ from cceinterp.ascendc._params import (
     UnaryRepeatParams,
 )
 from cceinterp.ascendc._pipe import GetTPipePtr, TPipe
-from cceinterp.ascendc._queues import TBuf, TQue, TQueBind
+from cceinterp.ascendc._queues import TQue, TQueBind
 from cceinterp.ascendc._system import (
     GetBlockIdx,
     GetBlockNum,
@@ -148,13 +151,17 @@ __all__ = [
     "GetTPipePtr",
     "GlobalTensor",
     "HardEvent",
+    "Hardware",
     "InitSocState",
     "LeakyRelu",
     "Ln",
     "LoadData",
     "LoadData2DParams",
     "LoadData2DParamsV2",
+    "LoadData2dTransposeParams",
+    "LoadDataWithTranspose",
     "LocalArray",
+    "LocalMemAllocator",
     "LocalTensor",
     "Location",
     "MakeColumnMajorLayout",
@@ -196,6 +203,7 @@ __all__ = [
     "RoundMode",
     "Rsqrt",
     "SetFlag",
+    "SetPadValue",
     "ShiftLeft",
     "ShiftRight",
     "Sqrt",

@@ -51,22 +51,28 @@ class MmadOperation(_Tag):
     """The matrix product."""
 
 
-class CopyGM2L1TraitDefault(_Tag): ...
+class CopyGM2L1TraitDefault(_Tag):
+    """The only trait of CopyGM2L1."""
 
 
-class CopyL12L0ATraitDefault(_Tag): ...
+class CopyL12L0ATraitDefault(_Tag):
+    """The only trait of CopyL12L0A."""
 
 
-class CopyL12L0BTraitDefault(_Tag): ...
+class CopyL12L0BTraitDefault(_Tag):
+    """The only trait of CopyL12L0B."""
 
 
-class CopyL12BTTraitDefault(_Tag): ...
+class CopyL12BTTraitDefault(_Tag):
+    """The only trait of CopyL12BT."""
 
 
-class CopyL0C2GMTraitDefault(_Tag): ...
+class CopyL0C2GMTraitDefault(_Tag):
+    """The only trait of CopyL0C2GM."""
 
 
-class MmadTraitDefault(_Tag): ...
+class MmadTraitDefault(_Tag):
+    """The only trait of MmadOperation."""
 
 
 def _axes(layout: Layout) -> tuple[Axis, Axis]:

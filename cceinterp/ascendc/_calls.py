@@ -68,12 +68,17 @@ class Function(Generic[P, R]):
             raise abort(fault, self.__name__)
         return report(fault, self.__name__)
 
-    def _parameters(self) -> list[inspect.Parameter]:
-        parameters = inspect.signature(self._function).parameters.values()
-        return [p.replace(annotation=p.empty) for p in parameters if p.name not in ("self", "_", "template")]
+    @property
+    def __signature__(self) -> inspect.Signature:
+        """What goes in the parentheses. Annotations are left out, as they name private types."""
+        return self._signature(with_self=self._binds and not self._bound)
+
+    def _signature(self, with_self: bool = False) -> inspect.Signature:
+        parameters = [p.replace(annotation=p.empty) for p in inspect.signature(self._function).parameters.values()]
+        return inspect.Signature(parameters[:with_self] + parameters[self._binds + 1 :])
 
     def _usage(self) -> str:
-        return f"call it as {self.__name__}{'[...]' * bool(self._most)}{inspect.Signature(self._parameters())}"
+        return f"call it as {self.__name__}{'[...]' * bool(self._most)}{self._signature()}"
 
     def _mismatch(self, args: tuple[Any, ...], named: dict[str, Any]) -> Fault:
         given = plural(len(args), "argument") + (f" and {listing(named)}" if named else "")
@@ -93,6 +98,10 @@ def method(templates: int = 0) -> Callable[[Callable[Concatenate[Any, Template, 
 class _ClassTemplate(type):
     def __getitem__(cls: Any, template: Any) -> Callable[..., Any]:
         return partial(cls._instance, template)
+
+    @property
+    def __signature__(cls: Any) -> inspect.Signature | None:
+        return cls._construct._signature() if hasattr(cls, "_construct") else None
 
 
 class Templated(metaclass=_ClassTemplate):

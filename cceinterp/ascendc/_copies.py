@@ -1,40 +1,27 @@
-"""DataCopy and DataCopyPad."""
+"""DataCopy."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from cceinterp._diagnostics.finding import Fault, brief, plural
+from cceinterp._diagnostics.finding import Fault, plural
 from cceinterp._machine.current import report
 from cceinterp._machine.dtypes import as_integer
 from cceinterp._machine.pointer import Pointer
 from cceinterp.ascendc import _bursts
-from cceinterp.ascendc._calls import Template, cce, function, integer, round_up
+from cceinterp.ascendc._calls import Template, cce, function, integer
 from cceinterp.ascendc._enums import BlockMode, DeqScale, HardEvent
 from cceinterp.ascendc._matrix import widened
+from cceinterp.ascendc._nd_to_nz import nd_to_nz
 from cceinterp.ascendc._params import (
     DataCopyEnhancedParams,
-    DataCopyExtParams,
-    DataCopyPadExtParams,
-    DataCopyPadParams,
     DataCopyParams,
     Nd2NzParams,
 )
-from cceinterp.ascendc._state import C220, C310, M200, State, expect_space, label, same_dtype, state
+from cceinterp.ascendc._routes import ROUTES, starts
+from cceinterp.ascendc._state import C310, M200, State, label, same_dtype, state
 from cceinterp.ascendc._tensors import operand
 from cceinterp.ascendc._typed_copy import typed_copy
-
-# The routes of DataCopy, as (source, destination), and the pipe of those that the compiler synchronises.
-_ROUTES = {
-    ("gm", "ubuf"): "MTE2",
-    ("ubuf", "gm"): "MTE3",
-    ("ubuf", "ubuf"): "V",
-    ("ubuf", "cbuf"): "MTE3",
-    ("ubuf", "cc"): "V",
-    ("cc", "ubuf"): "V",
-    **{("cbuf", dst): "" for dst in ("gm", "ubuf", "bt", "fbuf")},
-    ("gm", "cbuf"): "",
-}
 
 
 @function(1)
@@ -44,7 +31,7 @@ def DataCopy(_: Template, dst: Any, src: Any, params: Any = None, enhancedParams
     if params is None and enhancedParams is None:
         return typed_copy(core, dst, src)
     to, source = operand(dst, "DataCopy", "dst"), operand(src, "DataCopy", "src")
-    if (source.space, to.space) not in _ROUTES:
+    if (source.space, to.space) not in ROUTES:
         hint = "LoadData fills L0A and L0B, Fixpipe empties L0C, and GM to GM goes through UB; dst comes first"
         raise Fault("address-space", f"DataCopy has no route from {label(source.space)} to {label(to.space)}", hint)
     if "cc" in (source.space, to.space):
@@ -52,22 +39,12 @@ def DataCopy(_: Template, dst: Any, src: Any, params: Any = None, enhancedParams
     if not widened(to, source, core.target):
         same_dtype("DataCopy", to, source)
     if Nd2NzParams._takes(params):
-        return _nd_to_nz(core, to, source, Nd2NzParams._of(params, "params"))
+        return nd_to_nz(core, to, source, Nd2NzParams._of(params, "params"))
     if enhancedParams is not None and DataCopyEnhancedParams._of(enhancedParams, "enhancedParams").padMode:
         raise Fault("unsupported", "the padMode of DataCopy is not modelled", "call copy_gm_to_cbuf with that mode")
     bursts = DataCopyParams._of(params, "params") if as_integer(params) is None else _count(core, to, source, params)
-    if _starts(core, to, source):
+    if starts(core, to, source):
         (_plain_3510 if core.target == C310 else _plain)(to, source, bursts)
-
-
-def _starts(core: State, dst: Pointer, src: Pointer) -> bool:
-    """Whether this core makes the copy; if so, what must precede it has been issued."""
-    pipe = _ROUTES[src.space, dst.space]
-    if core.skips("vector" if pipe else "cube"):
-        return False
-    if pipe:
-        core.auto_sync.before(pipe, (dst,), (src,))
-    return True
 
 
 def _count(core: State, dst: Pointer, src: Pointer, count: Any) -> DataCopyParams:
@@ -106,22 +83,6 @@ def _plain_3510(dst: Pointer, src: Pointer, p: DataCopyParams) -> None:
         _plain(dst, src, p)
 
 
-def _nd_to_nz(core: State, dst: Pointer, src: Pointer, p: Nd2NzParams) -> None:
-    expect_space(src, "src", "gm")
-    if core.target == M200 or dst.space != "cbuf":
-        message = f"DataCopy with Nd2NzParams into {label(dst.space)} of {core.target} is not modelled"
-        raise Fault("unsupported", message, "copy one 32-byte column of the matrix at a time, with DataCopyParams")
-    if not _starts(core, dst, src):
-        return
-    size = src.dtype.size
-    if core.target == C310:
-        batch = p.ndNum, p.dstNzNStride, p.dstNzMatrixStride * size // 32, p.srcNdMatrixStride * size
-        _bursts.to_nz("nd", dst, src, p.nValue, p.dValue, p.srcDValue * size, p.dstNzC0Stride, batch)
-    else:
-        intrinsic = getattr(cce, f"copy_gm_to_cbuf_multi_nd2nz_{({1: 'b8', 2: 'b16'}).get(size, 'b32s')}")
-        intrinsic(dst, src, 0, *(getattr(p, field) for field in p._types))
-
-
 def _matrix_copy(core: State, dst: Pointer, src: Pointer, p: DataCopyParams, enhanced: Any) -> None:
     core.needs("DataCopy between L0C and UB", M200, instead="take results out of L0C with Fixpipe")
     how = DataCopyEnhancedParams._of(() if enhanced is None else enhanced, "enhancedParams")
@@ -135,7 +96,7 @@ def _matrix_copy(core: State, dst: Pointer, src: Pointer, p: DataCopyParams, enh
         flag = cce.PIPE_S, cce.PIPE_V, core.pipe.FetchEventID(HardEvent.S_V) if core.pipe else 0
         cce.set_flag(*flag)
         cce.wait_flag(*flag)
-    _starts(core, dst, src)
+    starts(core, dst, src)
     intrinsic = cce.copy_matrix_cc_to_ubuf if src.space == "cc" else cce.copy_matrix_ubuf_to_cc
     intrinsic(dst, src, how.sidStoreMode, p.blockCount, p.blockLen, p.srcStride, p.dstStride, mode)
 
@@ -151,50 +112,3 @@ def _conversion(dst: Pointer, src: Pointer, how: DataCopyEnhancedParams) -> int:
         return cce.CRMODE_F32toF16_RELU if relu else cce.CRMODE_F32toF16_NONE
     same_dtype("DataCopy without a deqScale", dst, src)
     return cce.CRMODE_NONE_RELU if relu else cce.CRMODE_NONE
-
-
-@function(1)
-def DataCopyPad(_: Template, dst: Any, src: Any, dataCopyParams: Any, padParams: Any = None) -> None:
-    """Copies bursts of any number of bytes between GM and UB. Towards UB, `padParams` says what fills each up."""
-    core = state("DataCopyPad")
-    core.needs("DataCopyPad", C220, C310, instead="copy whole 32-byte blocks with DataCopy")
-    to, source = operand(dst, "DataCopyPad", "dst"), operand(src, "DataCopyPad", "src")
-    if {to.space, source.space} != {"gm", "ubuf"}:
-        message = f"DataCopyPad from {label(source.space)} to {label(to.space)} is not modelled"
-        code = "unsupported" if "cbuf" in (to.space, source.space) else "address-space"
-        raise Fault(code, message, "it copies between a GlobalTensor and a tensor in UB")
-    same_dtype("DataCopyPad", to, source)
-    if to.dtype.size not in (1, 2, 4, 8):
-        raise Fault("dtype", f"DataCopyPad cannot copy {to.dtype}", "use ReinterpretCast[uint8]() on both tensors")
-    short = DataCopyParams._takes(dataCopyParams)
-    p: Any = (DataCopyParams if short else DataCopyExtParams)._of(dataCopyParams, "dataCopyParams")
-    if to.space == "gm" and padParams is not None:
-        raise Fault("operand", f"padParams is {brief(padParams)}, but a copy to GM adds no padding", "leave it out")
-    pad: Any = (DataCopyPadParams if short else DataCopyPadExtParams)._of(
-        () if to.space == "gm" else padParams, "padParams"
-    )
-    if _starts(core, to, source):
-        _padded(core, to, source, p, pad)
-
-
-def _padded(core: State, dst: Pointer, src: Pointer, p: Any, pad: Any) -> None:
-    size = src.dtype.size
-    if pad.isPad:
-        bits = pad.paddingValue
-        if isinstance(pad, DataCopyPadExtParams):
-            bits = int(src.dtype.to_storage(bits).view(f"u{size}"))
-        if size == 8 and bits:
-            raise Fault("operand", "64-bit elements can be padded only with 0", "set paddingValue to 0")
-        cce.set_mov_pad_val(bits)
-    left, right = (count * max(size // 4, 1) for count in (pad.leftPadding, pad.rightPadding))
-    if core.target == C220:
-        intrinsic = getattr(cce, f"copy_{src.space}_to_{dst.space}_align_b{8 * min(size, 4)}")
-        dst, src = (_bursts.unsigned(pointer) if size == 8 else pointer for pointer in (dst, src))
-        intrinsic(dst, src, 0, p.blockCount, p.blockLen, left, right, p.srcStride, p.dstStride)
-        return
-    on_chip = round_up(p.blockLen + (pad.leftPadding + pad.rightPadding) * size, 32)
-    if dst.space == "gm":
-        _bursts.to_gm(dst, src, p.blockCount, p.blockLen, on_chip + 32 * p.srcStride, p.blockLen + p.dstStride)
-    else:
-        strides = p.blockLen + p.srcStride, on_chip + 32 * p.dstStride
-        _bursts.from_gm(dst, src, p.blockCount, p.blockLen, *strides, padding=(left, right, pad.isPad))

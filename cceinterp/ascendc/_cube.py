@@ -1,4 +1,4 @@
-"""LoadData, Mmad and Fixpipe."""
+"""LoadData, LoadDataWithTranspose, Mmad and Fixpipe."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ from cceinterp.ascendc._params import (
     FixpipeParamsV220,
     LoadData2DParams,
     LoadData2DParamsV2,
+    LoadData2dTransposeParams,
     MmadParams,
     Nz2DnParams,
 )
-from cceinterp.ascendc._state import C220, C310, M200, State, same_dtype, state
+from cceinterp.ascendc._state import C220, C310, M200, State, label, same_dtype, state
 from cceinterp.ascendc._tensors import operand
 
 _MOST_SCALES = {C220: 256, C310: 1024}  # columns that the library scales with one load of the fixpipe buffer
@@ -57,6 +58,22 @@ def LoadData(_: Template, dst: Any, src: Any, loadDataParams: Any) -> None:
             intrinsic(to + n * (p.dstGap + 1) * 512 // to.dtype.size, source, 0, n, 1, 1, p.srcStride, p.dstGap + 1, 1)
     else:
         intrinsic(to, source, 0, p.startIndex, 1, p.repeatTimes, p.srcStride, p.dstGap + 1, p.ifTranspose)
+
+
+@function(1)
+def LoadDataWithTranspose(_: Template, dst: Any, src: Any, loadDataParams: Any) -> None:
+    """Loads squares from L1 and transposes each, by LoadData2dTransposeParams. It takes 8-bit and 32-bit types too."""
+    core, name = state("LoadDataWithTranspose"), "LoadDataWithTranspose"
+    to, source = operand(dst, name, "dst", "ca", "cb"), operand(src, name, "src", "cbuf")
+    targets = (C220,) if to.space == "ca" else (C220, C310)
+    core.needs(f"{name} into {label(to.space)}", *targets, instead="use LoadData with ifTranspose")
+    same_dtype(name, to, source)
+    p = LoadData2dTransposeParams._of(loadDataParams, "loadDataParams")
+    if core.skips("cube"):
+        return
+    unit, last = (1, ()) if core.target == C220 else (1 if to.dtype.size == 2 else 2, (0,))  # dav-3510 counts fractals
+    run = unit * p.startIndex, p.repeatTimes, unit * p.srcStride, p.dstGap
+    getattr(cce, f"load_cbuf_to_{to.space}_transpose")(to, source, *run, cce.inc, p.dstFracGap, *last)
 
 
 @function(4)

@@ -43,6 +43,19 @@ class Location(_Enum):
     FIXBUF = "fbuf"
 
 
+class Hardware(_Enum):
+    """A physical buffer, as LocalMemAllocator names it. The value is the position of its tensors by default."""
+
+    GM = TPosition.GM
+    UB = TPosition.VECCALC
+    L1 = TPosition.A1
+    L0A = TPosition.A2
+    L0B = TPosition.B2
+    L0C = TPosition.CO1
+    BIAS = TPosition.C2
+    FIXBUF = TPosition.C2PIPE2GM
+
+
 class HardEvent(_Enum):
     """A pair of pipes: the one that sets a flag, then the one that waits."""
 

@@ -1,91 +1,11 @@
-"""The parameter structs of Ascend C. A field checks its C type when it is set."""
+"""The parameter structs of Ascend C."""
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Self
+from typing import Any
 
-from cceinterp._diagnostics.finding import Fault, brief, listing, plural, suggestion
-from cceinterp._machine.current import abort
-from cceinterp._machine.dtypes import as_number
-from cceinterp.ascendc import _enums
-from cceinterp.ascendc._calls import instance, integer
 from cceinterp.ascendc._enums import BlockMode, CO2Layout, DeqScale
-
-u8 = int
-u16 = int
-u32 = int
-u64 = int
-i32 = int
-i64 = int
-_RANGES = {f"u{bits}": (0, 2**bits - 1) for bits in (8, 16, 32)} | {
-    "bool": (0, 1),
-    "i32": (-(2**31), 2**31 - 1),
-    "i64": (-(2**63), 2**63 - 1),
-    "u64": (-(2**63), 2**64 - 1),
-}
-
-
-class Struct:
-    """Takes the arguments of one of the vendor's constructors, or fields by name. The rest keep their defaults."""
-
-    _forms: ClassVar[tuple[str, ...]] = ()  # the fields that each constructor sets; by default, all in order
-    _aliases: ClassVar[dict[str, str]] = {}
-    _types: ClassVar[dict[str, str]]
-    _orders: ClassVar[dict[int, list[str]]]
-
-    def __init_subclass__(cls) -> None:
-        cls._types = dict(cls.__annotations__)
-        orders = [form.split() for form in cls._forms] or [list(cls._types)]
-        cls._orders = {len(order): order for order in ([], *orders)}
-
-    def __init__(self, *args: Any, **named: Any) -> None:
-        if (order := self._orders.get(len(args))) is None:
-            name = type(self).__name__
-            forms = [f"({', '.join(order)})" for order in self._orders.values() if order]
-            message = f"{name} has no constructor of {plural(len(args), 'argument')}"
-            raise abort(Fault("operand", message, f"pass {listing(forms, 'or')}, or set fields by name"), name)
-        for field, value in (*zip(order, args, strict=True), *named.items()):
-            setattr(self, field, value)
-
-    def __setattr__(self, field: str, value: Any) -> None:
-        field = self._aliases.get(field, field)
-        try:
-            self.__dict__[field] = self._checked(field, value)
-        except Fault as fault:
-            raise abort(fault, type(self).__name__) from None
-
-    def _checked(self, field: str, value: Any) -> Any:
-        owner = type(self).__name__
-        if (kind := self._types.get(field)) is None:
-            message = f"{owner} has no field {field}.{suggestion(field, self._types)}"
-            raise Fault("operand", message, f"its fields are {listing(self._types)}")
-        if kind in _RANGES:
-            return integer(value, f"{owner}.{field}", *_RANGES[kind])
-        if kind == "float":
-            as_number(value)
-        elif hasattr(_enums, kind):
-            instance(value, getattr(_enums, kind), f"{owner}.{field}")
-        else:
-            return (Nz2DnParams if Nz2DnParams._takes(value) else Nz2NdParams)._of(value, field)
-        return value
-
-    @classmethod
-    def _takes(cls, value: Any) -> bool:
-        """Whether `value` chooses this struct among a call's overloads."""
-        return isinstance(value, cls) or (isinstance(value, tuple | list) and bool(value) and len(value) in cls._orders)
-
-    @classmethod
-    def _of(cls, value: Any, name: str) -> Self:
-        """`value`, or the struct that a tuple or list initialises as braces do in C++."""
-        if isinstance(value, tuple | list):
-            return cls(*value)
-        if isinstance(value, cls):
-            return value
-        hint = f"pass a {cls.__name__}, or a tuple of its constructor's arguments"
-        raise Fault("operand", f"{name} is {brief(value)}, not a {cls.__name__}", hint, operand=name)
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{field}={getattr(self, field)!r}' for field in self._types)})"
+from cceinterp.ascendc._struct import Struct, i32, i64, u8, u16, u32, u64
 
 
 class DataCopyParams(Struct):
@@ -181,6 +101,21 @@ class LoadData2DParamsV2(Struct):
     sid: u8 = 0
 
 
+class LoadData2dTransposeParams(Struct):
+    """A run of squares, each one fractal of 16-bit elements or two of others. The gaps count fractals."""
+
+    _forms = (
+        "startIndex repeatTimes srcStride dstGap dstFracGap",
+        "startIndex repeatTimes srcStride dstGap dstFracGap addrMode",
+    )
+    startIndex: u16 = 0
+    repeatTimes: u8 = 0
+    srcStride: u16 = 0
+    dstGap: u16 = 0
+    dstFracGap: u16 = 0
+    addrMode: u8 = 0
+
+
 class MmadParams(Struct):
     """The sizes of a matrix product. In the Tensor API, cmatrixInitVal is false unless it is set."""
 
@@ -256,6 +191,11 @@ class FixpipeParamsArch3510(Struct):
     def __init__(self, *args: Any, **named: Any) -> None:
         self.params = Nz2NdParams()
         super().__init__(*args, **named)
+
+    def _checked(self, field: str, value: Any) -> Any:
+        if field != "params":
+            return super()._checked(field, value)
+        return (Nz2DnParams if Nz2DnParams._takes(value) else Nz2NdParams)._of(value, field)
 
     def __class_getitem__(cls, layout: Any) -> Any:
         if layout is not CO2Layout.COLUMN_MAJOR:

@@ -6,12 +6,12 @@ from collections import defaultdict
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack
+from cceinterp.ascendc._buffers import Buffers, Slot
 from cceinterp.ascendc._calls import Template, Templated, cce, function, instance, integer, method, round_up
 from cceinterp.ascendc._enums import HardEvent
-from cceinterp.ascendc._queues import Buffers, Slot, TQueBind
+from cceinterp.ascendc._queues import TQueBind
 from cceinterp.ascendc._state import here, speaking_for, state
 from cceinterp.ascendc._system import InitSocState, hard_event, signal
-from cceinterp.ascendc._tensors import Lease
 
 _MAX_BUFFERS = 64
 _EVENT_IDS = 8
@@ -52,8 +52,7 @@ class TPipe(Templated):
             raise Fault("queue", f"a TPipe holds at most {_MAX_BUFFERS} buffers", "use fewer, larger buffers")
         space, label = que._bind(self._core), f"its tensor of {que._name}"
         que._slots = [Slot(self._core.allocate(space, cce.uint8, size, label, "queue"), size) for _ in range(count)]
-        if len is None:
-            que._slots[0].lease = Lease(here(), "InitBuffer")
+        que._open(self)
         que._pipe = self
         self._buffers.append(que)
         return True
@@ -70,6 +69,7 @@ class TPipe(Templated):
 
     @method(1)
     def ReleaseEventID(self, template: Template, id: int) -> None:
+        """Gives back an id from AllocEventID."""
         event = hard_event(template, "ReleaseEventID")
         if (number := integer(id, "id")) not in self._taken[event]:
             raise Fault("queue", f"id {number} of {event} is not taken", "release each id from AllocEventID once")
@@ -80,6 +80,7 @@ class TPipe(Templated):
         """Waits for the queues' flags and takes all memory back, for new calls of InitBuffer."""
         self._alive("Reset")
         self._release("Reset")
+        InitSocState()
 
     @method()
     def Destroy(self, _: Template) -> None:
@@ -136,6 +137,10 @@ class TPipe(Templated):
     def _set(self, event: HardEvent) -> int:
         signal(self._core, cce.set_flag, event, number := self._take(event))
         return number
+
+    def _hand_over(self, event: HardEvent) -> None:
+        """Makes one pipe wait for another, now."""
+        self._wait(event, self._set(event))
 
     def _wait(self, event: HardEvent, number: int) -> None:
         signal(self._core, cce.wait_flag, event, number)

@@ -1,17 +1,17 @@
-"""Queues, which hand buffers from one pipe to another with real flags, and TBuf, which does not."""
+"""Queues, which hand buffers from one pipe to another with real flags."""
 
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from cceinterp._diagnostics.finding import Fault, plural
-from cceinterp._diagnostics.sources import Stack
-from cceinterp._machine.pointer import Pointer, bounded
-from cceinterp.ascendc._calls import Template, Templated, cce, instance, integer, method, required, round_up
+from cceinterp._machine.dtypes import DType
+from cceinterp.ascendc._buffers import Buffers, Slot
+from cceinterp.ascendc._calls import Template, cce, instance, integer, method, required
 from cceinterp.ascendc._enums import HardEvent, TPosition
-from cceinterp.ascendc._state import State, here, label, state
+from cceinterp.ascendc._state import M200, State, here, label
+from cceinterp.ascendc._system import signal
 from cceinterp.ascendc._tensors import Lease, LocalTensor, element_type, local_tensor
 
 if TYPE_CHECKING:
@@ -46,85 +46,17 @@ _PIPES = {
 }
 
 
-@dataclass(eq=False)
-class Slot:
-    """One buffer of a queue."""
-
-    pointer: Pointer
-    size: int
-    lease: Lease | None = None  # unless it is free
-    queued: Stack | None = None  # the EnQue that it waits in the queue since
-    event: int | None = None  # the id of the flag that its last EnQue or FreeTensor set
-
-
-class Buffers(Templated):
-    """What TPipe.InitBuffer gives memory to."""
-
-    _position: TPosition
-    _pipe: TPipe | None = None
-    _slots: list[Slot]
-
-    def _owner(self, call: str) -> TPipe:
-        if self._pipe is None or self._pipe._core is not state(call):
-            hint = "call pipe.InitBuffer on it first, on this core, and again after pipe.Reset"
-            raise Fault("queue", f"{call} is called on {self._name}, which has no buffers", hint)
-        return self._pipe
-
-    def _bind(self, core: State) -> str:
-        """Prepares it for new buffers, and gives their memory."""
-        return core.on_chip(self._position)
-
-    @property
-    def _name(self) -> str:
-        return f"the {self._position.name} {type(self).__name__}"
-
-    def __repr__(self) -> str:
-        return f"<{self._name}>"
-
-
-class TBuf(Buffers):
-    """`TBuf[TPosition.VECCALC]()`: one buffer for temporary values. It issues no flags."""
-
-    @method(1)
-    def _construct(self, template: Template) -> None:
-        self._position = instance(template[0], TPosition, "the position") if template else TPosition.VECCALC
-
-    @method(1)
-    def Get(self, template: Template, len: int | None = None) -> LocalTensor:
-        """`buf.Get[half]()`: all of it, or its first `len` elements."""
-        return self._part("Get", template, len, 0)
-
-    @method(1)
-    def GetWithOffset(self, template: Template, size: int, bufOffset: int) -> LocalTensor:
-        """`size` elements from byte `bufOffset` on."""
-        return self._part("GetWithOffset", template, integer(size, "size"), integer(bufOffset, "bufOffset"))
-
-    def _part(self, call: str, template: Template, count: int | None, offset: int) -> LocalTensor:
-        dtype = element_type(template, f"{call}[half](...)")
-        self._owner(call)
-        slot = self._slots[0]
-        size = slot.size if count is None else integer(count, "len") * dtype.size
-        if offset + size > slot.size:
-            message = f"{call} asks for bytes {offset:,} to {offset + size:,} of a TBuf of {slot.size:,}"
-            raise Fault("out-of-bounds", message, "the length counts elements here, and bytes in InitBuffer")
-        if offset % 32:
-            raise Fault("alignment", f"bufOffset is {offset}, not a multiple of 32", "start on a 32-byte boundary")
-        pointer = bounded(slot.pointer + offset, round_up(size, 32), f"its tensor of {self._name}")
-        return local_tensor(pointer.cast(dtype), self._position, size, slot.lease)
-
-
 class TQueBind(Buffers):
     """`TQueBind[TPosition.VECIN, TPosition.VECOUT, depth]()`: a queue between any two positions."""
 
-    @method(3)
+    @method(4)
     def _construct(self, template: Template) -> None:
-        src, dst, depth = required(template, 3, "TQueBind[TPosition.VECIN, TPosition.VECOUT, 1]()")
-        self._connect(instance(src, TPosition, "src"), instance(dst, TPosition, "dst"), depth)
+        src, dst, *rest = required(template, 3, "TQueBind[TPosition.VECIN, TPosition.VECOUT, 1]()")
+        self._connect(instance(src, TPosition, "src"), instance(dst, TPosition, "dst"), *rest)
 
-    def _connect(self, src: TPosition, dst: TPosition, depth: Any) -> None:
+    def _connect(self, src: TPosition, dst: TPosition, depth: Any, mask: Any = 0) -> None:
         self._ends, self._depth = (src, dst), integer(depth, "depth", 0, 64)
-        if not self._depth:
-            raise Fault("unsupported", "a queue of depth 0 is not modelled", "use depth 1 and the returning calls")
+        self._nd2nz = integer(mask, "mask") & 1
         self._position = src if dst is TPosition.GM or src is TPosition.CO1 else dst
 
     def _bind(self, core: State) -> str:
@@ -132,16 +64,28 @@ class TQueBind(Buffers):
         if spaces not in _PIPES:
             message = f"no queue leads from {label(spaces[0])} to {label(spaces[1])}"
             raise Fault("queue", message, "bind positions that a copy joins, the source first")
+        if self._nd2nz and core.target == M200 and spaces == ("gm", "cbuf"):  # that copy goes through UB
+            spaces = "ubuf", "cbuf"
         producer, consumer = _PIPES[spaces].split()
         self._ready, self._free = HardEvent[f"{producer}_{consumer}"], HardEvent[f"{consumer}_{producer}"]
         self._waiting: deque[Slot] = deque()
         self._cursor = 0
         return space
 
+    def _open(self, pipe: TPipe) -> None:
+        """At depth 0, each buffer takes its two event ids once, and starts with its free flag set."""
+        if not self._depth and self._ready is not HardEvent.V_V:
+            for slot in self._slots:
+                slot.own_ids = {event: pipe._take(event) for event in (self._ready, self._free)}
+                self._announce(pipe, slot, self._free)
+
     @method(1)
-    def AllocTensor(self, template: Template) -> LocalTensor:
-        """`que.AllocTensor[half]()`: the next free buffer. The producer waits until its last consumer is done."""
-        dtype, pipe = element_type(template, "AllocTensor[half]()"), self._owner("AllocTensor")
+    def AllocTensor(self, template: Template, tensor: LocalTensor | None = None) -> LocalTensor:
+        """`que.AllocTensor[half]()`: the next free buffer. The producer waits until its last consumer is done.
+
+        At depth 0 it is `que.AllocTensor(tensor)`, which points a LocalTensor at the buffer.
+        """
+        dtype, pipe = self._dtype("AllocTensor", template, tensor), self._owner("AllocTensor")
         count = len(self._slots)
         index = next(
             (n % count for n in range(self._cursor, self._cursor + count) if not self._slots[n % count].lease), -1
@@ -154,7 +98,7 @@ class TQueBind(Buffers):
         slot, self._cursor = self._slots[index], index + 1
         self._await(pipe, slot, self._free)
         slot.lease = Lease(here())
-        return local_tensor(slot.pointer.cast(dtype), self._position, slot.size, slot.lease)
+        return self._tensor(slot, dtype, tensor)
 
     @method(1)
     def EnQue(self, _: Template, tensor: LocalTensor) -> None:
@@ -162,26 +106,27 @@ class TQueBind(Buffers):
         pipe = self._owner("EnQue")
         if (slot := self._held(pipe, "EnQue", tensor)) is None:
             return
-        if len(self._waiting) == self._depth:
+        if 0 < self._depth == len(self._waiting):
             message = f"{self._name} is full: its depth is {self._depth}"
             raise Fault("queue", message, "call DeQue first, or raise the depth in the queue's template arguments")
-        if self._ready is not HardEvent.V_V:
-            slot.event = pipe._set(self._ready)
+        self._announce(pipe, slot, self._ready)
         slot.queued = here()
         self._waiting.append(slot)
 
     @method(1)
-    def DeQue(self, template: Template) -> LocalTensor:
-        """`que.DeQue[half]()`: the oldest tensor. The consumer waits for its flag."""
-        dtype, pipe = element_type(template, "DeQue[half]()"), self._owner("DeQue")
-        if not self._waiting:
-            raise Fault("queue", f"DeQue finds {self._name} empty", "call EnQue on the tensor once it has been filled")
-        slot = self._waiting.popleft()
+    def DeQue(self, template: Template, tensor: LocalTensor | None = None) -> LocalTensor:
+        """`que.DeQue[half]()`: the oldest tensor; at depth 0, `que.DeQue(tensor)`. The consumer waits for its flag."""
+        dtype, pipe = self._dtype("DeQue", template, tensor), self._owner("DeQue")
+        slot = next((slot for slot in self._waiting if tensor is None or slot.lease is tensor._lease), None)
+        if slot is None:
+            message = f"DeQue finds {self._name} {'without this tensor' if self._waiting else 'empty'}"
+            raise Fault("queue", message, "call EnQue on the tensor once it has been filled")
+        self._waiting.remove(slot)
         slot.queued = None
         if self._ready is HardEvent.V_V:
             cce.pipe_barrier(cce.PIPE_V)
         self._await(pipe, slot, self._ready)
-        return local_tensor(slot.pointer.cast(dtype), self._position, slot.size, slot.lease)
+        return self._tensor(slot, dtype) if tensor is None else tensor
 
     @method(1)
     def FreeTensor(self, _: Template, tensor: LocalTensor) -> None:
@@ -189,42 +134,72 @@ class TQueBind(Buffers):
         pipe = self._owner("FreeTensor")
         if (slot := self._held(pipe, "FreeTensor", tensor)) is None or slot.lease is None:
             return
-        if self._free is not HardEvent.V_V:
-            slot.event = pipe._set(self._free)
+        self._announce(pipe, slot, self._free)
         slot.lease.ended, slot.lease = (here(), "FreeTensor"), None
 
     @method()
     def FreeAllEvent(self, _: Template) -> None:
         """Waits for the flags of the free buffers, so that their event ids can be used again."""
-        self._drain(self._owner("FreeAllEvent"))
+        self._drain(self._with_depth("FreeAllEvent"))
 
     @method()
     def HasTensorInQue(self, _: Template) -> bool:
-        return self.GetTensorCountInQue() > 0
+        """Whether DeQue would find a tensor."""
+        self._with_depth("HasTensorInQue")
+        return bool(self._waiting)
 
     @method()
     def VacantInQue(self, _: Template) -> bool:
-        return self.GetTensorCountInQue() < self._depth
+        """Whether EnQue would find room."""
+        self._with_depth("VacantInQue")
+        return len(self._waiting) < self._depth
 
     @method()
     def GetTensorCountInQue(self, _: Template) -> int:
-        self._owner("GetTensorCountInQue")
+        """The number of tensors between EnQue and DeQue."""
+        self._with_depth("GetTensorCountInQue")
         return len(self._waiting)
 
     @method()
     def HasIdleBuffer(self, _: Template) -> bool:
-        self._owner("HasIdleBuffer")
+        """Whether AllocTensor would find a buffer."""
+        self._with_depth("HasIdleBuffer")
         return not all(slot.lease for slot in self._slots)
+
+    def _with_depth(self, call: str) -> TPipe:
+        if not self._depth:
+            raise Fault("queue", f"a queue of depth 0 has no {call}", "give the queue a depth of 1 or more")
+        return self._owner(call)
+
+    def _dtype(self, call: str, template: Template, tensor: Any) -> DType:
+        if (tensor is None) != bool(self._depth):
+            form = f"tensor = que.{call}[half]()" if self._depth else f"que.{call}(tensor), with a LocalTensor[half]()"
+            raise Fault("queue", f"this form of {call} is not for a queue of depth {self._depth}", f"write {form}")
+        return (
+            element_type(template, f"{call}[half]()") if self._depth else instance(tensor, LocalTensor, "tensor")._dtype
+        )
+
+    def _tensor(self, slot: Slot, dtype: DType, tensor: LocalTensor | None = None) -> LocalTensor:
+        return local_tensor(slot.pointer.cast(dtype), self._position, slot.size, slot.lease, tensor)
+
+    def _announce(self, pipe: TPipe, slot: Slot, event: HardEvent) -> None:
+        if event is not HardEvent.V_V:
+            slot.event = slot.own_ids[event] if slot.own_ids else pipe._take(event)
+            signal(pipe._core, cce.set_flag, event, slot.event)
 
     def _await(self, pipe: TPipe, slot: Slot, event: HardEvent) -> None:
         if slot.event is not None:
-            pipe._wait(event, slot.event)
+            signal(pipe._core, cce.wait_flag, event, slot.event)
+            if not slot.own_ids:
+                pipe._taken[event].discard(slot.event)
             slot.event = None
 
     def _drain(self, pipe: TPipe) -> None:
         for slot in self._slots:
             if slot.lease is None:
                 self._await(pipe, slot, self._free)
+                for event, number in slot.own_ids.items():
+                    pipe._taken[event].discard(number)
 
     def _held(self, pipe: TPipe, call: str, tensor: Any) -> Slot | None:
         """The buffer of a tensor that the kernel holds; None, after a finding, for any other."""
@@ -246,12 +221,15 @@ class TQueBind(Buffers):
 
 
 class TQue(TQueBind):
-    """`TQue[TPosition.VECIN, depth]()`. The depth bounds the tensors between EnQue and DeQue, not the buffers."""
+    """`TQue[TPosition.VECIN, depth]()`. The depth bounds the tensors between EnQue and DeQue, not the buffers.
 
-    @method(2)
+    A third template argument of 1 says that DataCopy fills it with Nd2NzParams, which matters on dav-m200.
+    """
+
+    @method(3)
     def _construct(self, template: Template) -> None:
-        position, depth = required(template, 2, "TQue[TPosition.VECIN, 1]()")
+        position, *rest = required(template, 2, "TQue[TPosition.VECIN, 1]()")
         if instance(position, TPosition, "the position") is TPosition.GM:
             raise Fault("address-space", "a queue cannot be in GM", "use a GlobalTensor for data in GM")
         src, dst = _ENDS[position.name]
-        self._connect(TPosition[src], TPosition[dst], depth)
+        self._connect(TPosition[src], TPosition[dst], *rest)

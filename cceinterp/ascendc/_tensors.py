@@ -146,6 +146,7 @@ class _Tensor(Templated):
 
     @method()
     def GetTensorTrait(self, _: Template) -> TensorTrait:
+        """What SetTensorTrait attached."""
         if self._trait is None:
             raise Fault("layout", "the tensor has no layout", "attach one with SetTensorTrait(trait)")
         return self._trait
@@ -189,6 +190,7 @@ class LocalTensor(_Tensor):
 
     @method()
     def GetPosition(self, _: Template) -> TPosition:
+        """The TPosition that it was made in."""
         return self._position
 
     @method()
@@ -197,9 +199,11 @@ class LocalTensor(_Tensor):
         self._size = integer(size, "size")
 
 
-def local_tensor(pointer: Pointer, position: TPosition, size: int, lease: Lease | None = None) -> LocalTensor:
-    """A tensor of `size` bytes at a bounded pointer."""
-    tensor = object.__new__(LocalTensor)
+def local_tensor(
+    pointer: Pointer, position: TPosition, size: int, lease: Lease | None, tensor: LocalTensor | None = None
+) -> LocalTensor:
+    """A tensor of `size` bytes at a bounded pointer: a new one, or `tensor` changed in place."""
+    tensor = tensor or object.__new__(LocalTensor)
     tensor._dtype, tensor._pointer, tensor._position = pointer.dtype, pointer, position
     tensor._size, tensor._lease = size // pointer.dtype.size, lease
     return tensor

@@ -10,8 +10,9 @@ from cceinterp._machine.dtypes import as_integer
 from cceinterp._machine.pointer import Pointer
 from cceinterp.ascendc._calls import Function, Template, cce, function, instance, integer
 from cceinterp.ascendc._enums import RoundMode
-from cceinterp.ascendc._params import BinaryRepeatParams, Struct, UnaryRepeatParams
+from cceinterp.ascendc._params import BinaryRepeatParams, UnaryRepeatParams
 from cceinterp.ascendc._state import C310, same_dtype, state
+from cceinterp.ascendc._struct import Struct
 from cceinterp.ascendc._tensors import operand
 
 _ALL = 2**64 - 1

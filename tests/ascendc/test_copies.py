@@ -89,4 +89,7 @@ def test_what_a_copy_cannot_do():
     assert copy(DataCopy, TPosition.VECIN, (1, 65536, 0, 0), target=C310) == ["operand"]
     assert copy(DataCopy, TPosition.A1, 16) == ["wrong-core"]
     assert copy(DataCopyPad, TPosition.VECIN, (1, 2, 0, 0), (), target=M200) == ["wrong-core"]
-    assert copy(DataCopy, TPosition.A1, Nd2NzParams(), target=M200) == ["unsupported"]
+    assert copy(DataCopy, TPosition.VECIN, Nd2NzParams()) == ["unsupported"]
+    assert copy(DataCopy, TPosition.A1, Nd2NzParams(1, 4, 16, 0, 16, 8, 2, 0), target=M200) == ["operand"]
+    assert copy(DataCopy, TPosition.A1, Nd2NzParams(999, 999, 999, 0, 0, 0, 1, 0), target=M200) == ["out-of-bounds"]
+    assert copy(DataCopyPad, TPosition.A1, (1, 2, 0, 0), (), core="cube") == ["wrong-core"]

@@ -30,7 +30,7 @@ def attempt(x, seed):
     things = [*ODD, *tensors, *tensors, x, que, buf, layout, view, atom, MakeTensor(cbuf(half, 0), layout), CFG_NZ]
     things += [MakeCopy(CopyGM2L1()), TPosition.A1, Location.L1, HardEvent.V_S, PIPE_M, NZLayoutPtn, MmadParams()]
     things += [RoundMode.CAST_NONE, MakeTensorTrait[half, TPosition.A1](layout), LocalTensor[half]()]
-    owners = [pipe, que, buf, layout, view, atom, Mutex, *tensors[:2]]
+    owners = [LocalMemAllocator(), TQue[TPosition.VECIN, 0](), pipe, que, buf, layout, view, atom, Mutex, *tensors[:2]]
     methods = [getattr(owner, name) for owner in owners for name in dir(owner) if name[0] != "_"]
     call = choose.choice([*FUNCTIONS, *methods, layout, view, view.__getitem__, tensors[1].__getitem__])
     if choose.random() < 0.5 and (hasattr(call, "_most") or call in (TQue, TQueBind, TBuf, LocalTensor, GlobalTensor)):
@@ -65,6 +65,9 @@ def near_miss(x, seed):
             (DataCopy, l1, gm, (1, 16, 16, 0, 16, 16, 1, 0)),
             (DataCopy, ub, c, (1, 1, 0, 0), (*matrix, 0, 0, 0, 0, 0)),
             (DataCopyPad, ub, gm, (1, 6, 0, 0, 0), (True, 1, 1, 2)),
+            (DataCopyPad, l1, gm, (1, 6, 0, 0, 0), (True, 1, 1, 2)),
+            (SetPadValue[dtype], 1),
+            (LoadDataWithTranspose, b, l1, (0, 1, 1, 0, 0)),
             (LoadData, b, l1, (0, 1, 1, 0, 0, 1, 0)),
             (Mmad, c, a, b, table, (16, 16, 16, 0, 1, 0)),
             (Mmad, MakeMmad(MmadOperation()).with_((1, 1, 1, 0, 1)), views[5], *views[2:5]),
@@ -78,7 +81,7 @@ def near_miss(x, seed):
     )
     if choose.random() < 0.5:
         args[choose.randrange(len(args))] = choose.choice([*ODD, *args])
-    (call[choose.choice(ODD),] if choose.random() < 0.2 else call)(*args)
+    (call[choose.choice(ODD),] if choose.random() < 0.2 and hasattr(call, "_most") else call)(*args)
 
 
 @pytest.mark.parametrize("attempt", [attempt, near_miss])
@@ -103,7 +106,10 @@ def test_random_calls(attempt, core, target):
         (lambda: GlobalTensor[half]().GetValue(0), "operand", "SetGlobalBuffer"),
         (lambda: at(TPosition.VECIN, half, 16).__setitem__(0, 1), "operand", "SetValue"),
         (lambda: Abs(ubuf(half, 0), ubuf(half, 0), 16), "operand", "not a LocalTensor"),
-        (lambda: TQue[TPosition.VECIN, 0](), "unsupported", "depth 0"),
+        (lambda: TQue[TPosition.VECIN, 0]().DeQue[half](), "queue", "que.DeQue(tensor)"),
+        (lambda: LocalMemAllocator().Alloc[half](), "operand", "Alloc[half](n)"),
+        (lambda: LocalMemAllocator().Alloc[TPosition.A1, half](16), "address-space", "not in Hardware.UB"),
+        (lambda: SetPadValue(1), "operand", "SetPadValue[half]"),
     ],
 )
 def test_a_finding_says_what_to_write(body, code, words):
