@@ -26,6 +26,9 @@ class Move(NamedTuple):
     def takes(self, stream: Stream) -> bool:
         return self.start <= stream.region.start < self.end
 
+    def holds(self, start: int, end: int) -> bool:
+        return self.start <= start and end <= self.end
+
     @property
     def target(self) -> tuple[int, int]:
         return self.start + self.distance, self.end + self.distance
@@ -56,7 +59,7 @@ class BankAdviser:
 
     def __init__(self, banks: Banks, size: int, taken: Sequence[tuple[int, int]]) -> None:
         self._banks, self._size, self._taken = banks, size, list(taken)
-        self._advised: dict[tuple[int, int], Move] = {}  # by span
+        self._advised: dict[Move, None] = {}
 
     def advice(self, price: Price) -> str | None:
         """None if it finds no change that ends the whole conflict."""
@@ -92,16 +95,17 @@ class BankAdviser:
             moves = self._find(trial, trial.streams, first)
         if not moves:
             return None
-        self._advised.update({(move.start, move.end): move for move in moves})
+        self._advised.update(dict.fromkeys(moves))
         self._taken = merged([*self._taken, *(move.target for move in moves)])
         return f"move {trial.addresses(*moves)}, which {'is' if len(moves) == 1 else 'are'} free"
 
     def _find(self, trial: _Trial, streams: Sequence[Stream], made: tuple[Move, ...]) -> tuple[Move, ...]:
         """`made` and one more move, which together cure `streams`; or nothing."""
         taken = merged([*self._taken, *(move.target for move in made)])
-        for span in sorted(trial.spans, key=lambda span: span not in self._advised):
-            if all(span != move[:2] for move in made):
-                for move in [self._advised[span]] if span in self._advised else self._into_gaps(*span, taken):
+        advised = {span: [move for move in self._advised if move.holds(*span)] for span in trial.spans}
+        for span in sorted(trial.spans, key=lambda span: not advised[span]):
+            if not any(move.holds(*span) for move in made):
+                for move in advised[span] or self._into_gaps(*span, taken):
                     if trial.cured(streams, *made, move):
                         return *made, move
         return ()

@@ -122,7 +122,8 @@ class _LaunchProfile(Usage):
         ub = self._launch.target.buffers["ubuf"]
         adviser = BankAdviser(chip.banks, ub.bytes, self.taken.get(ub, []))
         for call, lost in self.lost.most_common(_CONFLICT_LINES):
-            cures = list(dict.fromkeys(filter(None, map(adviser.advice, list(self.conflicts[call])[:_ADDRESS_SETS]))))
+            prices = sorted(self.conflicts[call], key=lambda price: -price.cycles)  # a tail goes where its tile does
+            cures = list(dict.fromkeys(filter(None, map(adviser.advice, prices[:_ADDRESS_SETS]))))
             yield []
             cost = f": bank conflicts cost {call.name} an estimated {plural(lost, 'cycle')} over all cores"
             yield [("advice", "bold yellow") if cures else ("note", "bold"), (cost, "")]

@@ -115,6 +115,8 @@ class _LaunchTrace(Follower):
         for (block, step, start, end, awaited), stop in zip(held, stops, strict=True):
             assert step.price is not None
             begin, track.drawn_to = max(start, track.drawn_to), stop
+            if awaited and step.price.role != WORK:  # Perfetto turns an arrow round if its target starts first
+                begin = stop - 1
             self._file.write(
                 f'{{"ph": "X", "name": "{step.call.name}", "cat": "{"work" if step.price.role == WORK else "sync"}", '
                 f'{track.where}, "ts": {self._origin + begin}, "dur": {stop - begin}, '
@@ -125,7 +127,7 @@ class _LaunchTrace(Follower):
             step.spot = f'{track.where}, "ts": {self._origin + stop - 1}.5'
             for arrow in step.arrows:
                 self._arrow('"ph": "s"', arrow, step.spot)
-            head = f'{track.where}, "ts": {self._origin + begin}.5' if step.price.role == WORK else step.spot
+            head = f'{track.where}, "ts": {self._origin + begin}.5'
             for other in awaited:
                 arrow = next(self._file.ids)
                 if other.spot is None:

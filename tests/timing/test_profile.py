@@ -93,6 +93,16 @@ def test_the_advised_address_ends_the_conflict_and_is_free(seed):
         assert "bank" not in profile_of(adding(at | moved, repeat), memory=FILLED)
 
 
+@pytest.mark.parametrize("repeats", [(32, 9), (9, 32)])
+def test_a_tail_is_sent_where_its_whole_tile_is(repeats):
+    def body():
+        for repeat in repeats:
+            adding({"src0": 0, "src1": 0x2000, "dst": 0x4000}, repeat)()
+            pipe_barrier(PIPE_V)
+
+    assert len(re.findall(r"move src1 to", profile_of(body, memory=FILLED))) == 1
+
+
 def test_operands_that_share_bytes_move_together():
     text = profile_of(adding({"src0": 0, "src1": 0x4000, "dst": 0x4000}, 64), memory=FILLED)
     assert re.search(r"move src1 to (0x\w+) and dst to \1, which is free", text)

@@ -52,6 +52,7 @@ def checked(path):
 
     assert all(pair["s"]["ts"] < pair["f"]["ts"] for pair in ends.values())
     arrows = [(bound(pair["s"]), bound(pair["f"])) for pair in ends.values()]
+    assert all(source["ts"] < target["ts"] for source, target in arrows)  # or Perfetto turns the arrow round
     return [each for slices in tracks.values() for each in slices], arrows
 
 
