@@ -24,7 +24,7 @@ import numpy as np
 import cceinterp as ci
 from cceinterp import ascendc as asc
 from cceinterp import cce
-from cceinterp._machine.dtypes import Array
+from cceinterp._machine.dtypes import Array, as_dtype
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured
@@ -99,26 +99,37 @@ def tensor_matmul(name: str, case: Case, buffers: list[Array]) -> None:
 
 
 def layout_copy(name: str, case: Case, buffers: list[Array]) -> None:
-    _, order, kind, *_ = name.split("_")
-    dtype = {"f16": cce.half, "bf16": cce.bfloat16, "f32": cce.float32, "s8": cce.int8}[kind]
-    out = np.dtype(case["expect"][0]["dtype"])
-    a, b, c, bias, scales = buffers
-    sizes = _sizes(a.size // dtype.size, b.size // dtype.size, c.size // out.itemsize)
-    bias_rows = next(call[4] for call in case["programs"][0]["calls"] if call[0] == "copy_cbuf_to_bt")
-    maker = {"rowmajor": asc.MakeRowMajorLayout, "colmajor": asc.MakeColumnMajorLayout, "nz": asc.MakeNZLayout}[order]
-    copied_product[1](a, b, c.view(out), bias, scales, dtype, maker, sizes, bias_rows)
+    """A case does not store its layouts, so the types, the sizes and any spacing are read from its calls."""
+    calls = case["programs"][0]["calls"]
+    mad, to_table = (next(call for call in calls if call[0] == wanted) for wanted in ("mad", "copy_cbuf_to_bt"))
+    loads = {call[2]["b"]: call for call in calls if call[0].startswith("copy_gm_to_cbuf")}
+    dtype, (m, k, n), bias_rows = as_dtype(mad[2]["t"]), mad[4:7], to_table[4]
+
+    def matrix(load: list[Any], rows: int) -> Any:
+        if load[0].endswith("2nz"):
+            return (asc.MakeRowMajorLayout if "nd2nz" in load[0] else asc.MakeColumnMajorLayout)[dtype](rows, k)
+        nz, pitch = asc.MakeNZLayout[dtype](rows, k), load[-2] // dtype.size
+        return asc.MakeLayout(nz.Shape(), ((nz.Stride()[0][0], pitch), (1, rows // 16 * pitch)))
+
+    spaced = [program("layout_copy")["spaced_rows"](bias_rows, n // bias_rows, pitch // 4) for pitch in loads[3][-2:]]
+    a, b, c, *rest = buffers
+    layouts = matrix(loads[0], m), matrix(loads[1], n), *spaced
+    copied_product[1](a, b, c.view(case["expect"][0]["dtype"]), *rest, dtype, (m, k, n), layouts, 4 in loads)
 
 
 @ci.kernel(core="cube", target="dav-3510")
 def copied_product(
-    a: Any, b: Any, c: Any, bias: Any, scales: Any, dtype: Any, maker: Any, sizes: tuple[int, int, int], bias_rows: int
+    a: Any, b: Any, c: Any, bias: Any, scales: Any, dtype: Any, sizes: Any, layouts: Any, scaled: bool
 ) -> None:
     """The layout-typed copies, and a product that makes them visible: A, the transpose of B, a bias and scales."""
-    (m, k, n), at, scaled = sizes, asc.TPosition, c.dtype is cce.half
+    (m, k, n), (a_in_gm, b_in_gm, bias_in_gm, bias_in_l1), at = sizes, layouts, asc.TPosition
     total, c0, used = cce.int32 if dtype is cce.int8 else cce.float32, 32 // dtype.size, 0
 
+    def extent(layout: Any) -> int:
+        return int(max(layout.Size(), layout.Shape()[0][1] * layout.Stride()[0][1]))
+
     def local(dtype: Any, position: Any, address: int, layout: Any) -> Any:
-        tensor = asc.LocalTensor[dtype](position, address, layout.Size())
+        tensor = asc.LocalTensor[dtype](position, address, extent(layout))
         tensor.SetTensorTrait(asc.MakeTensorTrait[dtype, position](layout))
         return tensor
 
@@ -126,7 +137,7 @@ def copied_product(
         nonlocal used
         tensor = local(pointer.dtype, position, used, in_l1)
         asc.DataCopy(tensor, program("layout_copy")["global_tensor"](pointer, in_gm))
-        used += in_l1.Size() * pointer.dtype.size
+        used += extent(in_l1) * pointer.dtype.size
         return tensor
 
     def hand_over(event: Any) -> None:
@@ -134,10 +145,11 @@ def copied_product(
         asc.WaitFlag[event](0)
 
     asc.InitSocState()
-    a1 = staged(a.cast(dtype), at.A1, maker[dtype](m, k), asc.MakeNZLayout[dtype](m, k))
-    b1 = staged(b.cast(dtype), at.B1, maker[dtype](n, k), asc.MakeNZLayout[dtype](n, k))
+    a1 = staged(a.cast(dtype), at.A1, a_in_gm, asc.MakeNZLayout[dtype](m, k))
+    b1 = staged(b.cast(dtype), at.B1, b_in_gm, asc.MakeNZLayout[dtype](n, k))
+    bias_rows = bias_in_l1.Shape()[0][1]
     rows, row = asc.MakeRowMajorLayout(bias_rows, n // bias_rows), asc.MakeRowMajorLayout(1, 2 * n)
-    bias1, bias2 = staged(bias.cast(total), at.C1, rows, rows), local(total, at.C2, 128, rows)
+    bias1, bias2 = staged(bias.cast(total), at.C1, bias_in_gm, bias_in_l1), local(total, at.C2, 128, rows)
     if scaled:
         scales1 = staged(scales.cast(cce.float32), at.C1, row, row)
         hand_over(asc.HardEvent.MTE2_FIX)
@@ -153,7 +165,8 @@ def copied_product(
     asc.Mmad(c1, a2, b2, bias2, asc.MmadParams(m=m, n=n, k=k, cmatrixInitVal=False))
     hand_over(asc.HardEvent.M_FIX)
     c2.SetGlobalBuffer(c)
-    asc.Fixpipe(c2, c1, asc.FixpipeParamsArch3510(n, m, m, n, quantPre=cce.VDEQF16 if scaled else cce.NoQuant))
+    modes = {cce.half: cce.VDEQF16 if scaled else cce.F322F16, cce.int8: cce.VREQ8, cce.bfloat16: cce.F322BF16}
+    asc.Fixpipe(c2, c1, asc.FixpipeParamsArch3510(n, m, m, n, quantPre=modes.get(c.dtype, cce.NoQuant)))
     asc.PipeBarrier[cce.PIPE_ALL]()
 
 

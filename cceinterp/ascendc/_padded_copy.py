@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._machine.dtypes import DType, as_number
 from cceinterp._machine.pointer import Pointer
@@ -47,7 +49,9 @@ def DataCopyPad(_: Template, dst: Any, src: Any, dataCopyParams: Any, padParams:
 
 @function(2)
 def SetPadValue(template: Template, paddingValue: Any) -> None:
-    """`SetPadValue[half](1)`: what DataCopyPad pads UB with when isPad is false."""
+    """`SetPadValue[half](1)` or `SetPadValue(half(1))`: what DataCopyPad pads UB with when isPad is false."""
+    if not template and isinstance(paddingValue, np.generic):
+        template = (paddingValue.dtype,)
     core, dtype = state("SetPadValue"), element_type(template, "SetPadValue[half](value)")
     core.needs("SetPadValue", C220, C310, instead="fill the tensor with Duplicate")
     _check_size(dtype)
@@ -82,6 +86,5 @@ def _padded(core: State, dst: Pointer, src: Pointer, p: Any, pad: Any) -> None:
         _bursts.to_gm(dst, src, p.blockCount, p.blockLen, on_chip + 32 * p.srcStride, p.blockLen + p.dstStride)
     else:
         strides = p.blockLen + p.srcStride, on_chip + 32 * p.dstStride
-        _bursts.from_gm(
-            dst, src, p.blockCount, p.blockLen, *strides, padding=(left, right, pad.isPad or dst.space == "cbuf")
-        )
+        constant = bool(pad.isPad or left or right or dst.space == "cbuf")
+        _bursts.from_gm(dst, src, p.blockCount, p.blockLen, *strides, padding=(left, right, constant))

@@ -223,7 +223,7 @@ class TQueBind(Buffers):
 class TQue(TQueBind):
     """`TQue[TPosition.VECIN, depth]()`. The depth bounds the tensors between EnQue and DeQue, not the buffers.
 
-    A third template argument of 1 says that DataCopy fills it with Nd2NzParams, which matters on dav-m200.
+    A third template argument of 1 says that DataCopy fills it with Nd2NzParams, which on dav-m200 ends on MTE3.
     """
 
     @method(3)

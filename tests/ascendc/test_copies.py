@@ -6,7 +6,7 @@ import pytest
 import cceinterp as ci
 from cceinterp.ascendc import *
 from cceinterp.cce import *
-from tests.ascendc.support import C220, C310, M200, at, in_gm, small_integers
+from tests.ascendc.support import C220, C310, M200, at, in_gm, issued, small_integers
 from tests.harness import codes, noise, run
 
 
@@ -57,6 +57,63 @@ def test_a_batch_of_matrices_to_nz(target, dtype):
     )
     expected = np.concatenate([ci.layouts.to_nz(matrix[:, :64]) for matrix in x])
     np.testing.assert_array_equal(outcome.memory["cbuf"].view(dtype)[: expected.size], expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.int16])
+@pytest.mark.parametrize(("rows", "columns", "pitch"), [(48, 80, 96), (35, 37, 41), (1, 1, 1), (20, 32, 33)])
+def test_the_coupled_core_makes_nz_in_ub(dtype, rows, columns, pitch):
+    x, c0, height = small_integers(0, (3, rows + 16, pitch), dtype), 32 // np.dtype(dtype).itemsize, rows + -rows % 16
+    size = height * (columns + -columns % c0)
+
+    def body(x):
+        pipe, que = TPipe(), TQue[TPosition.A1, 1, 1]()
+        pipe.InitBuffer(que, 1, 2 * size * x.dtype.size)
+        params = Nd2NzParams(2, rows, columns, (rows + 16) * pitch, pitch, height, 1, size)
+        DataCopy(tensor := que.AllocTensor[x.dtype](), in_gm(x), params)
+        que.EnQue(tensor)
+        que.FreeTensor(que.DeQue[x.dtype]())
+
+    outcome = run(body, x, core="cube", target=M200, memory={"cbuf": np.zeros(2 * size, dtype)})
+    expected = np.concatenate([ci.layouts.to_nz(matrix[:rows, :columns]) for matrix in x[:2]])
+    np.testing.assert_array_equal(outcome.memory["cbuf"].view(dtype)[: expected.size], expected)
+
+
+@pytest.mark.parametrize(("mask", "producer"), [(1, PIPE_MTE3), (0, PIPE_MTE2)])
+def test_a_queue_of_the_coupled_core_can_be_told_that_it_is_filled_through_ub(mask, producer):
+    def body(x):
+        pipe, que = TPipe(), TQue[TPosition.A1, 1, mask]()
+        pipe.InitBuffer(que, 1, 512)
+        DataCopy(tensor := que.AllocTensor[half](), in_gm(x), Nd2NzParams(1, 16, 16, 0, 16, 16, 1, 0))
+        que.EnQue(tensor)
+        LoadData(at(TPosition.A2, half, 256), que.DeQue[half](), LoadData2DParams(repeatTimes=1))
+        que.FreeTensor(tensor)
+
+    assert ("set_flag", producer, PIPE_MTE1, 0) in issued(body, np.ones(256, np.float16), core="cube", target=M200)
+
+
+def test_padding_on_the_way_to_l1():
+    def body(x):
+        DataCopyPad(at(TPosition.A1, half, 32), in_gm(x), (2, 10, 4, 0, 0), (True, 2, 9, 1.5))
+
+    x = small_integers(0, (2, 7), np.float16)
+    found = (
+        run(body, x, core="cube", target=C310, memory={"cbuf": np.zeros(32, np.float16)})
+        .memory["cbuf"]
+        .view(np.float16)[:32]
+    )
+    np.testing.assert_array_equal(found.reshape(2, 16), np.pad(x[:, :5], ((0, 0), (2, 9)), constant_values=1.5))
+
+
+@pytest.mark.parametrize("set_value", [lambda: SetPadValue[half](3), lambda: SetPadValue(half(3))])
+@pytest.mark.parametrize("target", [C220, C310])
+def test_the_pad_value_can_be_set_beforehand(target, set_value):
+    def copy_in(dst, src):
+        set_value()
+        DataCopyPad(dst, src, (1, 10, 0, 0, 0), (False, 0, 11, 7))
+
+    x, z = np.arange(5, dtype=np.float16), np.zeros(16, np.float16)
+    run(through_ub, x, z, copy_in, lambda d, s: DataCopy(d, s, 16), 32, target=target)
+    np.testing.assert_array_equal(z, np.pad(x, (0, 11), constant_values=3))
 
 
 @pytest.mark.parametrize(

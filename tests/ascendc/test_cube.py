@@ -145,3 +145,17 @@ def test_what_the_cube_calls_cannot_do():
     assert mmad((float32, 16)) == ["out-of-bounds"] and mmad((half, 64)) == ["dtype"]
     assert mmad(positions=("CO1", "B2", "A2")) == ["address-space"]
     assert mmad((float32, 32), target=M200) == codes(lambda: Fixpipe(0, 0, ()), target=M200) == ["wrong-core"]
+
+
+@pytest.mark.parametrize(("target", "position"), [(C220, "A2"), (C220, "B2"), (C310, "B2")])
+@pytest.mark.parametrize(("dtype", "side"), [(np.int8, 32), (np.float16, 16)])
+def test_a_load_that_transposes_squares(target, position, dtype, side):
+    squares = small_integers(0, (4, side, side), dtype)
+    params = LoadData2dTransposeParams(1, 2, 2, side // 16 - 1, 0)
+
+    def body():
+        LoadDataWithTranspose(at(TPosition[position], dtype, 2 * side**2), at(TPosition.A1, dtype, 4 * side**2), params)
+
+    space = f"c{position[0].lower()}"
+    found = run(body, core="cube", target=target, memory={"cbuf": squares, space: squares * 0}).memory[space]
+    np.testing.assert_array_equal(found.view(dtype)[: 2 * side**2], squares[1::2].transpose(0, 2, 1).ravel())
