@@ -5,11 +5,24 @@ from __future__ import annotations
 import ast
 import os
 from types import CodeType
+from typing import NamedTuple
 
 from cceinterp._checks.syntax import LOOPS, Nested, enclosing
 from cceinterp._diagnostics.finding import Fix, Location
 from cceinterp._diagnostics.sources import is_ours, resolve, source_line
 from cceinterp._machine.instruction import Instruction
+
+
+class Remedy(NamedTuple):
+    hint: str
+    fixes: list[Fix]
+    notes: list[str]
+
+
+def line_of(instruction: Instruction) -> str:
+    """Its line, and that of the call that led to it, since flags often stand in a helper that many places use."""
+    here, *callers = resolve(instruction.stack)
+    return f"line {here.line}" + (f" (from line {callers[0].line})" if callers else "")
 
 
 def parting(first: Instruction, second: Instruction) -> tuple[Location, Location]:

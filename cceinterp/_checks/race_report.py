@@ -87,5 +87,9 @@ def describe(conflict: Conflict) -> Diagnostic:
         "end": end,
         "bytes": size,
     }
+    sizes = sorted(side.cell.footprint.size for side in (first, second))
+    if not conflict.cache and 4 * size <= sizes[0]:
+        accesses = f"accesses of {sizes[0]:,} and {sizes[1]:,} bytes"
+        notes.append(f"only {size:,} bytes are common to {accesses}: if none should be, check the strides and the mask")
     notes += _why_a_warning(conflict)
     return Diagnostic("race", conflict.severity, message, hint, sites, notes, fixes, details)

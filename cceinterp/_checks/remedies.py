@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from cceinterp._checks import placement
 from cceinterp._checks.conflict import Conflict
-from cceinterp._diagnostics.finding import Fix
-from cceinterp._diagnostics.sources import resolve
+from cceinterp._checks.cross_core_remedies import across_cores
+from cceinterp._checks.placement import Remedy, line_of
 from cceinterp._machine.clocks import PIPES, M, S
 from cceinterp._machine.endings import flag_arguments
 from cceinterp._machine.instruction import Instruction
 
 _NEARBY = 4  # instructions
-
-
-class Remedy(NamedTuple):
-    hint: str
-    fixes: list[Fix]
-    notes: list[str]
 
 
 def remedy(conflict: Conflict) -> Remedy:
@@ -29,7 +22,7 @@ def remedy(conflict: Conflict) -> Remedy:
     if conflict.mixed_atomics:
         return Remedy("use one operation and type on these bytes, or let one update finish before the other", [], [])
     if not conflict.same_core:
-        return _across_cores(conflict)
+        return across_cores(conflict)
     one, two = placement.parting(first, second)
     pair = PIPES[first.pipe.index], PIPES[second.pipe.index]
     core, spell = second.core, _Spelling(second)
@@ -81,25 +74,23 @@ def _free_event(first: Instruction, second: Instruction) -> int | None:
     return next(iter(unused + idle), None)
 
 
-def _line(instruction: Instruction) -> int:
-    return resolve(instruction.stack)[0].line
-
-
 def _misplaced(first: Instruction, second: Instruction) -> Iterator[str]:
     """Remarks on the flags and barriers around the two that look meant to order them."""
     core, source, target = second.core, first.pipe.index, second.pipe.index
     for key, flag in core.flags.items():
+        if flag.balance < 0 and flag.last_wait and key[:2] == (target, source) and flag.last_wait.number > first.number:
+            yield f"the wait on {line_of(flag.last_wait)} has its pipes the wrong way round: the waiting one is second"
         if (setter := flag.last_set) is None or key[2] > 7:
             continue
         waited = flag.last_wait.number if flag.last_wait else 0
-        name = f"the flag ({flag_arguments(key)}) set on line {_line(setter)}"
+        name = f"the flag ({flag_arguments(key)}) set on {line_of(setter)}"
         between = first.number < setter.number < second.number
         idle = core.pipes[key[1]].latest < setter.number or key[1] == target
         if key[:2] == (source, target):
             if setter.number < first.number and (waited > first.number or first.number - setter.number <= _NEARBY):
-                yield f"{name} is set too early: it does not cover line {_line(first)}, which is issued after it"
+                yield f"{name} is set too early: it does not cover {line_of(first)}, which is issued after it"
             elif between and flag.balance > 0:
-                yield f"{name} would do, but its wait does not come before line {_line(second)}"
+                yield f"{name} would do, but its wait does not come before {line_of(second)}"
         elif between and idle and key[:2] == (target, source):
             yield f"{name} points the wrong way: it makes {first.pipe.name} wait for {second.pipe.name}"
         elif between and idle and key[0] == source and second.number - setter.number <= _NEARBY:
@@ -109,7 +100,7 @@ def _misplaced(first: Instruction, second: Instruction) -> Iterator[str]:
                 yield f"{name} waits for PIPE_{PIPES[key[0]]}, but the earlier access is on {first.pipe.name}"
     for pipe in (first.pipe, second.pipe):
         if pipe.barrier and max(first.number, second.number - _NEARBY) < pipe.barrier.number < second.number:
-            yield f"the barrier on line {_line(pipe.barrier)} orders {pipe.name} only with itself"
+            yield f"the barrier on {line_of(pipe.barrier)} orders {pipe.name} only with itself"
 
 
 def _for_cache(conflict: Conflict) -> Remedy:
@@ -118,45 +109,8 @@ def _for_cache(conflict: Conflict) -> Remedy:
         return Remedy(hint, [], [])
     if conflict.cache == "unflushed":
         store = conflict.before.instruction
-        hint = f"after line {_line(store)}, call dcci(pointer, SINGLE_CACHE_LINE), then order the two accesses"
+        hint = f"after {line_of(store)}, call dcci(pointer, SINGLE_CACHE_LINE), then order the two accesses"
     else:
-        line = _line(conflict.now.instruction)
-        hint = f"call dcci(pointer, SINGLE_CACHE_LINE) before line {line}; a poll needs it in each round"
+        line = line_of(conflict.now.instruction)
+        hint = f"call dcci(pointer, SINGLE_CACHE_LINE) before {line}; a poll needs it in each round"
     return Remedy(hint, [], ["the scalar unit reaches GM through a private cache, which copies and other cores bypass"])
-
-
-def _across_cores(conflict: Conflict) -> Remedy:
-    first, second = conflict.in_program_order
-    if first.reads and not second.reads and _line(second.instruction) < _line(first.instruction):
-        first, second = second, first  # the reader only happened to run first
-    one, two = first.instruction, second.instruction
-    a, b = one.core, two.core
-    notes = []
-    for signal in getattr(a.sync.get("cross-core"), "sent", {}).values():
-        if signal.number > one.number and signal.pipe is not one.pipe:
-            notes.append(
-                f"the signal on line {_line(signal)} waits only for {signal.pipe.name}, not for {one.pipe.name}"
-            )
-    if a.kind == b.kind and not first.reads and not second.reads and _line(one) == _line(two):
-        offset = "get_subblockid()" if a.block == b.block else "get_block_idx()"
-        hint = f"both cores write the same bytes: offset the address by {offset}, or accumulate with set_atomic_add()"
-        return Remedy(hint, [], notes[:1])
-    if "ffts_cross_core_sync" not in a.launch.target.intrinsics:
-        return Remedy(
-            "give each core bytes of its own, or let the second poll a word that the first then writes", [], []
-        )
-    mode = 0 if a.block != b.block else 1 if a.kind == b.kind else 2
-    taken = {flag for core in (a, b) for _, flag in getattr(core.sync.get("cross-core"), "sent", {})}
-    flag = next((n for n in range(11) if n not in taken), 15)
-    pipe = one.pipe.name if one.pipe.index != S else "PIPE_FIX" if a.kind == "cube" else "PIPE_MTE3"
-    signal_call = f"ffts_cross_core_sync({pipe}, {1 | mode << 4 | flag << 8:#x})"
-    signal_call = f"pipe_barrier(PIPE_ALL), then {signal_call}" if one.pipe.index == S else signal_call
-    takes_pipe = "pipe" in a.launch.target.intrinsics["wait_flag_dev"].operands
-    wait_call = f"wait_flag_dev({'PIPE_S, ' * takes_pipe}{flag})"
-    senders = {0: f"every {a.kind} core", 1: "both vector cores", 2: f"the {a.kind} core{'s' * (a.kind == 'vector')}"}
-    hint = f"on {senders[mode]}, add {signal_call} (mode {mode}, id {flag}) after line {_line(one)}"
-    if mode == 0 and a.kind != b.kind:
-        hint += f" and {wait_call}; then pass it on to the {b.kind} cores in mode 2 before line {_line(two)}"
-    else:
-        hint += f", and {wait_call} before line {_line(two)}"
-    return Remedy(hint, [], notes[:1])

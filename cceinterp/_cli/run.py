@@ -44,7 +44,8 @@ class Reporter(Observer):
     def launch_finished(self, launch: Launch, report: Report) -> None:
         self.reports.append(report)
         self.show(report.diagnostics)
-        print(printable(summary(report)), file=sys.stderr)
+        if launch.completed or report.diagnostics:  # otherwise an exception ended it, whose traceback follows
+            print(printable(summary(report)), file=sys.stderr)
 
     def as_json(self) -> dict[str, object]:
         return {

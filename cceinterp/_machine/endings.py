@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cceinterp._diagnostics.finding import Diagnostic, Fault, listing, plural
 from cceinterp._diagnostics.sources import identity
-from cceinterp._machine.clocks import PIPES, S
+from cceinterp._machine.clocks import PIPES
 from cceinterp._machine.instruction import Awaited, Instruction
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def _blocked(launch: Launch) -> list[tuple[Instruction, Awaited]]:
         if core.polling and (poll := launch.checker.poll_of(core)):
             found.append(poll)
     # Root causes, which have a hint of their own, come before the waits that merely follow from them.
-    return sorted(found, key=lambda item: (not item[1].hint, item[0].pipe.index == S, item[0].number))
+    return sorted(found, key=lambda item: (not item[1].hint, not item[1].near, item[0].number))
 
 
 def deadlock(launch: Launch, unstarted: int) -> None:

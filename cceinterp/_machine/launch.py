@@ -46,7 +46,7 @@ class Launch:
         self.at_end: list[Callable[[], None]] = []  # checks for when every block has ended
         self.issued = 0
         self.instruction_limit = options.max_instructions
-        self.stopped = False
+        self.stopped = self.completed = False
 
     def _notify(self, diagnostic: Diagnostic) -> None:
         for observer in self.observers:

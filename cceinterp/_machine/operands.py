@@ -14,6 +14,7 @@ from cceinterp._machine.dtypes import DTYPES, as_integer, as_number
 from cceinterp._machine.pointer import Pointer
 from cceinterp._machine.region import Place
 from cceinterp._spec.enums import Enumerator, enumerator_name
+from cceinterp._spec.layout import Layout
 from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
 
 Form = tuple[Operand, ...]
@@ -65,9 +66,10 @@ class Decoder:
             elif operand.type == "pointers":
                 self.operands[operand.key] = tuple(self._place(operand, v, slot) for v in self._items(operand, value))
         self._check_dtypes()
+        self._check_doubles()
         for _, (operand, value) in given:
             if operand.layout:
-                self.operands.update(operand.layout.decode(self._integer(operand, value)))
+                self._unpack(operand, operand.layout, self._integer(operand, value))
             elif operand.type in INTEGER_TYPES:
                 self.operands[operand.key] = self._integer(operand, value)
             elif operand.type == "integers":
@@ -81,6 +83,17 @@ class Decoder:
 
     def _fault(self, code: str, operand: Operand, problem: str, hint: str) -> Fault:
         return Fault(code, f"{operand.name} of {self._intrinsic.name} {problem}", hint, operand=operand.name)
+
+    def _unpack(self, operand: Operand, layout: Layout, word: int) -> None:
+        self.operands.update(layout.decode(word))
+        if layout.constant and not word & ~layout.used & 0xF:
+            problem = f"is {word:#x}, which lacks the fixed bits {layout.constant:#x}"
+            hint = f'build it with ci.encode("{self._intrinsic.name}", ...); in Python, << binds less tightly than +'
+            self._warn(self._fault("operand", operand, problem, hint))
+
+    def _warn(self, fault: Fault) -> None:
+        fault.severity = "warning"
+        self.warnings.append(fault)
 
     def _items(self, operand: Operand, value: Any) -> Sequence[Any]:
         if isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim == 1):
@@ -141,6 +154,15 @@ class Decoder:
             rows = [row[0] if len(set(row)) == 1 else f"({', '.join(row)})" for row in intrinsic.dtypes]
             hint = f"it takes {listing(rows, 'or')}; convert the data, or use .cast(dtype) if only the type is wrong"
             raise Fault("dtype", f"{intrinsic.name} has no overload for {given}", hint)
+
+    def _check_doubles(self) -> None:
+        """Copies take any type, which would let NumPy's default dtype through unnoticed."""
+        floats = [place for place in self.operands.values() if isinstance(place, Place) and place.dtype.kind == "f"]
+        if len(floats) == 2 and sum(place.dtype.size == 8 for place in floats) == 1:
+            narrow, wide = sorted(floats, key=lambda place: place.dtype.size)
+            types = f"{wide.name} is float64 and {narrow.name} {narrow.dtype}"
+            message = f"{self._intrinsic.name} moves bytes unconverted, but {types}"
+            self._warn(Fault("dtype", message, f"make the array with dtype={narrow.dtype}; NumPy's default is float64"))
 
     def _integer(self, operand: Operand, value: Any) -> int:
         if (number := as_integer(value)) is None:

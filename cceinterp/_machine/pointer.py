@@ -119,7 +119,8 @@ class Pointer:
 
 def _offset(count: object) -> int:
     if (number := as_integer(count)) is None:
-        hint = "use // for division and int() for a float; to read several elements, use ci.peek(pointer, count)"
+        hint = "use // for division and int() for a float"
+        hint = "write pointer + n for pointer[n:]; ci.peek copies several elements" if type(count) is slice else hint
         raise abort(Fault("operand", f"a pointer moves by a whole number of elements, not {brief(count)}", hint), "+")
     return number
 

@@ -52,6 +52,7 @@ class Scheduler:
                     endings.deadlock(launch, launch.blocks - self._next_block)
             for check in launch.at_end:
                 check()
+            launch.completed = True
         finally:
             launch.stop()
             for suspended in self._greenlets.values():

@@ -57,7 +57,7 @@ def operand_table(intrinsic: Intrinsic, target: Target) -> Table:
 
 
 def layout_table(layout: Layout) -> Table:
-    rows = [("field", "bits", "unit", "meaning"), *((f.name, f.bits, f.unit, f.doc) for f in layout.fields)]
+    rows: Table = [("field", "bits", "unit", "meaning"), *((f.name, f.bits, f.unit, f.doc) for f in layout.fields)]
     return [*rows, ("(fixed)", "", "", f"the other bits hold {layout.constant:#x}")] if layout.constant else rows
 
 

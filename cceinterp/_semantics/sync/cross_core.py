@@ -45,9 +45,8 @@ class Counters(SyncState):
         rows = [f"{kind} counter {n}: {len(c.pending)}" for (kind, n), c in sorted(self.by_id.items()) if c.received]
         for (_, mode, flag), meeting in _fabric(self.core.launch).meetings.items():
             if signals := meeting.get(self.core):
-                rows.append(
-                    f"cross-core id {flag}, mode {mode}: {plural(len(signals), 'signal')} that other cores have yet to match"
-                )
+                count = plural(len(signals), "signal")
+                rows.append(f"cross-core id {flag}, mode {mode}: {count} that other cores have yet to match")
         return tuple(rows)
 
 
@@ -175,23 +174,41 @@ class WaitForSignal(Action):
 
     def awaited(self, instruction: Instruction) -> Awaited:
         core, (kind, flag) = instruction.core, self.name
-        what, launch = f"{kind} counter {flag}", core.launch
-        for (_, mode, sent), meeting in _fabric(launch).meetings.items():
+        what = f"{kind} counter {flag}"
+        for (_, mode, sent), meeting in _fabric(core.launch).meetings.items():
             if sent == flag and meeting and _would_reach(next(iter(meeting)), mode, core):
                 return _incomplete(what, meeting, mode)
-        others = [peer for peer in core.peers if peer is not core]
-        for peer in others:
-            for pending in (queued for pipe in peer.pipes for queued in pipe.queue):
-                if isinstance(action := pending.plan.action, Signal) and action.flag == flag:
-                    return Awaited(what, "", [(pending, f"its signal is queued behind a wait of {pending.pipe.name}")])
-        for (_, other), counter in _counters(core).by_id.items():
-            if counter.pending:
-                hint = f"a signal has arrived on id {other}: make the signal and the wait name the same id"
-                return Awaited(what, hint, [(counter.pending[0].signals[0], "this signal nearly matches")])
-        if any(not peer.returned for peer in others):
-            hint = "the other cores of the block wait too: check that each signals before it waits, on the right id"
-            return Awaited(what, "" if any(pipe.queue for peer in others for pipe in peer.pipes[1:]) else hint)
-        return Awaited(what, f"no core has a signal left for it: each wait on id {flag} needs a signal of its own")
+        for pending in (queued for peer in core.peers for pipe in peer.pipes for queued in pipe.queue):
+            if isinstance(action := pending.plan.action, Signal) and action.flag == flag:
+                return Awaited(what, "", [(pending, f"its signal is queued behind a wait of {pending.pipe.name}")])
+        return Awaited(what, *_no_signal(core, self.name))
+
+
+def _no_signal(core: Core, name: tuple[str, int]) -> tuple[str, list[tuple[Instruction, str]]]:
+    """Why no signal is on its way to a counter, and the one that comes closest."""
+    counters, flag = _counters(core).by_id, name[1]
+    sent = [(mode, signal) for peer in core.peers for (mode, n), signal in _counters(peer).sent.items() if n == flag]
+    if taken := counters[name].taken:
+        if ended := [signal for _, signal in sent if signal.core.returned]:
+            hint = f"it has taken {plural(taken, 'signal')} and the sender has ended: let both loops run equally often"
+            return hint, [(ended[0], "the last signal on this id")]
+    elif astray := [(mode, signal) for mode, signal in sent if mode < 3 and not _would_reach(signal.core, mode, core)]:
+        mode, signal = astray[0]
+        if signal.core is not core:
+            wanted = "2" if signal.core.kind != core.kind else "0 or 1"
+            hint = f"a mode {mode} signal from a {signal.core.kind} core does not reach this one: use mode {wanted}"
+            return hint, [(signal, f"this signal has the right id, but mode {mode}")]
+    if not taken:
+        for (_, other), counter in sorted(counters.items(), key=lambda item: item[1].taken):
+            if counter.pending and not counter.taken and counter.pending[0].signals[0].core.kind != core.kind:
+                hint = f"nothing has waited for the signal on id {other}: make the signal and the wait name the same id"
+                return hint, [(counter.pending[0].signals[0], "this signal nearly matches")]
+    others = [peer for peer in core.peers if peer is not core and not peer.returned]
+    if any(pipe.queue for peer in others for pipe in peer.pipes[1:]):
+        return "", []
+    if any(peer.kind != core.kind for peer in others):
+        return "the other cores of the block wait too: check that each signals before it waits, on the right id", []
+    return f"no core has a signal left for it: each wait on id {flag} needs a signal of its own", []
 
 
 def _would_reach(sender: Core, mode: int, receiver: Core) -> bool:

@@ -74,14 +74,17 @@ class Wait(Action):
     def awaited(self, instruction: Instruction) -> Awaited:
         core, key = instruction.core, self.key
         what = f"flag ({flag_arguments(key)})"
-        source = core.pipes[key[0]]
+        source, call = core.pipes[key[0]], f"set_flag({flag_arguments(key)})"
         for pending in (*source.armed, *source.queue):
             if isinstance(action := pending.plan.action, Set) and action.key == key:
                 if pending in source.armed:
                     hint = f"hset_flag fires after the next access of {source.name} to its memory; issue one after it"
                     return Awaited(what, hint, [(pending, "no such access follows this")])
-                return Awaited(what, "", [(pending, f"its set is queued behind a wait of {source.name}")])
-        call = f"set_flag({flag_arguments(key)})"
+                oldest = instruction.number == min(pipe.queue[0].number for pipe in core.pipes if pipe.queue)
+                hint = (
+                    f"if this is a loop's first round, prime the flag with {call} before the loop; or move its set up"
+                )
+                return Awaited(what, hint * oldest, [(pending, f"its set is queued behind a wait of {source.name}")])
         for other, flag in sorted(core.flags.items(), key=lambda item: _distance(key, item[0])):
             if flag.balance > 0 and flag.last_set and _distance(key, other) <= 1:
                 how = (
