@@ -39,11 +39,12 @@ class Profiler(Output):
     def follower(self, launch: Launch) -> Follower:
         return _LaunchProfile(self, launch)
 
-    def add(self, text: Text, verdicts: Verdicts) -> None:
+    def add(self, text: list[list[Span]], verdicts: Verdicts) -> None:
         with self._lock:
             if verdicts not in self._verdicts:
                 self._verdicts.append(verdicts)
-            self._show([*text, []])
+            if text:
+                self._show(text)
 
     def close(self) -> None:
         with self._lock:
@@ -69,7 +70,8 @@ class _LaunchProfile(Usage):
 
     def finished(self, report: Report, timeline: Timeline | None) -> None:
         self.close()
-        self._profiler.add(self._text(report, timeline), self._sync.verdicts(report))
+        stopped = not self._sync.whole and any(found.severity == "error" for found in report.diagnostics)
+        self._profiler.add([] if stopped else [*self._text(report, timeline), []], self._sync.verdicts(report))
 
     def _text(self, report: Report, timeline: Timeline | None) -> Text:
         chip = chip_of(report.target)

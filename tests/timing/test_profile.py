@@ -60,12 +60,25 @@ def test_other_targets_get_counts_and_bytes(target):
     assert "cycle" not in text and "advice" not in text
 
 
-def test_a_launch_that_a_finding_stops_says_so():
+def test_a_launch_that_an_error_stops_gets_no_profile():
     def body():
         vabs(ubuf(half, 0), ubuf(half, 0), 3, 1, 1, 8, 8)
         wait_flag(PIPE_MTE2, PIPE_V, 0)
 
-    assert "cut short" in profile_of(body, keep_going=True)
+    assert profile_of(body, keep_going=True) == ""
+
+
+def test_a_launch_that_is_interrupted_says_so():
+    @ci.kernel(core="vector")
+    def kernel():
+        vector_dup(ubuf(half, 0), 0, 3, 1, 1, 8, 8)
+        raise KeyboardInterrupt
+
+    def launch():
+        with pytest.raises(KeyboardInterrupt):
+            kernel[1]()
+
+    assert "cut short" in profile(launch)
 
 
 def adding(at, repeat):
