@@ -19,8 +19,9 @@ from cceinterp.ascendc._atoms import (
 )
 from cceinterp.ascendc._buffers import LocalMemAllocator, TBuf
 from cceinterp.ascendc._copies import DataCopy
-from cceinterp.ascendc._cube import Fixpipe, LoadData, LoadDataWithTranspose, Mmad
+from cceinterp.ascendc._cube import LoadData, LoadDataWithTranspose, Mmad
 from cceinterp.ascendc._enums import BlockMode, CO2Layout, DeqScale, HardEvent, Hardware, Location, RoundMode, TPosition
+from cceinterp.ascendc._fixpipe import Fixpipe
 from cceinterp.ascendc._layouts import (
     DNExtLayoutPtn,
     DNLayoutPtn,

@@ -78,20 +78,24 @@ def _named(name: str, doc: str, body: Callable[..., None]) -> Function[..., None
     return Function(body, 3)
 
 
+def _of_tensors(
+    name: str, intrinsic: str, template: Template, args: tuple[Any, ...], kind: type[Struct], **tensors: Any
+) -> None:
+    pointers = _pointers(name, **tensors)
+    extent, strides = _split(name, ", ".join(tensors), args, kind)
+    _issue(name, template, pointers, extent, lambda repeat: getattr(cce, intrinsic)(*pointers, repeat, *strides))
+
+
 def _binary(name: str, intrinsic: str) -> Function[..., None]:
     def body(template: Template, dst: Any, src0: Any, src1: Any, *extent: Any) -> None:
-        pointers = _pointers(name, dst=dst, src0=src0, src1=src1)
-        extent, strides = _split(name, "dst, src0, src1", extent, BinaryRepeatParams)
-        _issue(name, template, pointers, extent, lambda repeat: getattr(cce, intrinsic)(*pointers, repeat, *strides))
+        _of_tensors(name, intrinsic, template, extent, BinaryRepeatParams, dst=dst, src0=src0, src1=src1)
 
     return _named(name, f"{intrinsic} of two tensors.", body)
 
 
 def _unary(name: str, intrinsic: str) -> Function[..., None]:
     def body(template: Template, dst: Any, src: Any, *extent: Any) -> None:
-        pointers = _pointers(name, dst=dst, src=src)
-        extent, strides = _split(name, "dst, src", extent, UnaryRepeatParams)
-        _issue(name, template, pointers, extent, lambda repeat: getattr(cce, intrinsic)(*pointers, repeat, *strides))
+        _of_tensors(name, intrinsic, template, extent, UnaryRepeatParams, dst=dst, src=src)
 
     return _named(name, f"{intrinsic} of a tensor.", body)
 
