@@ -38,10 +38,11 @@ def across_cores(conflict: Conflict) -> Remedy:
 
 
 def _handed_over_before(write: Instruction, read: Instruction) -> bool:
-    """Whether the reader has taken a signal from the writer's pipe, so that this write is of a later round."""
+    """Whether the reader has taken each kind of signal of the writer's pipe, so that this write is of a later round."""
     counters = getattr(read.core.sync.get("cross-core"), "by_id", {})
     flags = {flag for (_, flag), signal in _signals(write.core).items() if signal.pipe is write.pipe}
-    return any(counter.taken for (_, flag), counter in counters.items() if flag in flags)
+    taken = [counter.taken for (_, flag), counter in counters.items() if flag in flags and counter.received]
+    return bool(taken) and all(taken)
 
 
 def _mode(sender: Core, receiver: Core) -> int:

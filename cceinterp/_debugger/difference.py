@@ -57,7 +57,14 @@ def compare(left: Array, right: Array, tolerance: float | None, width: int) -> l
     wrong = wrong.reshape(-1, wrong.shape[-1])
     rows, columns = (np.asarray(wrong.any(axis=axis)) for axis in (1, 0))
     lines.append(f"rows {ranges_text(rows)}; columns {ranges_text(columns)}")
-    return [*lines, *_block_map(wrong, width)]
+    return [*lines, *_block_map(wrong, width), *_transposed(a, b)]
+
+
+def _transposed(a: Array, b: Array) -> list[str]:
+    if a.ndim != 2 or a.shape[0] % _BLOCK or a.shape[1] % _BLOCK:
+        return []
+    blocks = a.reshape(-1, _BLOCK, a.shape[1] // _BLOCK, _BLOCK).swapaxes(1, 3).reshape(a.shape)
+    return ["they are equal once each 16 x 16 block is transposed"] * np.array_equal(blocks, b)
 
 
 def _marks(wrong: Array, height: int, length: int) -> Array:

@@ -42,6 +42,17 @@ def fields_text(fields: dict[str, int]) -> str:
     return "{" + ", ".join(f"{name}={value}" for name, value in fields.items()) + "}"
 
 
+def mask_text(instruction: Instruction) -> str:
+    """The mask that a vector instruction has captured, unless it is the full one: it is an operand in all but name."""
+    registers = instruction.plan.registers
+    words = [registers[name] for name in ("mask1", "mask0") if name in registers]
+    if registers.get("mask_count_mode") and words:
+        return f"mask: a count of {words[-1]:,} elements"
+    if all(word == 2**64 - 1 for word in words):
+        return ""
+    return f"mask: {sum(word.bit_count() for word in words)} lanes ({', '.join(map(hex, words))})"
+
+
 def call_text(instruction: Instruction) -> str:
     parts = []
     for operand, value, fields in _arguments(instruction):

@@ -9,7 +9,7 @@ from traceback import format_exception_only
 from cceinterp._debugger.breakpoints import Watchpoint
 from cceinterp._debugger.errors import one_line
 from cceinterp._debugger.frames import Frame
-from cceinterp._debugger.operands import call_text
+from cceinterp._debugger.operands import call_text, mask_text
 from cceinterp._debugger.session import Line, Session, Stop
 from cceinterp._debugger.timeline import Kind, Position, Timeline
 from cceinterp._debugger.values import cells, value_text
@@ -72,6 +72,8 @@ def position_lines(session: Session, prefix: str = "") -> Iterator[Line]:
         head += ", has run"
     yield [(head, "cyan")]
     yield from wrapped(call_text(instruction), session.console.width)
+    if mask := mask_text(instruction):
+        yield from wrapped(mask, session.console.width)
 
 
 def queue_lines(timeline: Timeline, core: Core) -> Iterator[Line]:

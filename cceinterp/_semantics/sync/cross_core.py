@@ -108,7 +108,8 @@ class Signal(Action):
     def execute(self, instruction: Instruction) -> bool:
         core, pipe = instruction.core, instruction.pipe
         released = pipe.released(instruction.number)
-        if pipe.index != S:  # it acts as a barrier; on the scalar pipe, that would reach all that is issued later
+        # ffts_cross_core_sync acts as a barrier too. On the scalar pipe, that would reach all that is issued later.
+        if pipe.index != S and self.mode != _INTRA_BLOCK:
             pipe.clock = released
         count = Count((instruction,), core.export(released))
         if self.mode == _INTRA_BLOCK:
