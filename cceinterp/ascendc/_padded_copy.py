@@ -74,7 +74,7 @@ def _padded(core: State, dst: Pointer, src: Pointer, p: Any, pad: Any) -> None:
         bits = _bits(src.dtype, pad.paddingValue) if isinstance(pad, DataCopyPadExtParams) else pad.paddingValue
         if size == 8 and bits:
             raise Fault("operand", "64-bit elements can be padded only with 0", "set paddingValue to 0")
-        (cce.set_pad_val_outtol1 if dst.space == "cbuf" else cce.set_mov_pad_val)(bits)
+        cce.set_mov_pad_val(bits)
     left, right = (count * max(size // 4, 1) for count in (pad.leftPadding, pad.rightPadding))
     if core.target == C220:
         intrinsic = getattr(cce, f"copy_{src.space}_to_{dst.space}_align_b{8 * min(size, 4)}")

@@ -104,6 +104,16 @@ def test_padding_on_the_way_to_l1():
     np.testing.assert_array_equal(found.reshape(2, 16), np.pad(x[:, :5], ((0, 0), (2, 9)), constant_values=1.5))
 
 
+@pytest.mark.parametrize("target", [C220, C310])
+@pytest.mark.parametrize(("stored", "expected"), [(10, []), (12, ["uninitialized"])])
+def test_padding_without_a_value_matters_only_if_it_is_stored(target, stored, expected):
+    copies = (
+        lambda d, s: DataCopyPad(d, s, (1, 10, 0, 0), (False, 0, 11, 0)),
+        lambda d, s: DataCopyPad(d, s, (1, stored, 0, 0)),
+    )
+    assert codes(through_ub, np.ones(5, np.float16), np.zeros(6, np.float16), *copies, 32, target=target) == expected
+
+
 @pytest.mark.parametrize("set_value", [lambda: SetPadValue[half](3), lambda: SetPadValue(half(3))])
 @pytest.mark.parametrize("target", [C220, C310])
 def test_the_pad_value_can_be_set_beforehand(target, set_value):
