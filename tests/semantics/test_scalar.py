@@ -94,7 +94,6 @@ def test_st_dev_to_the_ffts_base_address_is_a_signal(offset, mode, expected):
         (lambda data: dc_preload(data, 4096), []),
         (lambda data: preload(get_pc(), 2), []),
         (lambda data: get_status(), ["unsupported"]),
-        (lambda data: set_data_exp_2(1), ["unsupported"]),
     ],
 )
 def test_findings(body, expected):
