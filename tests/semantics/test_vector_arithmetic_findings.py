@@ -219,3 +219,19 @@ def test_the_overloads_with_stride_modes_that_ascend_c_calls(name):
     short, long = (run(lambda m=modes: intrinsic(*operands, *m), memory=memory) for modes in ((), (False, False)))
     np.testing.assert_array_equal(long.memory["ubuf"], short.memory["ubuf"])
     assert codes(lambda: intrinsic(*operands, False, True), memory=memory) == ["unsupported"]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "mode", "mask", "expected"),
+    [
+        (float32, cce.set_mask_norm, (15, 0), ["operand"]),
+        (half, cce.set_mask_count, (15, 0), ["operand"]),
+        (half, cce.set_mask_norm, (15, 0), []),
+        (float32, cce.set_mask_norm, (15, 1), []),
+        (float32, cce.set_mask_norm, (0, 0), []),
+        (half, cce.set_mask_count, (0, 0), []),
+    ],
+)
+def test_swapped_words_of_the_mask_draw_a_warning(dtype, mode, mask, expected):
+    found = run(lambda: (mode(), cce.set_vector_mask(*mask), cce.vadd(*three(dtype), *TWO)), keep_going=True)
+    assert [(each.code, each.severity) for each in found.diagnostics] == [(code, "warning") for code in expected]

@@ -16,6 +16,7 @@ from cceinterp._machine.region import MAX_REGION_BYTES, Place, Region
 BLOCK = 32
 BLOCKS = 8  # in one repeat of the widest operand
 REPEAT = BLOCK * BLOCKS
+_WORD = 64  # lanes in each word of the mask
 
 
 def set_vector_mask(op: Op, *, mask0: int, mask1: int | None = None) -> Action:
@@ -30,6 +31,13 @@ def counting(op: Op) -> bool:
 @lru_cache(maxsize=1024)
 def _bits(mask1: int, mask0: int) -> Array:
     return np.unpackbits(np.array([mask0, mask1], "<u8").view(np.uint8), bitorder="little").astype(bool)
+
+
+def _check_word_order(op: Op) -> None:
+    """For an instruction to which only the low word of the mask matters."""
+    if not op.register("mask0") and (high := op.register("mask1")):
+        message = f"{op.name} does nothing: it goes by the mask's low word, which is 0, not its high word {high:#x}"
+        op.warn("operand", message, f"the high word comes first, so call set_vector_mask(0, {high:#x})")
 
 
 class Lanes:
@@ -63,6 +71,8 @@ class Lanes:
                 self.mask = (np.arange(total + -total % count) < total).reshape(-1, count)
         elif masked and not (bits := _bits(op.register("mask1"), op.register("mask0"))[:count]).all():
             self.mask = bits[None]
+        if masked and (counting(op) or (repeat and count <= _WORD)):
+            _check_word_order(op)
         self.repeats = repeat
         self.count = count  # lanes per repeat
         ratio = widest // min(sizes)
