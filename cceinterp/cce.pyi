@@ -1202,16 +1202,16 @@ def set_ctrl(config: SupportsIndex) -> None:
     """Sets the control register: rounding and saturation modes."""
 
 def set_data_exp_0(config: SupportsIndex) -> None:
-    """Arms a hardware exception on accesses to a range of UB."""
+    """Arms or disarms an exception on the chosen kinds of access to a range of UB."""
 
 def set_data_exp_1(config: SupportsIndex) -> None:
-    """Arms a hardware exception on accesses to a range of UB."""
+    """Arms or disarms an exception on the chosen kinds of access to a range of UB."""
 
 def set_data_exp_2(config: SupportsIndex) -> None:
-    """Arms a hardware exception on accesses to a range of UB."""
+    """Arms or disarms an exception on the chosen kinds of access to a range of UB."""
 
 def set_data_exp_3(config: SupportsIndex) -> None:
-    """Arms a hardware exception on accesses to a range of UB."""
+    """Arms or disarms an exception on the chosen kinds of access to a range of UB."""
 
 def set_deqscale(config: SupportsFloat) -> None:
     """Sets DEQSCALE: a half for vconv_deq, a packed word for vconv_deqs162b8, or a table's UB address / 32 for vconv_vdeqs162b8."""

@@ -232,3 +232,11 @@ def test_get_fpc_returns_what_was_set():
         return cce.get_fpc()
 
     assert run(body, core="cube").value == 0x0203
+
+
+def test_an_overlap_of_nz_output_names_the_unit_of_the_stride():
+    def body(gm):
+        cce.copy_matrix_cc_to_gm(gm, cc(float32, 0), 0, 32, 16, 16, 16, 0, 0, 0, False, False)
+
+    outcome = run(body, np.zeros(512, np.float32), core="cube", memory={"cc": noise(0, 2048)}, keep_going=True)
+    assert outcome.codes == ["overlap"] and "32 bytes without NZ2ND_EN" in outcome.diagnostics[0].hint

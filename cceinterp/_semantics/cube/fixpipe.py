@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -71,7 +71,8 @@ def fixpipe(
         steps = matrices["src_nd_stride"] * SIDE * _L0C_ROW, matrices["dst_nd_stride"] * bits // 8
         row = dst_stride_dst_d * bits // 8
         geometry = _Geometry("nd", m_size, n_size, src_stride * _L0C_ROW, row, matrices["nd_num"], *steps)
-    return _transfer(op, [dst], geometry, packed=packed, **rest)
+    unit = "counts elements" if nz2nd_en else "counts 32 bytes without NZ2ND_EN"
+    return _transfer(op, [dst], geometry, f"dstStride_dst_D {unit}", packed=packed, **rest)
 
 
 def fixpipe_3510(
@@ -104,7 +105,7 @@ def fixpipe_3510(
         )
     peers = (1, 2) if dual_dst_ctl else (1 + sub_blockid,)
     places = [dst.on_peer(peer) for peer in peers] if dst.space == "ubuf" else [dst]
-    return _transfer(op, places, geometry, halves=dual_dst_ctl, **rest)
+    return _transfer(op, places, geometry, "loop_dst_stride counts elements", halves=dual_dst_ctl, **rest)
 
 
 def _row_stride(op: Op, m: int, unit_flag: int) -> int:
@@ -120,6 +121,7 @@ def _transfer(
     op: Op,
     places: list[Place],
     geometry: _Geometry,
+    stride_unit: str,
     *,
     src: Place,
     unit_flag_mode: int,
@@ -153,11 +155,15 @@ def _transfer(
 
         return call
 
+    def aliasing(reads: Sequence[Region], writes: Sequence[Region]) -> list[Fault]:
+        faults = overlap.distinct(reads, writes)
+        return [Fault(f.code, f.message, f"{f.hint}; {stride_unit}", operand=places[0].name) for f in faults]
+
     compute, flow = through(convert.apply, _pack_nibbles, dtype), through(lanes, np.maximum, Tag)
     reads, gate = [source, *convert.tables], unit_flag_gate(unit_flag_mode, source, produces=False)
     if places[0].space == "gm":
-        return to_gm(op, reads, targets[0], compute, flow, aliasing=overlap.distinct, gate=gate)
-    return Effect(reads, targets, compute, flow, aliasing=overlap.distinct, gate=gate)
+        return to_gm(op, reads, targets[0], compute, flow, aliasing=aliasing, gate=gate)
+    return Effect(reads, targets, compute, flow, aliasing=aliasing, gate=gate)
 
 
 def _pack_nibbles(low: Array, high: Array) -> Array:
