@@ -26,8 +26,6 @@ TYPES = {
     **{f"s{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
     **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
 }
-# Where the table is not what the vendor's own libraries rely on.
-PIPES = {"set_va_reg_sb": "S"}  # they set VA registers and use them with no barrier, so these are taken at issue
 
 
 def takes(intrinsic: Intrinsic, entry: str) -> bool:
@@ -46,7 +44,7 @@ def takes(intrinsic: Intrinsic, entry: str) -> bool:
 
 
 def differences(row: Mapping[str, str], intrinsic: Intrinsic) -> Iterator[str]:
-    if intrinsic.pipe != PIPES.get(intrinsic.name, row["pipe"].removeprefix("PIPE_")):
+    if intrinsic.pipe != row["pipe"].removeprefix("PIPE_"):
         yield f"runs on PIPE_{intrinsic.pipe}, not {row['pipe']}"
     if intrinsic.core != row["core"]:
         yield f"is for the core {intrinsic.core}, not {row['core']}"
