@@ -42,10 +42,21 @@ class DType:
     def __repr__(self) -> str:
         return self.name
 
+    def __eq__(self, other: object) -> bool:
+        """As NumPy's dtypes, it equals whatever names the same type."""
+        try:
+            return self is as_dtype(other)
+        except Fault:
+            return False
+
+    __hash__ = object.__hash__
+
     def __reduce__(self) -> tuple[Any, ...]:
         return as_dtype, (self.dtype if self is not void else "void",)
 
     def __call__(self, value: Any) -> Any:
+        if self.kind in "iu" and hasattr(value, "space"):  # a pointer
+            value = int(value)
         try:
             return self.from_storage(self.to_storage(value))
         except Fault as fault:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cceinterp._diagnostics.finding import CODES, brief, suggestion
@@ -56,19 +57,19 @@ def _checked(name: str, value: Any) -> Any:
     if name == "ignore":
         codes = (value,) if isinstance(value, str) or not isinstance(value, Iterable) else tuple(value)
         for code in codes:
-            if code not in _IGNORABLE:
+            if not isinstance(code, str) or code not in _IGNORABLE:
                 raise ValueError(f"cannot ignore {brief(code)}: no such finding.{suggestion(str(code), _IGNORABLE)}")
         return codes
     if name == "schedule":
         if not isinstance(value, str) or not re.fullmatch(r"eager|lazy|random:[0-9]{1,30}", value):
             raise ValueError(f"the schedule is eager, lazy or random:SEED (such as random:1), not {brief(value)}")
     elif isinstance(default, bool):
-        if value not in (True, False):
+        if getattr(value, "ndim", 0) or value not in (True, False):
             raise ValueError(f"{name} is True or False, not {brief(value)}")
         return bool(value)
     elif value is not None or default is not None:
         number = name.endswith("_rate") and isinstance(value, float)
-        if isinstance(value, bool) or not (number or hasattr(value, "__index__")) or not 0 < value < 2**63:
+        if isinstance(value, bool) or not (number or isinstance(value, Integral)) or not 0 < value < 2**63:
             raise ValueError(
                 f"{name} is a positive {'number' if name.endswith('_rate') else 'integer'}, not {brief(value)}"
             )

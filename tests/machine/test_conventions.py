@@ -141,3 +141,15 @@ def test_layouts_follow_the_index_formulas(dtype):
         np.testing.assert_array_equal(getattr(ci.layouts, f"from_{name}")(flat, matrix.shape), matrix)
     with pytest.raises(ValueError, match="elements"):
         ci.layouts.from_zz(np.zeros(3), (16, 16))
+
+
+def test_a_dtype_equals_numpys_and_casts_a_pointer():
+    assert half == np.float16 and np.float32 == float32 and int8 == np.dtype("i1") and {half: 1}[half]
+    assert half != bfloat16 and uint16 != bfloat16 and uint8 != void and half != 3 and half != [1]
+    assert uint64(ubuf(half, 64)) == 64
+
+
+@pytest.mark.parametrize("name", ["keep_going", "cores", "ignore"])
+def test_an_array_is_no_value_of_an_option(name):
+    with pytest.raises(ValueError, match="an array of shape"):
+        ci.options(**{name: np.ones((2, 2), int)})
