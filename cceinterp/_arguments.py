@@ -28,6 +28,8 @@ def host_array(value: Any, name: str) -> HostArray | None:
         from cceinterp._dlpack import from_dlpack
 
         array, dtype = from_dlpack(value, name)
+        if (base := getattr(value, "_base", None)) is not None:  # PyTorch's view, which may be a temporary
+            owner = base
     elif isinstance(value, np.generic):
         return None
     else:

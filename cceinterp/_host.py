@@ -16,15 +16,20 @@ from cceinterp._machine.pointer import Pointer, checked_dtype
 
 def options(**changes: Any) -> AbstractContextManager[None]:
     """Sets options for the launches inside a `with` block; docs/api.md lists them."""
-    changed(Options(), changes)  # so that a wrong one fails here
-    return configured(**changes)
+    checked = changed(Options(), changes)  # so that a wrong one fails here
+    return configured(**{name: getattr(checked, name) for name in changes})
 
 
 def empty(shape: int | tuple[int, ...], dtype: Any) -> Array:
     """A poisoned GM array whose bytes count as unwritten until a kernel, or the host, writes them."""
     from cceinterp._machine.host import poisoned
 
-    return poisoned(shape, checked_dtype(dtype, "empty").dtype)
+    element = checked_dtype(dtype, "ci.empty").dtype
+    try:
+        return poisoned(shape, element)
+    except (TypeError, ValueError, MemoryError) as error:
+        message = f"ci.empty cannot make an array of shape {brief(shape)}: {error}"
+        raise abort(Fault("operand", message, "call it as ci.empty((rows, columns), dtype)"), "ci.empty") from None
 
 
 def _array(value: Any, name: str) -> Any:
@@ -42,6 +47,8 @@ def written(array: Any) -> Array:
     """Which elements have been written: all, unless the array is from ci.empty."""
     from cceinterp._machine.gm import GlobalArray
 
+    if isinstance(array, np.ndarray) and not array.flags.c_contiguous:
+        return _written_in_view(array)
     found = _array(array, "ci.written")
     memory = GlobalArray("array", found, 0)
     shape = tuple(getattr(array, "shape", (memory.size // found.dtype.size,)))
@@ -49,6 +56,16 @@ def written(array: Any) -> Array:
         return np.ones(shape, bool)
     memory.refresh(0, memory.size)
     return np.asarray(~memory.shadow.reshape(*shape, found.dtype.size).any(axis=-1))
+
+
+def _written_in_view(view: Array) -> Array:
+    from cceinterp._machine.footprint import offsets
+    from cceinterp._machine.host import bytes_at
+
+    starts = offsets(view.shape, view.strides)
+    first = int(starts.min())
+    span = written(bytes_at(view.ctypes.data + first, int(starts.max()) - first + view.itemsize))
+    return np.asarray(span[(starts - first)[..., None] + np.arange(view.itemsize)].all(axis=-1))
 
 
 def address(array: Any) -> int:

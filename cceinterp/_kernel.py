@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import linecache
 from collections.abc import Callable
 from functools import partial, update_wrapper
 from typing import TYPE_CHECKING, Any
@@ -59,4 +60,13 @@ def check_placement(core: Any, target: Any) -> None:
 def kernel(core: str | None = None, target: str = "dav-c220") -> Callable[[Callable[..., object]], Kernel]:
     """Marks a function as a kernel for "cube", "vector" or "mix" cores. A coupled target ignores `core`."""
     check_placement(None if callable(core) else core, "dav-c220" if callable(core) else target)
-    return lambda function: Kernel(function, "coupled" if TARGETS[target] else str(core), target)
+
+    def mark(function: Callable[..., object]) -> Kernel:
+        if not callable(function):
+            hint = 'write @ci.kernel(core="...") above a def'
+            raise host_error(Fault("operand", f"a kernel is a function, not {brief(function)}", hint), "kernel")
+        if code := getattr(function, "__code__", None):
+            linecache.checkcache(code.co_filename)  # its module may have been edited and loaded again
+        return Kernel(function, "coupled" if TARGETS[target] else str(core), target)
+
+    return mark

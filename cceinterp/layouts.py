@@ -5,10 +5,14 @@ A fractal is 16 by C0 elements, where C0 is 32 bytes' worth. In L0C it is always
 
 from __future__ import annotations
 
+from contextlib import suppress
+from operator import index
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from cceinterp._diagnostics.finding import brief
 
 __all__ = ["from_nz", "from_zn", "from_zz", "to_nz", "to_zn", "to_zz"]
 
@@ -16,27 +20,36 @@ __all__ = ["from_nz", "from_zn", "from_zz", "to_nz", "to_zn", "to_zz"]
 _ORDER = {"zz": (0, 2, 1, 3), "zn": (0, 2, 3, 1), "nz": (2, 0, 1, 3)}
 
 
-def _grid(layout: str, shape: tuple[int, ...], itemsize: int, c0: int | None) -> tuple[int, int, int, int]:
-    if len(shape) != 2 or min(shape) < 0:
-        raise ValueError(f"a fractal layout needs a matrix of two dimensions, not the shape {shape}")
-    c0 = 32 // itemsize if c0 is None else c0
-    if c0 < 1:
-        raise ValueError(f"c0 must be positive, not {c0}")
-    rows, columns = (c0, 16) if layout == "zn" else (16, c0)
+def _sides(shape: Any) -> tuple[int, int]:
+    with suppress(TypeError, ValueError):
+        height, width = map(index, shape)
+        if min(height, width) >= 0:
+            return height, width
+    raise ValueError(f"a fractal layout needs a matrix of two dimensions, not the shape {brief(shape)}")
+
+
+def _grid(layout: str, shape: tuple[int, int], itemsize: int, c0: int | None) -> tuple[int, int, int, int]:
+    if c0 is None:
+        if not 0 < itemsize <= 32:
+            raise ValueError(f"a fractal holds elements of 1 to 32 bytes, not of {itemsize}")
+        c0 = 32 // itemsize
+    if not isinstance(c0, int | np.integer) or c0 < 1:
+        raise ValueError(f"c0 must be a positive integer, not {brief(c0)}")
+    rows, columns = (int(c0), 16) if layout == "zn" else (16, int(c0))
     return -(-shape[0] // rows), rows, -(-shape[1] // columns), columns
 
 
 def _to(layout: str, matrix: ArrayLike, c0: int | None) -> NDArray[Any]:
     matrix = np.asarray(matrix)
-    grid = _grid(layout, matrix.shape, matrix.itemsize, c0)
+    grid = _grid(layout, _sides(matrix.shape), matrix.itemsize, c0)
     padded = np.zeros((grid[0] * grid[1], grid[2] * grid[3]), matrix.dtype)
     padded[: matrix.shape[0], : matrix.shape[1]] = matrix
     return padded.reshape(grid).transpose(_ORDER[layout]).reshape(-1)
 
 
 def _from(layout: str, flat: ArrayLike, shape: tuple[int, int], c0: int | None) -> NDArray[Any]:
-    flat = np.asarray(flat).reshape(-1)
-    grid, order = _grid(layout, tuple(shape), flat.itemsize, c0), _ORDER[layout]
+    flat, shape = np.asarray(flat).reshape(-1), _sides(shape)
+    grid, order = _grid(layout, shape, flat.itemsize, c0), _ORDER[layout]
     rows, columns = grid[0] * grid[1], grid[2] * grid[3]
     if flat.size < rows * columns:
         raise ValueError(

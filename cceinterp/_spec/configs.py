@@ -22,7 +22,7 @@ def _layouts(target: str) -> dict[str, Layout]:
 
 def find_layout(name: str, target: str | None = None) -> Layout:
     """Without a target, the first that has a config of this name."""
-    if target is not None and target not in target_names():
+    if target is not None and not (isinstance(target, str) and target in target_names()):
         raise ValueError(f"there is no target {brief(target)}; the targets are {listing(target_names())}")
     if not isinstance(name, str):
         raise TypeError(f"a packed config is named by a string such as 'set_nd_para', not {brief(name)}")
