@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import signal
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
@@ -49,7 +51,8 @@ class Child:
         return message, code, detail, body[:depth], body[depth:]
 
     def close(self) -> None:
-        self._process.kill()
+        with suppress(OSError):
+            os.killpg(self._process.pid, signal.SIGKILL)  # with any processes that the kernel has started
         for pipe in (self._to, self._from):
             with suppress(OSError):
                 pipe.close()

@@ -27,6 +27,7 @@ from cceinterp._spec.index import TARGETS
 
 PathLike = str | os.PathLike[str]
 _MACRO = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?", re.ASCII)
+_RELATIVE_PATHS = "a relative path starts from the working directory; Path(__file__).parent is the script's"
 
 
 class CompiledFunction:
@@ -36,7 +37,7 @@ class CompiledFunction:
         self.__name__ = self.__qualname__ = entry.name
         self.__signature__ = python_signature(entry.parameters)
         self.__doc__ = f"Compiled from {display_path(entry.where.file)}:{entry.where.line}."
-        self._entry, self._in_gm = entry, in_gm
+        self._in_gm = in_gm
         self._places = {
             kind: (program, number)
             for kind, program in programs.items()
@@ -154,8 +155,7 @@ def _include_options(include: Any) -> Iterator[str]:
     several = isinstance(include, Iterable) and not isinstance(include, str | bytes)
     for given in include if several else () if include is None else (include,):
         if not os.path.isdir(folder := _path(given, "an entry of include")):
-            hint = "a relative path starts from the working directory; Path(__file__).parent is the script's"
-            raise refusal(f"the include directory {folder} does not exist", hint)
+            raise refusal(f"the include directory {folder} does not exist", _RELATIVE_PATHS)
         yield f"-I{folder}"
 
 
@@ -183,7 +183,6 @@ def compile(
     check_placement(core, target)
     source = _path(path, "the source")
     if not os.path.isfile(source) or not os.access(source, os.R_OK):
-        hint = "a relative path starts from the working directory; Path(__file__).parent is the script's"
-        raise refusal(f"{source} is not a file that can be read", hint)
+        raise refusal(f"{source} is not a file that can be read", _RELATIVE_PATHS)
     options = (*_include_options(include), *_define_options(define))
     return Module(Source(find_compiler(), source, target, options), "coupled" if TARGETS[target] else str(core))

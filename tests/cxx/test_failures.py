@@ -1,7 +1,10 @@
 """A kernel that goes wrong is a finding at its line, and leaves no process behind."""
 
+import os
 import platform
+import select
 import subprocess
+from functools import partial
 
 import numpy as np
 import pytest
@@ -60,3 +63,13 @@ def test_processes_that_are_still_running_end_with_the_launch(fails, findings, m
 
 def test_idle_processes_end_with_the_launch(fails):
     assert fails[1](99, 0, np.zeros(1, np.int32)).diagnostics == []
+
+
+def test_a_process_that_the_kernel_starts_ends_with_the_launch(compiled, monkeypatch):
+    kernel, out = compiled("failures.cce").fails, np.zeros(1, np.int32)
+    ours, theirs = os.pipe()  # it closes when the last process that has inherited it ends
+    monkeypatch.setattr(subprocess, "Popen", partial(subprocess.Popen, pass_fds=[theirs]))
+    kernel[1](15, 0, out)
+    os.close(theirs)
+    with open(ours, "rb") as pipe:
+        assert out[0] > 1 and select.select([pipe], [], [], 30)[0]
