@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from cceinterp._debugger.breaking import parse_line
-from cceinterp._debugger.commands import COMMANDS, command, command_name, misuse, no_arguments
+from cceinterp._debugger.commands import COMMANDS, command, command_name, misuse, no_arguments, split_line
 from cceinterp._debugger.errors import CommandError
 from cceinterp._debugger.lines import line_count
 from cceinterp._debugger.session import Line, Session
 from cceinterp._debugger.stops import frame_line, label, position_lines, queue_lines, where
 from cceinterp._debugger.timeline import Kind, Position, core_number
-from cceinterp._debugger.windows import positive
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.sources import display_path, source_line
 from cceinterp._machine.dtypes import as_integer
@@ -61,20 +60,16 @@ def _select_frame(session: Session, level: int) -> None:
     session.say(frame_line(frame, f"{level}  {frame.function} at "))
 
 
-def _levels(session: Session, text: str) -> int:
-    return positive(session.scope().evaluate(text), "N") if text else 1
-
-
 @command("up [N]", repeats=True)
 def up(session: Session, text: str) -> None:
     """Select the caller's frame."""
-    _select_frame(session, session.level + _levels(session, text))
+    _select_frame(session, session.level + session.count(text))
 
 
 @command("down [N]", repeats=True)
 def down(session: Session, text: str) -> None:
     """Select the callee's frame."""
-    _select_frame(session, session.level - _levels(session, text))
+    _select_frame(session, session.level - session.count(text))
 
 
 @command("frame", "f")
@@ -112,7 +107,7 @@ def list_source(session: Session, text: str) -> None:
 def history(session: Session, text: str) -> None:
     """Show the last 10 instructions, or N, and how far back the history reaches."""
     timeline = session.timeline
-    count = min(_levels(session, text), timeline.last + 1) if text else _LISTED
+    count = min(session.count(text), timeline.last + 1) if text else _LISTED
     issues = (moment for moment in timeline.backwards() if moment.kind is Kind.ISSUE)
     for moment in reversed(list(islice(issues, count))):
         instruction = moment.position.instruction
@@ -135,7 +130,7 @@ def show_help(session: Session, text: str) -> None:
     if text in INTRINSICS:
         session.say(*_intrinsic_help(session, text))
     elif text:
-        known = COMMANDS[command_name(text)]
+        known = COMMANDS[command_name(split_line(text)[0])]
         short = f"  (short: {', '.join(known.short)})" if known.short else ""
         session.say(
             [(known.usage, "bold"), (short, "")], *filter(None, (inspect.getdoc(known.handler) or "").split("\n"))

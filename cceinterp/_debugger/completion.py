@@ -9,7 +9,6 @@ from cceinterp._debugger.breaking import BREAKABLE
 from cceinterp._debugger.commands import COMMANDS, command_name, split_line
 from cceinterp._debugger.info import TOPICS
 from cceinterp._debugger.session import Session
-from cceinterp._debugger.windows import LAYOUTS
 from cceinterp._spec.index import INTRINSICS
 
 _EXPRESSIONS = ("print", "x", "matrix", "diff", "save", "who", "display", "set", "watch", "rwatch")
@@ -23,7 +22,7 @@ def _candidates(session: Session, before: str) -> Iterable[str]:
     if dotted := re.search(r"([A-Za-z_][\w.]*)\.$", before):
         return dir(session.scope().evaluate(dotted[1]))
     if name in _EXPRESSIONS or (name == "break" and re.search(r"\bif\b", text)):
-        return (*session.scope().names, *(LAYOUTS if name == "matrix" else ()))
+        return session.scope().names
     choices = {"break": BREAKABLE, "help": (*COMMANDS, *INTRINSICS), "info": tuple(TOPICS), "goto": ("now", "end")}
     return () if text else choices.get(name, ())
 

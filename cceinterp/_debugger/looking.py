@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import ast
-import io
 import os
 import re
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -23,6 +21,7 @@ from cceinterp._debugger.values import UNDEFINED, cells, grid, is_numeric, value
 from cceinterp._debugger.windows import LAYOUTS, positive
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._machine.dtypes import DTYPES, Array, DType, as_dtype
+from cceinterp._whole_file import whole_file
 
 _MOST_EXAMINED = 65536
 _READERS_SHOWN = 10
@@ -49,7 +48,7 @@ def print_value(session: Session, text: str) -> None:
     the code that launched the kernel, `matrix(...)`, `np`, `ci`, and $1, $2, ... for the values printed.
     """
     expression = text.removeprefix("/x")
-    if not expression:
+    if not expression or expression.startswith("/"):
         raise misuse("print")
     scope = session.scope()
     value = scope.evaluate(expression)
@@ -149,20 +148,6 @@ def diff(session: Session, text: str) -> None:
         session.say("(this reads unwritten memory)")
 
 
-def _write_whole(path: str, data: bytes) -> None:
-    final = os.path.realpath(os.path.expanduser(path))
-    draft = f"{final}.{os.getpid()}.part"
-    try:
-        with open(draft, "wb") as stream:
-            stream.write(data)
-        os.replace(draft, final)
-    except OSError as error:
-        raise CommandError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
-
-
 @command("save PATH EXPR")
 def save(session: Session, text: str) -> None:
     """Write an array to a .npy file, or its bytes to a .bin file.
@@ -179,12 +164,15 @@ def save(session: Session, text: str) -> None:
         raise CommandError(
             f"{brief(value)} is not an array: use matrix(POINTER, ROWS, COLS) or ci.peek(POINTER, COUNT)"
         )
-    if path.lower().endswith(".npy"):
-        array = array.astype(np.float32) if array.dtype.name == "bfloat16" else array
-        np.save(stream := io.BytesIO(), array)
-        _write_whole(path, stream.getvalue())
-    else:
-        _write_whole(path, array.tobytes())
+    try:
+        with whole_file(os.path.expanduser(path), "wb") as stream:
+            if path.lower().endswith(".npy"):
+                array = array.astype(np.float32) if array.dtype.name == "bfloat16" else array
+                np.save(stream, array)
+            else:
+                stream.write(array.tobytes())
+    except OSError as error:
+        raise CommandError(f"cannot write {path}: {error.strerror or error}") from None
     session.say(f"Wrote {' x '.join(map(str, array.shape)) or 1} {array.dtype} to {path}.")
 
 

@@ -9,7 +9,6 @@ from cceinterp._debugger.errors import CommandError, Quit, Restart
 from cceinterp._debugger.session import Session, Stop
 from cceinterp._debugger.stops import announce
 from cceinterp._debugger.timeline import Kind
-from cceinterp._debugger.windows import positive
 from cceinterp._diagnostics.finding import brief
 
 
@@ -23,10 +22,6 @@ def _jump(session: Session, index: int, *notes: str) -> None:
     announce(session, Stop(notes=list(notes)))
 
 
-def _count(session: Session, text: str) -> int:
-    return positive(session.scope().evaluate(text), "N") if text else 1
-
-
 def _depth(session: Session) -> int:
     """How many of the kernel's frames lead to the selected one."""
     return max(len(session.position.frames) - session.level, 1)
@@ -38,7 +33,7 @@ def step(session: Session, text: str) -> None:
 
     It follows the order of issue, whichever core comes next.
     """
-    _travel(session, motions.steps(_count(session, text)))
+    _travel(session, motions.steps(session.count(text)))
 
 
 @command("next", "n", repeats=True)
@@ -78,7 +73,7 @@ def reverse_step(session: Session, text: str) -> None:
 
     Memory, registers, flags and queues are as they were, and breakpoints and watchpoints fire. The past is read-only.
     """
-    _travel(session, motions.steps(_count(session, text), backward=True))
+    _travel(session, motions.steps(session.count(text), backward=True))
 
 
 @command("reverse-continue", "rc", repeats=True)
@@ -108,7 +103,7 @@ def goto(session: Session, text: str) -> None:
         raise misuse("goto")
     if launch is None:
         raise CommandError("no kernel has run")
-    number = None if text == "end" else _count(session, text.removeprefix("#")) if text else session.writer
+    number = None if text == "end" else session.count(text.removeprefix("#")) if text else session.writer
     if number is not None and number <= launch.issued:
         return _jump(session, _recorded(session, number))
     if not launch.stopped:

@@ -23,7 +23,7 @@ from cceinterp._debugger.frames import Frame
 from cceinterp._debugger.operands import operand_values
 from cceinterp._debugger.timeline import Position, Timeline
 from cceinterp._debugger.values import value_text
-from cceinterp._debugger.windows import Window, open_window, positive
+from cceinterp._debugger.windows import LAYOUTS, Window, open_window, positive
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT, ScalarUnit
@@ -65,7 +65,7 @@ def _exit(*_: object) -> None:
 @cache
 def _provided() -> dict[str, Any]:
     public = {name: value for name, value in vars(cce).items() if not name.startswith("_")}
-    return public | {"np": np, "ci": cceinterp, "exit": _exit, "quit": _exit}
+    return public | {layout: layout for layout in LAYOUTS} | {"np": np, "ci": cceinterp, "exit": _exit, "quit": _exit}
 
 
 class _Names(SimpleNamespace):

@@ -13,6 +13,7 @@ from cceinterp._debugger.frames import Frame
 from cceinterp._debugger.recorder import Recorder
 from cceinterp._debugger.scope import Scope
 from cceinterp._debugger.timeline import Kind, Moment, Position, Timeline
+from cceinterp._debugger.windows import positive
 from cceinterp._diagnostics.render import Span
 from cceinterp._machine.core import Core
 from cceinterp._machine.launch import Launch
@@ -107,6 +108,10 @@ class Session:
 
     def scope(self) -> Scope:
         return Scope(self, self.position, self.frame)
+
+    def count(self, text: str) -> int:
+        """The N of a command, which is 1 if it is left out."""
+        return positive(self.scope().evaluate(text), "N") if text else 1
 
     def depart(self, motion: motions.Motion) -> Stop | None:
         """Moves through the recorded moments. None means that the motion goes on in the program itself."""
