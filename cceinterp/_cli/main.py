@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from cceinterp import __version__
-from cceinterp._cli.terminal import UsageError, prepare_streams
-from cceinterp._diagnostics.finding import suggestion
+from cceinterp._cli.terminal import UsageError, flush_output, prepare_streams
+from cceinterp._diagnostics.finding import brief, suggestion
 from cceinterp._diagnostics.render import printable
 
 # Each is a module of this package with add_arguments(parser) and main(arguments) -> exit status.
@@ -39,12 +39,17 @@ def parser_for(command: str | None = None) -> argparse.ArgumentParser:
 
 
 def _dispatch(words: list[str]) -> int:
+    words = [*words[1:2], "--help"] if words[:1] == ["help"] else words
     command = words[0] if words else None
     if command and not command.startswith("-") and command not in _COMMANDS:
         advice = suggestion(command, _COMMANDS) or f" To run a program: cceinterp run {command}"
         raise UsageError(f"there is no command {command!r}.{advice}")
-    split = words.index("--") if "--" in words and command in ("run", "debug") else len(words)
-    arguments = parser_for(command).parse_args(words[:split])
+    runs_program = command in ("run", "debug")
+    split = words.index("--") if "--" in words and runs_program else len(words)
+    arguments, unknown = parser_for(command).parse_known_args(words[:split])
+    if unknown:
+        advice = "the program's own arguments go after --" if runs_program else "--help lists what it takes"
+        raise UsageError(f"{arguments.command} does not take {brief(' '.join(unknown))}; {advice}")
     arguments.program_arguments = words[split + 1 :]
     return int(import_module(f"cceinterp._cli.{arguments.command}").main(arguments))
 
@@ -53,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        flush_output()
     except UsageError as error:
         print(printable(f"cceinterp: {error}"), file=sys.stderr)
         return 2

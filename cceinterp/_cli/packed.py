@@ -14,6 +14,7 @@ from cceinterp._spec.loader import target_names
 from cceinterp._spec.reference import aligned
 
 _LITERAL = re.compile(r"([-+]?)(0x[0-9a-f]{1,64}|0b[01]{1,128}|[0-9]{1,64})(?:ull|llu|ul|lu|ll|u|l)?")
+_CAST = re.compile(r"^\(*(?:static_cast<u?int64_t>|u?int64_t|U?INT64_C)(?=[()])")
 _NAMED = {"true": 1, "false": 0, "True": 1, "False": 0, **ENUMERATORS}
 
 
@@ -23,7 +24,7 @@ def add_target_argument(parser: argparse.ArgumentParser) -> None:
 
 def number(text: str) -> int:
     """A C integer literal as people paste it: any base, a suffix, digit separators, and what stood around it."""
-    bare = unicodedata.normalize("NFKC", text).strip().strip("();,").strip()
+    bare = _CAST.sub("", unicodedata.normalize("NFKC", text).strip(), 1).strip("();, \t\r\n")
     if bare in _NAMED:
         return int(_NAMED[bare])
     if re.fullmatch(r"[0-9]{1,3}(,[0-9]{3})+", bare):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+import threading
 import traceback
 from importlib.util import decode_source
 from pathlib import Path
@@ -75,10 +76,19 @@ class Program:
         saved = sys.argv, sys.path.copy(), sys.modules["__main__"]
         sys.argv, sys.modules["__main__"] = list(self._argv), module
         sys.path.insert(0, os.path.dirname(os.path.realpath(self.path)))
+        earlier = set(threading.enumerate())
         try:
             exec(compile(text, self.path, "exec", dont_inherit=True), module.__dict__)
+            while left := [thread for thread in threading.enumerate() if thread not in earlier and _is_work(thread)]:
+                left[0].join()
         finally:
             sys.argv, sys.path[:], sys.modules["__main__"] = saved
+
+
+def _is_work(thread: threading.Thread) -> bool:
+    """Whether to wait for a thread, whose launches belong to the run. An executor's idle ones last until exit."""
+    home = getattr(getattr(thread, "_target", None) or type(thread), "__module__", None)
+    return thread.is_alive() and not thread.daemon and not str(home).startswith("concurrent.futures")
 
 
 def describe_exception(error: BaseException) -> str:

@@ -11,6 +11,7 @@ from dataclasses import asdict
 from cceinterp._cli import profiling
 from cceinterp._cli.output_file import output_file
 from cceinterp._cli.program import Program, add_program_arguments, chosen_options, describe_exception
+from cceinterp._cli.terminal import flush_output
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import printable, styled_lines
 from cceinterp._diagnostics.styled import write_styled
@@ -33,11 +34,13 @@ class Reporter(Observer):
     def __init__(self) -> None:
         self.reports: list[Report] = []
         self.diagnostics: list[Diagnostic] = []
+        self._shown: set[int] = set()
 
     def show(self, diagnostics: list[Diagnostic]) -> None:
-        sys.stdout.flush()
+        flush_output()
         for diagnostic in diagnostics:
-            if not any(diagnostic is shown for shown in self.diagnostics):
+            if id(diagnostic) not in self._shown:
+                self._shown.add(id(diagnostic))
                 self.diagnostics.append(diagnostic)
                 write_styled([*styled_lines(diagnostic), []], sys.stderr)
 

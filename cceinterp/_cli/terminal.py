@@ -15,3 +15,8 @@ def prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def flush_output() -> None:
+    if sys.stdout is not None and not sys.stdout.closed:  # the user's program may have closed it
+        sys.stdout.flush()

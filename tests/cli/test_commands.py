@@ -65,6 +65,28 @@ def test_a_failing_program_exits_1_without_our_frames(cli, program, source):
     assert done.status == 1 and "cceinterp/" not in done.err
 
 
+def test_a_thread_that_outlasts_the_main_code_is_part_of_the_run(cli, program):
+    ending = """
+import threading
+from concurrent.futures import ThreadPoolExecutor
+(pool := ThreadPoolExecutor(1)).submit(int)
+threading.Timer(0.2, leak[1], [np.zeros(8, np.float32)]).start()
+"""
+    program.write_text(PROGRAM.partition("leak[1]")[0] + ending, encoding="utf-8")
+    done = cli("run", program, "--strict", "--keep-going")
+    assert done.status == 1 and "error[uninitialized]" in done.err
+
+
+def test_a_program_may_close_its_output(program):
+    program.write_text("import sys; sys.stdout.close()\n" + PROGRAM.partition("print")[0], encoding="utf-8")
+    done = subprocess.run([*COMMAND, "run", program], capture_output=True)
+    assert done.returncode == 0 and done.stderr.endswith(f"1 warning{os.linesep}".encode())
+
+
+def test_help_is_a_command_too(cli):
+    assert "explain a finding" in cli("help").out and "--keep-going" in cli("help", "run").out
+
+
 def test_json(cli, program, tmp_path):
     cli("run", program, "--json", tmp_path / "out.json")
     data = json.loads((tmp_path / "out.json").read_text())
@@ -90,6 +112,7 @@ def test_an_unwritable_path_is_refused_before_the_run(cli, program, tmp_path, fl
         (["run", "kernel.cce"], "ci.compile"),
         (["run", "x.py", "--schedule", "fast"], "eager, lazy or random"),
         (["run", "x.py", "--ignore", "rase"], "Did you mean race"),
+        (["run", "x.py", "--size", "3"], "go after --"),
         (["decod"], "Did you mean decode"),
         (["decode", "set_nd_pra", "1"], "Did you mean set_nd_para"),
         (["decode", "set_nd_para", "1.5"], "not an integer"),
@@ -115,6 +138,8 @@ def test_a_wrong_call_exits_2_with_one_line(cli, words, message):
         "0x40000010001ULL",
         "0X400'0001'0001ul;",
         "(4_398_046_576_641)",
+        "(uint64_t)0x40000010001",
+        "UINT64_C(0x40000010001)",
         "0b0100 0000 0000 0000 0000 0000 0001 0000 0000 0000 0001",
     ],
 )
