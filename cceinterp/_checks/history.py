@@ -113,6 +113,15 @@ class History:
                 for page in pages:
                     by_page[page].remove(cell)
 
+    def close(self) -> None:
+        """Unties the cells, so that they are freed at once; the garbage collector takes several times as long."""
+        for cell in self._cells.values():
+            cell.rivals.clear()
+            cell.records.clear()
+        self._cells.clear()
+        self._unindexed.clear()
+        self._readers, self._writers = _Index(), _Index()
+
     def clear(self) -> None:
         """Forgets the accesses but keeps the cells, which the next block is likely to use again."""
         for cell in self._cells.values():

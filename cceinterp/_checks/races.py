@@ -29,6 +29,7 @@ class RaceChecker:
         self._launch, self._enabled = launch, launch.options.checks
         self._caches, self._polls = DataCaches(), Polls()
         self._conflicts: list[Conflict] = []  # of the current instruction
+        self._histories: list[History] = []
         self.changes = 0
 
     def access(self, instruction: Instruction, accesses: Sequence[Access]) -> None:
@@ -38,6 +39,8 @@ class RaceChecker:
             cell, clock = access.cell, pipe.clock
             if cell is None or not cell.live:
                 cell, clock = self._locate(instruction, access)
+            if not cell.rivals:
+                continue
             for rival, superseded in cell.rivals.items():
                 if not (records := rival.records):
                     idle += 1
@@ -68,13 +71,13 @@ class RaceChecker:
         elif type(memory) is GlobalArray:
             leader = memory.leader
             if leader.history is None:
-                leader.history = History(_GM_PAGE_SHIFT)
+                leader.history = self._new_history(_GM_PAGE_SHIFT)
             start = access.start + memory.location - leader.location
             access.cell = cell = leader.history.cell(start, region.footprint, access.kind)
             clock = self._global(instruction, access, cell)
         elif self._enabled:
             if memory.history is None:
-                memory.history = History(_ON_CHIP_PAGE_SHIFT)
+                memory.history = self._new_history(_ON_CHIP_PAGE_SHIFT)
             access.cell = cell = memory.history.cell(access.start, region.footprint, access.kind)
         else:
             access.cell = cell = Cell(access.start, region.footprint, access.kind)
@@ -102,6 +105,14 @@ class RaceChecker:
 
     def flush(self, instruction: Instruction, line: tuple[object, int] | None) -> None:
         self.changes += self._caches.flush(instruction, line)
+
+    def close(self) -> None:
+        for history in self._histories:
+            history.close()
+
+    def _new_history(self, page_shift: int) -> History:
+        self._histories.append(history := History(page_shift))
+        return history
 
     def poll_of(self, core: Core) -> tuple[Instruction, Awaited] | None:
         return self._polls.awaited(core)

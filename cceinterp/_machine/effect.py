@@ -120,10 +120,13 @@ class Effect(Action):
         launch.checker.access(instruction, accesses)
         if self.compute is None:
             values = accesses[0].load()
+        elif count == 2:  # the commonest, spelt out for speed
+            values = self.compute(accesses[0].load(), accesses[1].load())
         else:
             values = self.compute(*[access.load() for access in accesses[:count]])
-        for observer in launch.steppers:
-            observer.committing(instruction)
+        if launch.steppers:
+            for observer in launch.steppers:
+                observer.committing(instruction)
         for access in accesses:
             if access.defined_at != access.memory.epoch:
                 launch.definedness.follow(instruction, accesses[:count], accesses[count:], self.flow)

@@ -56,5 +56,8 @@ class Checker(Protocol):
     def flush(self, instruction: Instruction, line: tuple[object, int] | None) -> None:
         """The data cache writes back and drops one line, given as (array, offset), or all."""
 
+    def close(self) -> None:
+        """No access will follow."""
+
     def poll_of(self, core: Core) -> tuple[Instruction, Awaited] | None:
         """The read that a polling core repeats, and what it waits for."""

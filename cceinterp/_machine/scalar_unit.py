@@ -61,9 +61,10 @@ class Issuer:
         else:
             instruction.stack = self.stack(frame)
         try:
-            for slot, align in plan.aligned:
-                if args[slot].address % align:
-                    raise _misaligned_in_gm(plan, slot, args[slot], align)
+            if plan.aligned:
+                for slot, align in plan.aligned:
+                    if args[slot].address % align:
+                        raise _misaligned_in_gm(plan, slot, args[slot], align)
             action.issue(instruction)
         except Fault as fault:
             self.refuse(fault, name, frame)
@@ -77,7 +78,9 @@ class Issuer:
             pipe.issue_clock, pipe.clock = clock, join(pipe.clock, clock)
         if not action.execute(instruction):
             self._scheduler.submit(instruction, frame)
-        elif core.polling:
+            return instruction.result
+        instruction.accesses = ()  # the access history keeps the instruction, and need not keep its views too
+        if core.polling:
             self._scheduler.pause(core)
         return instruction.result
 

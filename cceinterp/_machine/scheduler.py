@@ -58,6 +58,7 @@ class Scheduler:
             for suspended in self._greenlets.values():
                 with suppress(Stop, Exception):
                     suspended.throw()
+            launch.checker.close()
 
     def _admit(self) -> bool:
         launch = self._launch
