@@ -12,12 +12,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cceinterp._diagnostics.finding import brief
+from cceinterp._diagnostics.finding import Fault, brief
 
 __all__ = ["from_nz", "from_zn", "from_zz", "to_nz", "to_zn", "to_zz"]
 
 # The order in memory of the axes (fractal row, row within it, fractal column, column within it).
 _ORDER = {"zz": (0, 2, 1, 3), "zn": (0, 2, 3, 1), "nz": (2, 0, 1, 3)}
+
+
+def _array(value: Any) -> NDArray[Any]:
+    if not isinstance(value, np.ndarray) and hasattr(type(value), "__dlpack__"):  # NumPy cannot convert bfloat16
+        from cceinterp._dlpack import from_dlpack
+
+        with suppress(Fault):
+            array, dtype = from_dlpack(value, "the tensor")
+            return array.view(dtype.dtype)
+    return np.asarray(value)
 
 
 def _sides(shape: Any) -> tuple[int, int]:
@@ -40,7 +50,7 @@ def _grid(layout: str, shape: tuple[int, int], itemsize: int, c0: int | None) ->
 
 
 def _to(layout: str, matrix: ArrayLike, c0: int | None) -> NDArray[Any]:
-    matrix = np.asarray(matrix)
+    matrix = _array(matrix)
     grid = _grid(layout, _sides(matrix.shape), matrix.itemsize, c0)
     padded = np.zeros((grid[0] * grid[1], grid[2] * grid[3]), matrix.dtype)
     padded[: matrix.shape[0], : matrix.shape[1]] = matrix
@@ -48,7 +58,7 @@ def _to(layout: str, matrix: ArrayLike, c0: int | None) -> NDArray[Any]:
 
 
 def _from(layout: str, flat: ArrayLike, shape: tuple[int, int], c0: int | None) -> NDArray[Any]:
-    flat, shape = np.asarray(flat).reshape(-1), _sides(shape)
+    flat, shape = _array(flat).reshape(-1), _sides(shape)
     grid, order = _grid(layout, shape, flat.itemsize, c0), _ORDER[layout]
     rows, columns = grid[0] * grid[1], grid[2] * grid[3]
     if flat.size < rows * columns:

@@ -11,6 +11,14 @@ from cceinterp.testing import raises_finding
 from tests.harness import run
 
 
+class Tensor:
+    def __init__(self, array, base=None):
+        self.array, self._base = array, base
+
+    def __dlpack__(self, **named):
+        return self.array.__dlpack__(**named)
+
+
 @pytest.mark.parametrize("shape", [-1, 1.5, "a", (2, None), 10**30, 2**60])
 def test_a_wrong_shape_is_a_finding_at_the_call(shape):
     with raises_finding("operand", match="ci.empty cannot") as found:
@@ -38,6 +46,11 @@ def test_layouts_name_a_wrong_argument(shape, c0):
         ci.layouts.from_nz(np.zeros(256, np.float16), shape, c0=c0)
 
 
+def test_layouts_take_a_strided_tensor():
+    matrix = np.arange(12, dtype=np.float16).reshape(3, 4).T
+    np.testing.assert_array_equal(ci.layouts.from_nz(Tensor(ci.layouts.to_nz(Tensor(matrix))), (4, 3)), matrix)
+
+
 def test_an_option_may_be_a_generator():
     with ci.options(ignore=(code for code in ["unconsumed-flag"])):
         assert run(lambda: ci.cce.set_flag(ci.cce.PIPE_V, ci.cce.PIPE_MTE2, 0)).diagnostics == []
@@ -49,13 +62,6 @@ def test_only_a_function_can_be_a_kernel():
 
 
 def test_the_address_of_a_temporary_view_lasts_as_long_as_its_tensor():
-    class Tensor:
-        def __init__(self, array, base=None):
-            self.array, self._base = array, base
-
-        def __dlpack__(self, **named):
-            return self.array.__dlpack__(**named)
-
     whole = Tensor(np.arange(8, dtype=np.float32))
     address = ci.address(Tensor(whole.array[4:], whole))
     assert run(lambda: gm(float32, address)[1]).value == 5
