@@ -141,7 +141,7 @@ def test_the_choice_of_a_compiler(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("CCEINTERP_CLANG", raising=False)
     monkeypatch.setattr(compilers, "_bundled_zig", lambda: None)
-    assert "pip install 'cceinterp[cxx]'" in refusal(__file__, core="vector").hint
+    assert "pip install ziglang" in refusal(__file__, core="vector").hint
     install("clang", 14)
     assert "is clang 14" in refusal(__file__, core="vector").message
     install("clang-18", 18)
