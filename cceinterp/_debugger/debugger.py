@@ -17,14 +17,14 @@ from cceinterp._debugger.errors import CommandError, Quit, Restart
 from cceinterp._debugger.frames import host_frames, host_stack, is_users, outwards
 from cceinterp._debugger.recorder import Recorder
 from cceinterp._debugger.session import Console, Session, Stop
-from cceinterp._debugger.stops import announce
+from cceinterp._debugger.stops import announce, outcome
 from cceinterp._debugger.timeline import Kind, Moment, Position
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import styled_lines
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT
 from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.launch import Launch, Report, summary
+from cceinterp._machine.launch import Launch, Report
 from cceinterp._machine.observer import Observer
 
 
@@ -122,7 +122,7 @@ class Debugger(Observer):
         with self._cleanup:
             self._running = None
             if self.leaving is None and not self.reach(self._recorder.launch_finished(report)):
-                self.session.say(summary(report))
+                self.session.say(outcome(self.session, report))
 
     def stop_here(self, frame: FrameType, kind: Kind = Kind.BREAKPOINT) -> None:
         """Stops in the kernel's own code."""

@@ -18,7 +18,7 @@ from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.render import styled_lines
 from cceinterp._diagnostics.sources import display_path, source_line
 from cceinterp._machine.core import Core
-from cceinterp._machine.launch import summary
+from cceinterp._machine.launch import Report, summary
 
 _ERROR_LINES = 12
 _RAN_SHOWN = 8
@@ -128,10 +128,16 @@ def display_line(session: Session, number: int) -> str:
     return f"{number}: {expression} = {text}"
 
 
+def outcome(session: Session, report: Report) -> str:
+    """The summary of a launch, which must not pass for a clean one if an exception or Ctrl-C ended it."""
+    errors = any(diagnostic.severity == "error" for diagnostic in report.diagnostics)
+    return summary(report) + ("" if errors or (session.launch and session.launch.completed) else ", cut short")
+
+
 def _event_lines(session: Session, prefix: str) -> Iterator[Line]:
     moment = session.timeline.moment
     if moment.kind is Kind.LAUNCH_END:
-        yield summary(moment.detail)
+        yield outcome(session, moment.detail)
     elif moment.kind is Kind.CORE_END:
         yield f"Finished: {session.core.name}."
     elif moment.kind is Kind.PROGRAM_END:
