@@ -59,7 +59,7 @@ class Definedness:
         memory = access.memory
         if access.defined_at == memory.epoch:
             return None
-        tags = None if access.span_is_defined() else access.load_tags()
+        tags = None if memory.surely_defined(access) else access.load_tags()
         if tags is None or not tags.any():
             access.defined_at = memory.epoch
             return None
@@ -112,13 +112,12 @@ def _per_element(tags: Array) -> Array:
 
 
 def _never_written(memory: OnChipMemory) -> bool:
-    assert memory.shadow is not None
     return bool((memory.shadow == UNWRITTEN).all())
 
 
 def _mark_defined(access: Access) -> None:
     if access.defined_at != access.memory.epoch:
-        access.define()
+        access.memory.define(access)
         access.defined_at = access.memory.epoch
 
 

@@ -86,3 +86,19 @@ def common_bytes(a: Footprint, b: Footprint, delta: int) -> int:
 def _common_bytes(a: Footprint, b: Footprint, delta: int) -> int:
     starts, ends = intersection(a, b, delta)
     return int((ends - starts).sum())
+
+
+@lru_cache(maxsize=4096)
+def block_masks(footprint: Footprint, start: int) -> tuple[int, int]:
+    """The 32-byte blocks that it touches when it begins at `start`, and those that it fills, as bits."""
+
+    def bits(firsts: Array, ends: Array) -> int:
+        edges = np.bincount(firsts, minlength=int(ends[-1]) + 2) - np.bincount(ends, minlength=int(ends[-1]) + 2)
+        return int.from_bytes(np.packbits(edges.cumsum() > 0, bitorder="little").tobytes(), "little")
+
+    if footprint.dense:
+        end = start + footprint.span
+        return (1 << (end + 31 >> 5)) - (1 << (start >> 5)), max((1 << (end >> 5)) - (1 << (start + 31 >> 5)), 0)
+    starts, ends = footprint.starts + start, footprint.ends + start
+    whole = starts + 31 >> 5
+    return bits(starts >> 5, ends + 31 >> 5), bits(whole, np.maximum(ends >> 5, whole))

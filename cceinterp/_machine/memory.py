@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cceinterp._machine.dtypes import Array
+from cceinterp._machine.footprint import block_masks
 from cceinterp._machine.region import Region, span_text
 from cceinterp._spec.model import Buffer
 
@@ -16,6 +17,7 @@ POISON = 0x7FC5  # a NaN as half and as bfloat16 and, doubled, as float32
 # instruction that first read them (definedness.py), or is 0 if none has.
 Tag = np.uint32
 UNWRITTEN = 0xFF
+_LISTED_WRITES = 4096
 
 
 class Memory:
@@ -24,28 +26,77 @@ class Memory:
     def __init__(self, space: str, label: str, data: Array, shadow: Array | None, address: int = 0) -> None:
         self.space, self.label, self.data, self.address = space, label, data, address
         self.size = data.size
-        self.shadow = shadow  # a tag per byte; None where everything counts as written
+        self._shadow = shadow
         self.epoch = 0 if shadow is None else 1  # grows whenever a byte may have become undefined
         self.history: Any = None  # the race checker's
+
+    @property
+    def shadow(self) -> Array | None:
+        """A tag per byte; None where everything counts as written."""
+        return self._shadow
 
     def refresh(self, start: int, end: int) -> None:
         """Brings the shadow of these bytes up to date before it is read."""
 
+    def surely_defined(self, access: Access) -> bool:
+        """A quick test that suffices for most reads: every byte from its first to its last is defined."""
+        shadow, footprint = self.shadow, access.region.footprint
+        assert shadow is not None
+        return footprint.span <= 16 * footprint.size and not shadow[access.start : access.end].max()
+
+    def define(self, access: Access) -> None:
+        shadow = self.shadow
+        if shadow is not None and access.region.footprint.dense:
+            shadow[access.start : access.end] = 0
+        else:
+            access.store_tags(0)
+
 
 class OnChipMemory(Memory):
+    """Most kernels read only whole blocks that they have written, so the shadow is made when it is first needed.
+
+    Until then, a bit per 32-byte block and the list of writes stand in for it.
+    """
+
     def __init__(self, buffer: Buffer) -> None:
-        super().__init__(buffer.name, buffer.label, np.empty(buffer.bytes, np.uint8), np.empty(buffer.bytes, Tag))
+        super().__init__(buffer.name, buffer.label, np.empty(buffer.bytes, np.uint8), None)
         self.buffer = buffer
+        self._zeroed = buffer.state and not buffer.setter
+        self._defined_blocks = 0
+        self._writes: list[Access] = []
         self.high_water = buffer.bytes  # nothing at or past this address has been written
         self.clear()
         self.high_water = 0
 
+    @property
+    def shadow(self) -> Array:
+        if self._shadow is None:
+            self._shadow = np.full(self.size, 0 if self._zeroed else UNWRITTEN, Tag)
+            while self._writes:
+                super().define(self._writes.pop())
+        return self._shadow
+
+    def surely_defined(self, access: Access) -> bool:
+        if self._shadow is None:
+            touched, _ = block_masks(access.region.footprint, access.start)
+            if touched & self._defined_blocks == touched:
+                return True
+        return super().surely_defined(access)
+
+    def define(self, access: Access) -> None:
+        if self._shadow is None and len(self._writes) < _LISTED_WRITES:
+            self._defined_blocks |= block_masks(access.region.footprint, access.start)[1]
+            self._writes.append(access)
+        else:
+            super().define(access)
+
     def clear(self) -> None:
-        assert self.shadow is not None
         end = self.high_water + 1 & ~1
-        zeroed = self.buffer.state and not self.buffer.setter
-        self.data[:end].view(np.uint16)[:] = 0 if zeroed else POISON
-        self.shadow[:end] = 0 if zeroed else UNWRITTEN
+        self.data[:end].view(np.uint16)[:] = 0 if self._zeroed else POISON
+        if self._shadow is not None:
+            self._shadow[:end] = 0 if self._zeroed else UNWRITTEN
+        self._defined_blocks = 0
+        self._writes.clear()
         self.epoch += 1
         if self.history is not None:
             self.history.clear()
@@ -94,19 +145,6 @@ class Access:
         step = shadow.itemsize
         strides = (*(stride * step for stride in view.strides), step)
         return np.ndarray((*view.shape, view.itemsize), shadow.dtype, shadow, self.origin * step, strides)
-
-    def span_is_defined(self) -> bool:
-        """A quick test that suffices for most reads: every byte from its first to its last is defined."""
-        shadow, footprint = self.memory.shadow, self.region.footprint
-        assert shadow is not None
-        return footprint.span <= 16 * footprint.size and not shadow[self.start : self.end].max()
-
-    def define(self) -> None:
-        shadow = self.memory.shadow
-        if shadow is not None and self.region.footprint.dense:
-            shadow[self.start : self.end] = 0
-        else:
-            self.store_tags(0)
 
     def load_tags(self) -> Array:
         """The tag of each byte, as an array of the region's shape with one more axis; 0 where inactive."""
