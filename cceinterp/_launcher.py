@@ -39,7 +39,7 @@ class _RarerCollections:
             self._launches += 1
             if self._launches == 1:
                 self._thresholds = youngest, *older = gc.get_threshold()
-                gc.set_threshold(youngest and max(youngest, 200_000), *older)
+                gc.set_threshold(youngest and max(youngest, 4_000_000), *older)
 
     def __exit__(self, *error: object) -> None:
         with self._lock:

@@ -107,6 +107,8 @@ def _memory(session: Session) -> Iterator[Line]:
         if (tainted := used & (memory.shadow != 0)).any():
             yield f"    from unwritten data: {ranges_text(tainted, hexadecimal=True)}"
     for array in session.core.launch.memory.arrays.values():
+        if not array.reached:
+            continue
         text = f"GM  {array.label}: {array.size // array.array.dtype.size:,} {array.array.dtype}"
         if array.shadow is not None:
             array.refresh(0, array.size)

@@ -76,6 +76,15 @@ class Core:
         number = f" {self.subblock}" if self.kind == "vector" and len(self.peers) > 1 else ""
         return f"block {self.block}, {self.kind} core{number}"
 
+    def shed(self) -> None:
+        """Drops what an ended block no longer needs. The access history keeps its cores for the rest of the launch."""
+        self.flags.clear()
+        self.registers.clear()
+        self.front_end.clear()
+        self.last = None
+        for pipe in self.pipes:
+            pipe.queue, pipe.barrier, pipe.clock, pipe.issue_clock = self.pipes[0].queue, None, ZERO, ZERO
+
     def export(self, clock: Clock) -> dict[object, int]:
         """One of this core's clocks in the form that other cores acquire."""
         return merged(clock[REMOTE], dict(zip(self.pipes, clock[:REMOTE], strict=True)))

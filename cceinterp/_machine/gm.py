@@ -19,6 +19,7 @@ class GlobalArray(Memory):
         self._offset = self.location - blank.location if blank else 0
         shadow = blank.shadow[self._offset :][: array.data.size] if blank else None
         super().__init__("gm", label, array.data, shadow, address)
+        self.reached = False  # whether the kernel has been given a pointer into it
         self.leader = self  # the first of the arrays that share bytes with this one
 
     def refresh(self, start: int, end: int) -> None:
@@ -39,6 +40,7 @@ class GlobalMemory:
             memory = GlobalArray(label, array, address)
             memory.leader = known or memory
             self.arrays[address if known is None else -address] = known = memory
+        known.reached = True
         return Pointer("gm", array.dtype, address, known)
 
     def seal(self) -> None:
@@ -56,7 +58,9 @@ class GlobalMemory:
     def pointer(self, dtype: DType, address: int) -> Pointer:
         """A pointer bounded by the array at `address`. Where there is none, any access through it is refused."""
         inside = (m for m in self.arrays.values() if m.address <= address <= m.address + m.size)
-        return Pointer("gm", dtype, address, next(inside, None))
+        if memory := next(inside, None):
+            memory.reached = True
+        return Pointer("gm", dtype, address, memory)
 
 
 def bind_global(region: Region, pointer: Pointer, kind: str) -> Access:

@@ -25,6 +25,7 @@ class Issuer:
         self._launch, self._scheduler = core.launch, scheduler
         self._tables = planner_for(core.launch.target, core.kind)
         self._scalar_pipe = core.pipes[S]
+        self._refused, self._refused_after = 0, core.last  # calls in a row, and the instruction before them
         self.root: FrameType | None = None  # the frame that calls the kernel function
         self.foreign: Stack = ()  # set by a front end whose source is not Python: the stack of its next call
 
@@ -108,6 +109,12 @@ class Issuer:
             return fault.at(site(stack, name, pipe, core))
 
         self._launch.findings.add(fault.code, fault.severity, (stack,), build, fatal=fatal)
+        self._refused = self._refused + 1 if core.last is self._refused_after else 1
+        self._refused_after = core.last
+        if self._refused > min(self._launch.options.max_polls, self._launch.options.max_instructions):
+            message = f"{self._refused - 1:,} calls in a row have been refused, which is the limit"
+            hint = "mend the finding on this line first: a refused load gives 0, so a loop that waits on it never ends"
+            self.refuse(Fault("limit", message, hint), name, frame, fatal=True)
 
 
 def _misaligned_in_gm(plan: Plan, slot: int, pointer: Pointer, align: int) -> Fault:

@@ -132,6 +132,8 @@ class Scheduler:
             for peer in core.peers:
                 launch.resident.remove(peer)
                 self._spare[peer.kind].append(peer.bank)
+                if not launch.steppers:
+                    peer.shed()
 
     def submit(self, instruction: Instruction, frame: FrameType) -> None:
         """Queues an instruction. One for the scalar pipe has executed by the time that this returns."""

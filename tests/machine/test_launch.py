@@ -242,3 +242,13 @@ def test_a_long_launch_shows_progress_and_wipes_it(monkeypatch):
     with configured(_progress.Progress(screen)):
         slow[2]()
     assert screen.getvalue().split("\r")[-2].isspace()
+
+
+def test_a_loop_of_refused_calls_ends_under_keep_going():
+    @ci.kernel(core="vector")
+    def waits(flag):
+        while not flag[1]:
+            pass
+
+    with ci.options(keep_going=True, max_polls=50):
+        assert [found.code for found in waits[1](np.zeros(1, np.int32)).diagnostics] == ["out-of-bounds", "limit"]
