@@ -82,7 +82,7 @@ class Issuer:
             return instruction.result
         instruction.accesses = ()  # the access history keeps the instruction, and need not keep its views too
         if core.polling:
-            self._scheduler.pause(core)
+            self._scheduler.pause()
         return instruction.result
 
     def load(self, pointer: Pointer, frame: FrameType) -> Any:

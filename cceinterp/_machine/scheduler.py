@@ -29,7 +29,8 @@ class Scheduler:
     def __init__(self, launch: Launch, function: Callable[..., object], args: tuple[object, ...]) -> None:
         self._launch, self._function, self._args = launch, function, args
         self._policy = policy_named(launch.options.schedule)
-        self._main = getcurrent()
+        # No greenlet may be referred to once the launch has ended. When a thread exits, greenlet drops a reference to
+        # its main greenlet that it cannot find, and it cannot find one in garbage that is being collected: a crash.
         self._greenlets: dict[Core, greenlet] = {}
         self._next_block = 0
         self._slots: set[int] = set()
@@ -55,9 +56,9 @@ class Scheduler:
             launch.completed = True
         finally:
             launch.stop()
-            for suspended in self._greenlets.values():
+            while self._greenlets:
                 with suppress(Stop, Exception):
-                    suspended.throw()
+                    self._greenlets.popitem()[1].throw()
             launch.checker.close()
 
     def _admit(self) -> bool:
@@ -74,7 +75,7 @@ class Scheduler:
         for core in cores:
             core.peers = cores
             launch.resident.append(core)
-            self._greenlets[core] = thread = greenlet(self._scalar_unit, self._main)
+            self._greenlets[core] = thread = greenlet(self._scalar_unit)
             thread.gr_context = copy_context()
             for observer in launch.observers:
                 observer.core_started(core)
@@ -147,15 +148,15 @@ class Scheduler:
         scalar_queue = core.pipes[S].queue
         self._drain(core, None if scalar_queue else self._policy.allowance(core))
         if scalar_queue:
-            self._main.switch()
+            self.pause()
         elif core.queued > launch.options.max_queued:
             self._overflow(instruction)
         if core.polling:
-            self.pause(core)
+            self.pause()
 
-    def pause(self, core: Core) -> None:
-        """Lets the other cores run, from inside the scalar unit of one that polls."""
-        self._main.switch()
+    def pause(self) -> None:
+        """Lets the other cores run, from inside a scalar unit."""
+        getcurrent().parent.switch()  # type: ignore[union-attr]
 
     def _overflow(self, instruction: Instruction) -> None:
         core = instruction.core

@@ -1,10 +1,14 @@
 import array
+import contextlib
+import gc
 import io
 import pickle
+import sys
 import threading
 import time
 import traceback
 
+import greenlet
 import numpy as np
 import pytest
 
@@ -179,6 +183,20 @@ def test_threads_do_not_disturb_each_other():
     [thread.start() for thread in threads]
     [thread.join() for thread in threads]
     assert outcomes == {n: (["race"] * (n % 2), True) for n in range(4)}
+
+
+@pytest.mark.parametrize("sync", [True, False])
+def test_an_ended_launch_refers_to_no_greenlet(sync):
+    """Such a reference can crash the garbage collector once the launch's thread has exited."""
+    before = sys.getrefcount(greenlet.getcurrent())
+    gc.disable()
+    try:
+        with contextlib.suppress(ci.KernelError):
+            copy[3](floats(24), floats(24), sync)
+        after = sys.getrefcount(greenlet.getcurrent())
+    finally:
+        gc.enable()
+    assert after == before
 
 
 @ci.kernel(core="vector")
