@@ -29,7 +29,7 @@ class Cell:
         self.live = True
 
 
-Pages = dict[int, set[Cell]]
+Pages = dict[int, list[Cell]]
 
 
 class _Index:
@@ -97,9 +97,9 @@ class History:
         for by_page, pages in self._homes(cell):
             for page in pages:
                 if page in by_page:
-                    by_page[page].add(cell)
+                    by_page[page].append(cell)
                 else:
-                    by_page[page] = {cell}
+                    by_page[page] = [cell]
 
     def retire_idle_rivals(self, of: Cell) -> None:
         while self._unindexed:
