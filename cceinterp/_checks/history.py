@@ -19,10 +19,10 @@ class Cell:
     The latest is enough: if an earlier access of a pipe is unordered with something later, so is its latest.
     """
 
-    __slots__ = ("end", "footprint", "kind", "live", "records", "rivals", "start")
+    __slots__ = ("footprint", "kind", "live", "records", "rivals", "start")
 
     def __init__(self, start: int, footprint: Footprint, kind: str) -> None:
-        self.start, self.end, self.footprint, self.kind = start, start + footprint.span, footprint, kind
+        self.start, self.footprint, self.kind = start, footprint, kind
         self.records: dict[Pipe, Instruction] = {}
         # The cells that it can race with, and for each whether an ordered access here makes theirs redundant.
         self.rivals: dict[Cell, bool] = {}
@@ -55,7 +55,7 @@ class History:
         if (cell := self._cells.get(key)) is not None:
             return cell
         cell = self._cells[key] = Cell(start, footprint, kind)
-        end, span = cell.end, self._written if kind == "read" else self._touched
+        end, span = start + footprint.span, self._written if kind == "read" else self._touched
         if start < span[1] and span[0] < end:
             while self._unindexed:
                 self._index(self._unindexed.pop())
@@ -78,7 +78,7 @@ class History:
         return (index.small, pages), (index.fine, cell.footprint.pages(cell.start, _FINE_SHIFT))
 
     def _link(self, cell: Cell) -> None:
-        homes, start, end, kind, footprint = self._homes(cell), cell.start, cell.end, cell.kind, cell.footprint
+        homes, start, kind, footprint = self._homes(cell), cell.start, cell.kind, cell.footprint
         near: set[Cell] = set()
         for index in (self._writers,) if kind == "read" else (self._writers, self._readers):
             if index.large:
@@ -87,8 +87,9 @@ class History:
                 near.update(*filter(None, map((index.fine if len(homes) > 1 else index.small).get, homes[-1][1])))
         for other in near:
             # Like atomics, and streamed mads, are ordered among themselves.
-            if other.start < end and start < other.end and (other.kind != kind or kind == "write"):
-                shared = common_bytes(footprint, other.footprint, other.start - start)
+            delta = other.start - start
+            if -other.footprint.span < delta < footprint.span and (other.kind != kind or kind == "write"):
+                shared = common_bytes(footprint, other.footprint, delta)
                 if shared:
                     cell.rivals[other] = kind == "write" and shared == other.footprint.size
                     other.rivals[cell] = other.kind == "write" and shared == footprint.size
