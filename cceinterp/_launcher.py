@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -73,7 +73,9 @@ def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[s
     try:
         for observer in observers:
             observer.launch_started(run)
-        with np.errstate(all="ignore"), _RARER_COLLECTIONS, suppress(Stop):
+        # The debugger stays within its cap only if the cores that it forgets are collected.
+        collections = nullcontext() if any(observer.interactive for observer in observers) else _RARER_COLLECTIONS
+        with np.errstate(all="ignore"), collections, suppress(Stop):
             Scheduler(run, function, args).run()
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(_whereabouts(run))

@@ -1,5 +1,6 @@
 """Going back restores exactly what was there, within the memory cap, and leaves the launch's result alone."""
 
+import gc
 import hashlib
 import random
 import runpy
@@ -160,6 +161,7 @@ def growth(launch, cap):
         yield "step"
         tracemalloc.start()
         yield "goto end"
+        gc.collect()  # a forgotten core is a cycle
         held.append(tracemalloc.get_traced_memory()[0])
         tracemalloc.stop()
 
