@@ -16,6 +16,7 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import fmean, median
 from typing import Any
 
 import numpy as np
@@ -167,13 +168,14 @@ def main(names: list[str]) -> int:
     worst = 0.0
     for name in names or WORKLOADS:
         (ours, bare), (larger, _) = WORKLOADS[name](1), WORKLOADS[name](10)
-        small, large, floor = [], [], []
-        for _ in range(3):  # interleaved, so that a change in the machine's load reaches all three
+        small, floor, slowdowns = [measure(ours), measure(ours)], [], []
+        for _ in range(3):  # each large run is set against the small ones around it, as the machine's load drifts
+            large = measure(larger).seconds
             small += [measure(ours), measure(ours)]
             floor += [bare_seconds(bare), bare_seconds(bare)]
-            large.append(measure(larger).seconds)
+            slowdowns.append(large / fmean(meter.seconds for meter in small[-4:]))
         seconds = min(meter.seconds for meter in small)
-        growth = min(large) / seconds, peak_bytes(larger) / peak_bytes(ours)
+        growth = median(slowdowns), peak_bytes(larger) / peak_bytes(ours)
         worst = max(worst, *growth)
         figures = f"{small[0].instructions:13,}{seconds * 1e3:9.1f}{seconds / min(floor):9.1f}"
         print(f"{name:12}{figures}{growth[0]:10.1f}{growth[1]:12.1f}", flush=True)
