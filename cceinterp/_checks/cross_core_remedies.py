@@ -56,16 +56,19 @@ def _wait(core: Core, flag: int) -> str:
 
 def _mend_signal(one: Instruction, two: Instruction) -> str:
     """If the first access is followed by a signal that seems meant for the second: what is wrong with it."""
-    later = [(s.number, flag, s) for (mode, flag), s in _signals(one.core).items() if mode == _mode(one.core, two.core)]
-    if not (later := [item for item in later if item[0] > one.number]):
+    wanted = _mode(one.core, two.core)
+    sent = sorted(_signals(one.core).items(), key=lambda item: item[1].number)
+    later = [(flag, signal) for (mode, flag), signal in sent if mode == wanted and signal.number > one.number]
+    if not later:
         return ""
-    _, flag, signal = min(later)
+    nearest = later[0][1]
     if one.pipe.index == S:
-        return f"put pipe_barrier(PIPE_ALL) before the signal on {line_of(signal)}, which covers only its pipe"
-    if not any(other.pipe is one.pipe for _, _, other in later):
-        return f"the signal on {line_of(signal)} waits only for {signal.pipe.name}: send it on {one.pipe.name}"
-    _, flag, signal = min(item for item in later if item[2].pipe is one.pipe)
-    return f"the signal on {line_of(signal)} would order them: put its {_wait(two.core, flag)} before {line_of(two)}"
+        return f"put pipe_barrier(PIPE_ALL) before the signal on {line_of(nearest)}, which covers only its pipe"
+    for flag, signal in later:
+        if signal.pipe is one.pipe:
+            wait = _wait(two.core, flag)
+            return f"the signal on {line_of(signal)} would order them: put its {wait} before {line_of(two)}"
+    return f"the signal on {line_of(nearest)} waits only for {nearest.pipe.name}: send it on {one.pipe.name}"
 
 
 def _new_signal(one: Instruction, two: Instruction) -> str:
