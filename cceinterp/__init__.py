@@ -6,9 +6,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from cceinterp._diagnostics.finding import Diagnostic, KernelError, KernelWarning, Site
-from cceinterp._host import address, empty, options, peek, written
-from cceinterp._kernel import Kernel, kernel
-from cceinterp._machine.pointer import Pointer
+from cceinterp._host.api import address, empty, options, peek, written
+from cceinterp._host.kernel import Kernel, kernel
+from cceinterp._memory.pointer import Pointer
 
 if TYPE_CHECKING:
     from cceinterp import layouts

@@ -6,9 +6,9 @@ from collections.abc import Callable as _Callable
 from sys import _getframe
 from typing import Any as _Any
 
-from cceinterp import _conventions
+from cceinterp._machine import conventions as _conventions
 from cceinterp._machine import current as _current
-from cceinterp._machine.dtypes import DTYPES as _DTYPES
+from cceinterp._memory.dtypes import DTYPES as _DTYPES
 from cceinterp._spec import enums as _enums
 from cceinterp._spec import index as _index
 

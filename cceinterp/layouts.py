@@ -22,7 +22,7 @@ _ORDER = {"zz": (0, 2, 1, 3), "zn": (0, 2, 3, 1), "nz": (2, 0, 1, 3)}
 
 def _array(value: Any) -> NDArray[Any]:
     if not isinstance(value, np.ndarray) and hasattr(type(value), "__dlpack__"):  # NumPy cannot convert bfloat16
-        from cceinterp._dlpack import from_dlpack
+        from cceinterp._memory.dlpack import from_dlpack
 
         with suppress(Fault):
             array, dtype = from_dlpack(value, "the tensor")

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from re import search
 
 from cceinterp._diagnostics.finding import CODES, Diagnostic, KernelError, brief, suggestion
-from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured
+from cceinterp._machine.watcher import Observer
 
 __all__ = ["raises_finding"]
 

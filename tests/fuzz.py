@@ -17,7 +17,7 @@ import numpy as np
 import cceinterp as ci
 from cceinterp import cce
 from cceinterp._machine.current import current_core
-from cceinterp._machine.dtypes import DTYPES
+from cceinterp._memory.dtypes import DTYPES
 from cceinterp._spec.loader import load_target
 from cceinterp._spec.model import INTEGER_TYPES
 

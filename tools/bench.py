@@ -22,8 +22,8 @@ from typing import Any
 import numpy as np
 
 from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured
+from cceinterp._machine.watcher import Observer
 
 ROOT = Path(__file__).resolve().parent.parent
 KERNELS = runpy.run_path(str(ROOT / "tools/bench_kernels.py"))

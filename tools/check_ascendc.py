@@ -24,10 +24,10 @@ import numpy as np
 import cceinterp as ci
 from cceinterp import ascendc as asc
 from cceinterp import cce
-from cceinterp._machine.dtypes import Array, as_dtype
 from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured
+from cceinterp._machine.watcher import Observer
+from cceinterp._memory.dtypes import Array, as_dtype
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "programs"
 Call = tuple[Any, ...]

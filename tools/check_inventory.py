@@ -11,9 +11,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from cceinterp._machine.dtypes import DTYPES
-from cceinterp._machine.operands import _matches
-from cceinterp._machine.region import Place
+from cceinterp._decode.operands import _matches
+from cceinterp._memory.dtypes import DTYPES
+from cceinterp._memory.region import Place
 from cceinterp._spec.loader import DEFAULT_TARGET, load_target
 from cceinterp._spec.model import Intrinsic
 

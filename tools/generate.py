@@ -24,9 +24,9 @@ STUB_HEAD = f'''\
 from collections.abc import Sequence
 from typing import SupportsFloat, SupportsIndex, overload
 
-from cceinterp._conventions import {{helpers}}
-from cceinterp._machine.dtypes import {{dtypes}}
-from cceinterp._machine.pointer import Pointer
+from cceinterp._machine.conventions import {{helpers}}
+from cceinterp._memory.dtypes import {{dtypes}}
+from cceinterp._memory.pointer import Pointer
 '''
 FIDELITY_HEAD = """\
 How closely each family follows the device. Nothing here was run on an NPU: *exact* means bit for bit what the

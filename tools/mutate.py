@@ -28,9 +28,9 @@ from ordering_trace import Trace
 import cceinterp as ci
 from cceinterp._diagnostics.finding import Diagnostic, Fix
 from cceinterp._diagnostics.sources import Stack, capture, is_ours, position
-from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured
 from cceinterp._machine.scalar_unit import Issuer
+from cceinterp._machine.watcher import Observer
 
 ROOT = Path(__file__).resolve().parent.parent
 # Smaller runs that still go round every loop.

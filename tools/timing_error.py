@@ -21,11 +21,11 @@ from timing_kernels import Launch, rounds
 
 import cceinterp as ci
 from cceinterp import cce
+from cceinterp._checks.races.clocks import PIPES
 from cceinterp._machine import launch as machine
-from cceinterp._machine.clocks import PIPES
 from cceinterp._machine.options import configured
-from cceinterp._timing.recorder import Follower, Output
-from cceinterp._timing.usage import Usage
+from cceinterp._timing.model.recorder import Follower, Output
+from cceinterp._timing.model.usage import Usage
 from cceinterp.cce import *
 
 ON_CHIP = VECTOR, BANKS, CUBE, TRANSFERS, SCALAR = "vector", "UB banks", "mad", "on-chip transfers", "scalar"

@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect
 from typing import NamedTuple
 
-from cceinterp._checks.history import Cell
-from cceinterp._machine.clocks import FIX, REMOTE, Clock, S, V
+from cceinterp._checks.races.clocks import FIX, REMOTE, Clock, S, V
+from cceinterp._checks.races.history import Cell
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.memory import Access
+from cceinterp._memory.buffers import Access
 
 QUEUE_DEPTH = 16  # memory instructions that one pipe can have in flight
 

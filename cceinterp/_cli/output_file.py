@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TextIO, cast
 
 from cceinterp._cli.terminal import UsageError
-from cceinterp._whole_file import whole_file
+from cceinterp._diagnostics.whole_file import whole_file
 
 
 @contextmanager

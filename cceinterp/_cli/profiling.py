@@ -11,8 +11,8 @@ from cceinterp._cli.output_file import output_file
 from cceinterp._cli.terminal import UsageError
 from cceinterp._diagnostics.render import Span
 from cceinterp._diagnostics.styled import write_styled
-from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured
+from cceinterp._machine.watcher import Observer
 
 _RATES = {
     "gm_read_rate": "one pipe reads from GM",
@@ -35,8 +35,8 @@ def observers(arguments: argparse.Namespace, stack: ExitStack) -> list[Observer]
     rates = {name: rate for name in _RATES if (rate := getattr(arguments, name)) is not None}
     if not (rates or arguments.profile or arguments.trace is not None):
         return []
-    from cceinterp._timing.profile import BLOCK_SHADES, PLAIN_SHADES, Profiler
-    from cceinterp._timing.trace import TraceFile
+    from cceinterp._timing.reports.profile import BLOCK_SHADES, PLAIN_SHADES, Profiler
+    from cceinterp._timing.reports.trace import TraceFile
 
     try:
         stack.enter_context(configured(whole_process=True, timing=True, **rates))

@@ -16,8 +16,8 @@ from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import printable, styled_lines
 from cceinterp._diagnostics.styled import write_styled
 from cceinterp._machine.launch import Launch, Report, summary
-from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured
+from cceinterp._machine.watcher import Observer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

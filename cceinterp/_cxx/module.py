@@ -10,19 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._cxx.build import Entry, Program, Source, build
-from cceinterp._cxx.child import Children
-from cceinterp._cxx.compiler import find_compiler
+from cceinterp._cxx.build.compiler import find_compiler
+from cceinterp._cxx.build.pipeline import Entry, Program, Source, build
 from cceinterp._cxx.errors import refusal
-from cceinterp._cxx.server import Server
-from cceinterp._cxx.signature import pack, python_signature
-from cceinterp._cxx.variables import attach
+from cceinterp._cxx.instrument.variables import attach
+from cceinterp._cxx.run.child import Children
+from cceinterp._cxx.run.server import Server
+from cceinterp._cxx.run.signature import pack, python_signature
 from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
 from cceinterp._diagnostics.sources import display_path
-from cceinterp._kernel import Kernel, check_placement
+from cceinterp._host.kernel import Kernel, check_placement
 from cceinterp._machine import current
-from cceinterp._machine.dtypes import Array
 from cceinterp._machine.launch import Launch
+from cceinterp._memory.dtypes import Array
 from cceinterp._spec.index import TARGETS
 
 PathLike = str | os.PathLike[str]

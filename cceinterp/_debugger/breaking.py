@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from cceinterp._checks.races.clocks import PIPES
 from cceinterp._debugger.breakpoints import Breakpoint, OnLine, OnName, Watchpoint
 from cceinterp._debugger.commands import command, misuse
 from cceinterp._debugger.errors import CommandError
@@ -20,7 +21,6 @@ from cceinterp._debugger.timeline import core_number
 from cceinterp._debugger.windows import positive
 from cceinterp._diagnostics.finding import brief, plural, suggestion
 from cceinterp._diagnostics.sources import display_path, is_ours
-from cceinterp._machine.clocks import PIPES
 from cceinterp._spec.index import INTRINSICS
 
 BREAKABLE = (*(f"PIPE_{pipe}" for pipe in PIPES), "load", "store", *INTRINSICS)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from cceinterp._debugger.lines import Stretch
 from cceinterp._debugger.storage import Span
 from cceinterp._debugger.timeline import Kind, Moment, Position, core_number
-from cceinterp._machine.gm import GlobalArray
 from cceinterp._machine.launch import Launch
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.gm import GlobalArray
+from cceinterp._memory.pointer import Pointer
 
 
 @dataclass

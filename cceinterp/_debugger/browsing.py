@@ -15,7 +15,7 @@ from cceinterp._debugger.stops import frame_line, label, position_lines, queue_l
 from cceinterp._debugger.timeline import Kind, Position, core_number
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.sources import display_path, source_line
-from cceinterp._machine.dtypes import as_integer
+from cceinterp._memory.dtypes import as_integer
 from cceinterp._spec.index import INTRINSICS
 from cceinterp._spec.loader import load_target, target_names
 from cceinterp._spec.reference import describe

@@ -25,7 +25,7 @@ from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.observer import Observer
+from cceinterp._machine.watcher import Observer
 
 
 class Debugger(Observer):

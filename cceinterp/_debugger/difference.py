@@ -7,7 +7,7 @@ import numpy as np
 from cceinterp._debugger.errors import CommandError
 from cceinterp._debugger.values import is_float, is_numeric, number_text, ranges_text
 from cceinterp._diagnostics.finding import plural
-from cceinterp._machine.dtypes import Array
+from cceinterp._memory.dtypes import Array
 
 _BLOCK = 16
 _MAP_ROWS = 64

@@ -9,7 +9,7 @@ from greenlet import getcurrent
 from cceinterp._debugger.console import StandardConsole
 from cceinterp._debugger.debugger import Debugger
 from cceinterp._machine.current import current_core
-from cceinterp._machine.observer import Observer
+from cceinterp._machine.watcher import Observer
 
 # One for the process, so that breakpoints last from one launch to the next.
 _shared = Debugger(StandardConsole(), owns_program=False)

@@ -7,6 +7,7 @@ from types import ModuleType
 
 import numpy as np
 
+from cceinterp._checks.races.clocks import PIPES
 from cceinterp._debugger.breaking import describe
 from cceinterp._debugger.commands import by_prefix, command, misuse, split_line
 from cceinterp._debugger.errors import CommandError
@@ -17,9 +18,8 @@ from cceinterp._debugger.timeline import Kind, core_number
 from cceinterp._debugger.values import cells, ranges_text, value_text
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.sources import display_path
-from cceinterp._machine.clocks import PIPES
 from cceinterp._machine.core import Core
-from cceinterp._machine.memory import UNWRITTEN, Memory
+from cceinterp._memory.buffers import UNWRITTEN, Memory
 
 _QUEUED_SHOWN = 8
 _CORES_SHOWN = 100

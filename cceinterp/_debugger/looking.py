@@ -20,8 +20,8 @@ from cceinterp._debugger.timeline import Kind, Position
 from cceinterp._debugger.values import UNDEFINED, cells, grid, is_numeric, value_text
 from cceinterp._debugger.windows import LAYOUTS, positive
 from cceinterp._diagnostics.finding import brief, plural
-from cceinterp._machine.dtypes import DTYPES, Array, DType, as_dtype
-from cceinterp._whole_file import whole_file
+from cceinterp._diagnostics.whole_file import whole_file
+from cceinterp._memory.dtypes import DTYPES, Array, DType, as_dtype
 
 _MOST_EXAMINED = 65536
 _READERS_SHOWN = 10

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from cceinterp._debugger.values import value_text
-from cceinterp._machine.dtypes import as_integer
 from cceinterp._machine.instruction import Instruction
+from cceinterp._memory.dtypes import as_integer
 from cceinterp._spec.enums import ENUMERATORS, enumerator_name
 from cceinterp._spec.model import Operand
 

@@ -17,7 +17,7 @@ from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.memory import OnChipMemory
+from cceinterp._memory.buffers import OnChipMemory
 
 # Bytes that Python spends on each, as measured with tracemalloc.
 _MOMENT_COST = 600

@@ -27,11 +27,11 @@ from cceinterp._debugger.windows import LAYOUTS, Window, open_window, positive
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT, ScalarUnit
-from cceinterp._machine.dtypes import Array, as_dtype
 from cceinterp._machine.instruction import Query
-from cceinterp._machine.memory import Memory
 from cceinterp._machine.planner import planner_for
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.buffers import Memory
+from cceinterp._memory.dtypes import Array, as_dtype
+from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import Buffer
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from cceinterp._machine.core import Core
-from cceinterp._machine.dtypes import Array
-from cceinterp._machine.footprint import Footprint, common_bytes, strided
-from cceinterp._machine.gm import GlobalArray
 from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.memory import Access, Memory, OnChipMemory
+from cceinterp._memory.buffers import Access, Memory, OnChipMemory
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.footprint import Footprint, common_bytes, strided
+from cceinterp._memory.gm import GlobalArray
 
 
 class Store:

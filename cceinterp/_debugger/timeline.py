@@ -12,7 +12,7 @@ from cceinterp._debugger.frames import Frame
 from cceinterp._debugger.storage import Patch, Store
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.memory import OnChipMemory
+from cceinterp._memory.buffers import OnChipMemory
 from cceinterp._spec.model import Buffer
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import brief
-from cceinterp._machine.dtypes import Array
+from cceinterp._memory.dtypes import Array
 
 UNDEFINED = "--"
 _ROWS_SHOWN = 32

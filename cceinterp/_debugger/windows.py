@@ -13,10 +13,10 @@ from cceinterp._debugger.storage import Patch, Span, Store, dense
 from cceinterp._debugger.timeline import Timeline
 from cceinterp._diagnostics.finding import brief, listing, plural
 from cceinterp._machine.core import Core
-from cceinterp._machine.dtypes import Array, DType, as_integer
-from cceinterp._machine.gm import GlobalArray
-from cceinterp._machine.memory import OnChipMemory
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.buffers import OnChipMemory
+from cceinterp._memory.dtypes import Array, DType, as_integer
+from cceinterp._memory.gm import GlobalArray
+from cceinterp._memory.pointer import Pointer
 
 LAYOUTS = ("nd", "zz", "zn", "nz")
 

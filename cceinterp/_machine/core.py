@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from cceinterp._machine.clocks import PIPES, REMOTE, ZERO, Clock, Remote, finished, join, merged
-from cceinterp._machine.memory import Bank
+from cceinterp._checks.races.clocks import PIPES, REMOTE, ZERO, Clock, Remote, finished, join, merged
+from cceinterp._memory.buffers import Bank
 
 if TYPE_CHECKING:
     from cceinterp._machine.instruction import Instruction

@@ -12,7 +12,7 @@ from cceinterp._diagnostics.sources import capture, resolve
 
 if TYPE_CHECKING:
     from cceinterp._machine.core import Core
-    from cceinterp._machine.pointer import Pointer
+    from cceinterp._memory.pointer import Pointer
 
 
 class ScalarUnit(Protocol):

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from cceinterp._checks.races.clocks import V
+from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine import overlap
-from cceinterp._machine.clocks import V
-from cceinterp._machine.dtypes import Array
 from cceinterp._machine.flows import Flow, lanes
-from cceinterp._machine.gm import bind_global
 from cceinterp._machine.instruction import Action, Awaited, Instruction
-from cceinterp._machine.memory import Access
-from cceinterp._machine.region import MAX_REGION_BYTES, Region
+from cceinterp._memory.buffers import Access
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.gm import bind_global
+from cceinterp._memory.region import MAX_REGION_BYTES, Region
 
 if TYPE_CHECKING:
     from cceinterp._machine.core import Core

@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine.dtypes import Array
-from cceinterp._machine.memory import UNWRITTEN, Tag
+from cceinterp._memory.buffers import UNWRITTEN, Tag
+from cceinterp._memory.dtypes import Array
 
 Flow = Callable[..., Any]
 

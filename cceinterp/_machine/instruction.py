@@ -10,9 +10,9 @@ from cceinterp._diagnostics.finding import Fault, Site
 from cceinterp._diagnostics.sources import Stack, resolve
 
 if TYPE_CHECKING:
-    from cceinterp._machine.clocks import Clock
+    from cceinterp._checks.races.clocks import Clock
     from cceinterp._machine.core import Core, Pipe
-    from cceinterp._machine.memory import Access
+    from cceinterp._memory.buffers import Access
     from cceinterp._spec.model import Intrinsic, Operand
 
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from cceinterp._checks.values.definedness import Definedness
 from cceinterp._diagnostics.collector import Collector
 from cceinterp._diagnostics.finding import Diagnostic, Fault, plural
-from cceinterp._machine.definedness import Definedness
-from cceinterp._machine.gm import GlobalMemory
-from cceinterp._machine.observer import Checker, Observer
 from cceinterp._machine.options import Options
+from cceinterp._machine.watcher import Checker, Observer
+from cceinterp._memory.gm import GlobalMemory
 from cceinterp._spec.model import Target
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cceinterp._diagnostics.finding import CODES, brief, suggestion
 
 if TYPE_CHECKING:
-    from cceinterp._machine.observer import Observer
+    from cceinterp._machine.watcher import Observer
 
 _IGNORABLE = (*CODES, "race:same-pipe")
 

@@ -13,16 +13,16 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._checks.races.clocks import PIPES
+from cceinterp._decode.operands import Decoder, Form, forms_taking, positional
+from cceinterp._decode.plan_keys import KeyFunction, key_function
 from cceinterp._diagnostics.finding import Fault, listing
-from cceinterp._machine.clocks import PIPES
-from cceinterp._machine.dtypes import DType, uint8
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.instruction import Action, Plan
-from cceinterp._machine.operands import Decoder, Form, forms_taking, positional
-from cceinterp._machine.plan_keys import KeyFunction, key_function
-from cceinterp._machine.pointer import Pointer
-from cceinterp._machine.region import Place
 from cceinterp._machine.scalar_access import scalar_plan
+from cceinterp._memory.dtypes import DType, uint8
+from cceinterp._memory.pointer import Pointer
+from cceinterp._memory.region import Place
 from cceinterp._spec.loader import load_target, target_names
 from cceinterp._spec.model import Intrinsic, Target
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from cceinterp._checks.races.clocks import S
+from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.clocks import S
-from cceinterp._machine.dtypes import DType
 from cceinterp._machine.flows import lanes
-from cceinterp._machine.gm import bind_global
 from cceinterp._machine.instruction import Action, Instruction, Plan
-from cceinterp._machine.operands import misaligned
-from cceinterp._machine.pointer import Pointer
-from cceinterp._machine.region import Place
+from cceinterp._memory.dtypes import DType
+from cceinterp._memory.gm import bind_global
+from cceinterp._memory.pointer import Pointer
+from cceinterp._memory.region import Place
 from cceinterp._spec.model import Target
 
 

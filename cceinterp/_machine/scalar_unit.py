@@ -5,15 +5,15 @@ from __future__ import annotations
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
+from cceinterp._checks.races.clocks import S, join
+from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack, capture
-from cceinterp._machine.clocks import S, join
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction, Plan, Query, site
-from cceinterp._machine.operands import misaligned
 from cceinterp._machine.planner import planner_for
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.pointer import Pointer
 
 if TYPE_CHECKING:
     from cceinterp._machine.scheduler import Scheduler

@@ -10,17 +10,17 @@ from types import FrameType
 
 from greenlet import GreenletExit, getcurrent, greenlet
 
+from cceinterp._checks.races.clocks import S, join
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine import endings
-from cceinterp._machine.clocks import S, join
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.launch import Launch
-from cceinterp._machine.memory import Bank
 from cceinterp._machine.policies import policy_named
 from cceinterp._machine.scalar_unit import Issuer
+from cceinterp._memory.buffers import Bank
 
 _MIX = (("cube", 0), ("vector", 0), ("vector", 1))
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.dtypes import Array, DType, bfloat16, float32, half, int8, int16, int32
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import Flow, lanes
 from cceinterp._machine.instruction import Action, Assign, Instruction
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
 from cceinterp._machine.scalar_access import ScalarAccess
+from cceinterp._memory.dtypes import Array, DType, bfloat16, float32, half, int8, int16, int32
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats
 from cceinterp._spec.enums import enumerator_name
 

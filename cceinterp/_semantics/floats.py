@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from cceinterp._machine.dtypes import Array, DType, bfloat16, from_bfloat16, half, to_bfloat16
 from cceinterp._machine.planner import Op
+from cceinterp._memory.dtypes import Array, DType, bfloat16, from_bfloat16, half, to_bfloat16
 
 _INFINITY = {half: np.uint16(0x7C00), bfloat16: np.uint16(0x7F80)}  # one less is the largest finite value
 _MAGNITUDE = np.uint16(0x7FFF)

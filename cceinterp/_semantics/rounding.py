@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cceinterp._machine.dtypes import Array, DType, bfloat16, float32, half
+from cceinterp._memory.dtypes import Array, DType, bfloat16, float32, half
 from cceinterp._semantics import floats
 
 # The bits of the significand, and the exponents that np.frexp gives the least and the greatest normal value.

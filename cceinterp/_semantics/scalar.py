@@ -6,12 +6,12 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any
 
+from cceinterp._checks.races.clocks import S
 from cceinterp._diagnostics.finding import Diagnostic, Fault
-from cceinterp._machine.clocks import S
 from cceinterp._machine.instruction import Action, Instruction, Query
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place
 from cceinterp._machine.scalar_access import ScalarAccess
+from cceinterp._memory.region import Place
 from cceinterp._semantics.sync.cross_core import ffts_cross_core_sync
 
 _BITS = 64

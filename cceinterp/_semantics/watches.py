@@ -6,13 +6,13 @@ from bisect import bisect
 from dataclasses import dataclass
 
 from cceinterp._diagnostics.finding import Diagnostic, Fault
-from cceinterp._machine import footprint
 from cceinterp._machine.core import SyncState
 from cceinterp._machine.instruction import Action, Instruction
-from cceinterp._machine.memory import Access
-from cceinterp._machine.observer import Observer
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import span_text
+from cceinterp._machine.watcher import Observer
+from cceinterp._memory import footprint
+from cceinterp._memory.buffers import Access
+from cceinterp._memory.region import span_text
 from cceinterp._semantics.copies import BLOCK
 
 _UNITS = {"PIPE_S": "scalar", "PIPE_V": "vector"}  # every other pipe that reaches UB is an MTE

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cceinterp._machine.observer import Observer
-from cceinterp._timing.recorder import Output, Recorder
+from cceinterp._machine.watcher import Observer
+from cceinterp._timing.model.recorder import Output, Recorder
 
 
 def with_timing(observers: tuple[Observer, ...]) -> tuple[Observer, ...]:

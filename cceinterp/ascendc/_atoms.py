@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cceinterp._diagnostics.finding import Fault, brief, listing
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc._atom_copies import gm_to_l1, l0c_to_gm, l1_to_bt, l1_to_l0
 from cceinterp.ascendc._calls import Template, cce, function, instance, method
 from cceinterp.ascendc._matrix import with_bias

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cceinterp._machine.pointer import Extent, Pointer
+from cceinterp._memory.pointer import Extent, Pointer
 from cceinterp.ascendc._calls import cce
 
 _EARLIER = {"S": ("V", "MTE2", "MTE3"), "V": ("V", "S"), "MTE2": ("S",), "MTE3": ("S",)}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack
-from cceinterp._machine.pointer import Pointer, bounded
+from cceinterp._memory.pointer import Pointer, bounded
 from cceinterp.ascendc._calls import Template, Templated, instance, integer, method, round_up
 from cceinterp.ascendc._enums import HardEvent, Hardware, TPosition
 from cceinterp.ascendc._state import State, here, state

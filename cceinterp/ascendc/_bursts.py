@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc._calls import cce, integer
 
 _FLOATS = {2: cce.half, 4: cce.float32}

@@ -11,7 +11,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 from cceinterp import cce as _cce
 from cceinterp._diagnostics.finding import Fault, brief, listing, plural
 from cceinterp._machine.current import abort, report
-from cceinterp._machine.dtypes import as_integer
+from cceinterp._memory.dtypes import as_integer
 
 cce: Any = _cce  # intrinsics are chosen by name at run time, and check their own operands
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from cceinterp._diagnostics.finding import Fault, plural
 from cceinterp._machine.current import report
-from cceinterp._machine.dtypes import as_integer
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.dtypes import as_integer
+from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc import _bursts
 from cceinterp.ascendc._calls import Template, cce, function, integer
 from cceinterp.ascendc._enums import BlockMode, DeqScale, HardEvent

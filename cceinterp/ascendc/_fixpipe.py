@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from cceinterp._diagnostics.finding import Fault, plural
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc._calls import Template, cce, function, instance, round_up
 from cceinterp.ascendc._enums import CO2Layout
 from cceinterp.ascendc._matrix import SCALAR_SCALES, VECTOR_SCALES, fixpipe_3510

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from cceinterp._diagnostics.finding import Fault, brief
-from cceinterp._machine.dtypes import as_dtype, as_integer
+from cceinterp._memory.dtypes import as_dtype, as_integer
 from cceinterp.ascendc._calls import Template, ceil_div, function, instance, integer, method, required, round_up
 
 FRACTAL_ROWS = 16

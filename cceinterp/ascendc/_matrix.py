@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.pointer import Pointer
-from cceinterp._machine.region import out_of_bounds
+from cceinterp._memory.pointer import Pointer
+from cceinterp._memory.region import out_of_bounds
 from cceinterp.ascendc._calls import cce
 from cceinterp.ascendc._enums import CO2Layout
 from cceinterp.ascendc._state import C310, label

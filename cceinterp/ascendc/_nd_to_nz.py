@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import product
 
 from cceinterp._diagnostics.finding import Fault, listing
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc import _bursts
 from cceinterp.ascendc._calls import cce, ceil_div
 from cceinterp.ascendc._enums import HardEvent

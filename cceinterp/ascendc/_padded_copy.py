@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, brief
-from cceinterp._machine.dtypes import DType, as_number
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.dtypes import DType, as_number
+from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc import _bursts
 from cceinterp.ascendc._calls import Template, cce, function, round_up
 from cceinterp.ascendc._params import (

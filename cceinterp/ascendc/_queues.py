@@ -6,7 +6,7 @@ from collections import deque
 from typing import TYPE_CHECKING, Any
 
 from cceinterp._diagnostics.finding import Fault, plural
-from cceinterp._machine.dtypes import DType
+from cceinterp._memory.dtypes import DType
 from cceinterp.ascendc._buffers import Buffers, Slot
 from cceinterp.ascendc._calls import Template, cce, instance, integer, method, required
 from cceinterp.ascendc._enums import HardEvent, TPosition

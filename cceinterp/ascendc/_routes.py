@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc._state import State
 
 # As (source, destination), and the pipe of those that the compiler synchronises.

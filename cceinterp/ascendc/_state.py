@@ -11,14 +11,14 @@ from cceinterp._diagnostics.finding import Fault, listing
 from cceinterp._diagnostics.sources import Stack, capture, resolve
 from cceinterp._machine.current import CURRENT, current_core
 from cceinterp._machine.instruction import site
-from cceinterp._machine.pointer import Pointer, bounded
+from cceinterp._memory.pointer import Pointer, bounded
 from cceinterp.ascendc._auto_sync import AutoSync
 from cceinterp.ascendc._calls import cce, round_up
 from cceinterp.ascendc._enums import Location, TPosition
 
 if TYPE_CHECKING:
     from cceinterp._machine.core import Core
-    from cceinterp._machine.dtypes import DType
+    from cceinterp._memory.dtypes import DType
     from cceinterp.ascendc._pipe import TPipe
 
 C220, M200, C310 = "dav-c220", "dav-m200", "dav-3510"

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 from cceinterp._diagnostics.finding import Fault, brief, listing, plural, suggestion
 from cceinterp._machine.current import abort
-from cceinterp._machine.dtypes import as_number
+from cceinterp._memory.dtypes import as_number
 from cceinterp.ascendc import _enums
 from cceinterp.ascendc._calls import instance, integer
 

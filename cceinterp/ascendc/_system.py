@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from cceinterp._diagnostics.finding import Fault, brief
-from cceinterp._machine.dtypes import as_integer
+from cceinterp._memory.dtypes import as_integer
 from cceinterp._spec.enums import enumerator_name
 from cceinterp.ascendc._calls import Template, cce, function, instance, integer, required
 from cceinterp.ascendc._enums import HardEvent

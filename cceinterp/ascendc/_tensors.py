@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Self
 
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._diagnostics.sources import Stack
-from cceinterp._machine.dtypes import DType, as_dtype
-from cceinterp._machine.pointer import Pointer, bounded
+from cceinterp._memory.dtypes import DType, as_dtype
+from cceinterp._memory.pointer import Pointer, bounded
 from cceinterp.ascendc._calls import Template, Templated, cce, function, instance, integer, method, required, round_up
 from cceinterp.ascendc._enums import TPosition
 from cceinterp.ascendc._layouts import Layout, as_layout

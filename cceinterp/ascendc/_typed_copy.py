@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cceinterp._diagnostics.finding import Fault, listing
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc import _bursts
 from cceinterp.ascendc._calls import cce
 from cceinterp.ascendc._enums import TPosition

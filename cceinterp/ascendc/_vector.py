@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from cceinterp._diagnostics.finding import Fault, listing, plural
-from cceinterp._machine.dtypes import as_integer
-from cceinterp._machine.pointer import Pointer
+from cceinterp._memory.dtypes import as_integer
+from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc._calls import Function, Template, cce, function, instance, integer
 from cceinterp.ascendc._enums import RoundMode
 from cceinterp.ascendc._params import BinaryRepeatParams, UnaryRepeatParams

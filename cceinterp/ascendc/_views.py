@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.dtypes import as_dtype
-from cceinterp._machine.pointer import Pointer
-from cceinterp._machine.region import out_of_bounds
+from cceinterp._memory.dtypes import as_dtype
+from cceinterp._memory.pointer import Pointer
+from cceinterp._memory.region import out_of_bounds
 from cceinterp.ascendc._calls import Template, cce, function, instance, integer, method, required
 from cceinterp.ascendc._enums import Location
 from cceinterp.ascendc._layouts import Layout, MakeLayout, as_layout, pair

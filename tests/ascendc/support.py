@@ -4,8 +4,8 @@ import inspect
 
 import numpy as np
 
-from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured
+from cceinterp._machine.watcher import Observer
 from cceinterp.ascendc import GlobalTensor, LocalTensor
 from tests.harness import run
 

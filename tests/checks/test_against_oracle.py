@@ -9,8 +9,8 @@ import pytest
 import cceinterp as ci
 from cceinterp import cce
 from cceinterp._diagnostics.sources import register_source
-from cceinterp._machine.observer import Observer
 from cceinterp._machine.options import configured
+from cceinterp._machine.watcher import Observer
 from tests.checks.random_programs import RandomProgram
 from tests.checks.random_work import GM_BYTES
 from tests.harness import noise

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import cceinterp as ci
-from cceinterp._cxx.compiler import find_compiler
+from cceinterp._cxx.build.compiler import find_compiler
 
 KERNELS = Path(__file__).parent / "kernels"
 

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
-from cceinterp._cxx import build, cache
-from cceinterp._cxx import compiler as compilers
+from cceinterp._cxx.build import cache
+from cceinterp._cxx.build import compiler as compilers
+from cceinterp._cxx.build import pipeline as build
 
 
 def refusal(*args, **named):

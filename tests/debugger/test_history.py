@@ -15,7 +15,7 @@ import pytest
 
 import cceinterp as ci
 from cceinterp._debugger.timeline import Kind, core_number
-from cceinterp._machine.memory import POISON, UNWRITTEN
+from cceinterp._memory.buffers import POISON, UNWRITTEN
 from cceinterp.cce import *
 from tests.debugger.replay import ask, drive
 

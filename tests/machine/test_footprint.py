@@ -1,7 +1,7 @@
 import itertools
 import random
 
-from cceinterp._machine import footprint
+from cceinterp._memory import footprint
 
 
 def draw(rng):

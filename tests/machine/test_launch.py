@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
-from cceinterp import _progress
+from cceinterp._host import progress as _progress
 from cceinterp._machine.options import configured
 from cceinterp.cce import *
 from cceinterp.testing import raises_finding

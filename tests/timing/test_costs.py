@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cceinterp._spec.loader import load_target
-from cceinterp._timing.costs import ONE_CYCLE, chip_of
+from cceinterp._timing.model.costs import ONE_CYCLE, chip_of
 from cceinterp.cce import *
 from tests.timing.kernels import cycles
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
-from cceinterp._timing import recorder
+from cceinterp._timing.model import recorder
 from cceinterp.cce import *
 from tests.timing.kernels import PRELUDE, TILE, cycles, launch_add, profile
 
@@ -36,7 +36,7 @@ def test_there_is_no_estimate_unless_it_is_asked_for_and_nothing_of_it_is_loaded
     assert launch_add(timing=False).cycles is None
     code = f"{PRELUDE}import sys\nci.kernel(core='vector')(lambda: pipe_barrier(PIPE_V))[1]()\nprint(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert "cceinterp._launcher" in loaded and "cceinterp._timing" not in loaded
+    assert "cceinterp._host.launcher" in loaded and "cceinterp._timing" not in loaded
 
 
 def test_the_report_calls_it_an_estimate():

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import pytest
 
-from cceinterp._timing import timeline
-from cceinterp._timing.trace import TraceFile
+from cceinterp._timing.model import timeline
+from cceinterp._timing.reports.trace import TraceFile
 from tests.timing.kernels import PRELUDE
 
 KERNEL = f"""{PRELUDE}

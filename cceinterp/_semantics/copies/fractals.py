@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import Array
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import pack_bits, unpack_bits
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.region import Place
 from cceinterp._semantics import floats
 from cceinterp._semantics.copies import BLOCK, FRACTAL, ROWS
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import Array, half
+from cceinterp._decode import overlap
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.instruction import Action, Assign, Instruction
-from cceinterp._machine.memory import UNWRITTEN
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Region
+from cceinterp._memory.buffers import UNWRITTEN
+from cceinterp._memory.dtypes import Array, half
+from cceinterp._memory.region import Region
 
 Mapper = Callable[[Array], Array]
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import Array
+from cceinterp._decode import overlap
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.region import Place
 from cceinterp._semantics.copies import BLOCK, blocks_for
 from cceinterp._semantics.copies.padding import surrounded
 

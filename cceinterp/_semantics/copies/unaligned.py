@@ -5,7 +5,7 @@ from __future__ import annotations
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place
+from cceinterp._memory.region import Place
 from cceinterp._semantics.atomics import to_gm
 from cceinterp._semantics.copies import BLOCK, blocks_for
 from cceinterp._semantics.copies.bursts import bursts

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import Array, float32
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import lanes
 from cceinterp._machine.instruction import Action, Assign
-from cceinterp._machine.memory import Tag
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.buffers import Tag
+from cceinterp._memory.dtypes import Array, float32
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.atomics import to_gm
 from cceinterp._semantics.cube.fixpipe_modes import conversion
 from cceinterp._semantics.cube.fractals import SIDE, pieces, valid

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, listing
-from cceinterp._machine.dtypes import Array
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.cube.quantisation import (
     Convert,
     Parameters,

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine.dtypes import Array
-from cceinterp._machine.operands import misaligned
+from cceinterp._decode.operands import misaligned
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.region import Place, Region
 
 SIDE = 16  # the rows of a fractal, and in L0C its columns too
 ROW = 32  # the bytes of a fractal's row in L0A and L0B

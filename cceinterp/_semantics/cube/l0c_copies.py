@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, listing
-from cceinterp._machine.dtypes import Array, half
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.dtypes import Array, half
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats
 from cceinterp._semantics.cube.fractals import SIDE, check_fractal_aligned
 from cceinterp._semantics.cube.quantisation import Convert, Parameters, converter, output_of

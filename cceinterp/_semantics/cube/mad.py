@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.dtypes import Array, float32
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import lanes
-from cceinterp._machine.operands import misaligned
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.dtypes import Array, float32
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.cube import products
 from cceinterp._semantics.cube.fractals import (
     ROW,

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from cceinterp._checks.races.clocks import S, merged
 from cceinterp._diagnostics.finding import Fault, listing, plural
-from cceinterp._machine.clocks import S, merged
 from cceinterp._machine.core import Core, SyncState
 from cceinterp._machine.instruction import Action, Awaited, Instruction
 from cceinterp._machine.launch import Launch

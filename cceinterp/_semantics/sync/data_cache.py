@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cceinterp._machine.instruction import Action, Instruction
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place
+from cceinterp._memory.region import Place
 from cceinterp._spec.enums import enumerator_name
 
 

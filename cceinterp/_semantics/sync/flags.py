@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from cceinterp._checks.races.clocks import PIPES, REMOTE, S, finished, join
 from cceinterp._diagnostics.finding import Fault, listing
-from cceinterp._machine.clocks import PIPES, REMOTE, S, finished, join
 from cceinterp._machine.core import Flag
 from cceinterp._machine.endings import flag_arguments
 from cceinterp._machine.instruction import Action, Awaited, Instruction

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from cceinterp._checks.races.clocks import join
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.clocks import join
 from cceinterp._machine.core import Core, SyncState
 from cceinterp._machine.instruction import Action, Awaited, Instruction
 from cceinterp._machine.planner import Op

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from cceinterp._machine.clocks import FIX, Clock, join
+from cceinterp._checks.races.clocks import FIX, Clock, join
 from cceinterp._machine.core import Core, SyncState
 from cceinterp._machine.instruction import Action, Awaited, Instruction
-from cceinterp._machine.region import Region, span_text
+from cceinterp._memory.region import Region, span_text
 
 _SHIFT = 9
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine import flows, overlap
-from cceinterp._machine.dtypes import Array, DType, half, int16
+from cceinterp._machine import flows
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Region
+from cceinterp._memory.dtypes import Array, DType, half, int16
+from cceinterp._memory.region import Region
 from cceinterp._semantics import floats
 from cceinterp._semantics.vector import estimates
 from cceinterp._semantics.vector.chaining import Chain

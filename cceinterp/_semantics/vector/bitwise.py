@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine import flows, overlap
-from cceinterp._machine.dtypes import Array
+from cceinterp._decode import overlap
+from cceinterp._machine import flows
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.memory import UNWRITTEN, Tag
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Region
+from cceinterp._memory.buffers import UNWRITTEN, Tag
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.region import Region
 from cceinterp._semantics.vector.elementwise import regions
 from cceinterp._semantics.vector.lanes import BLOCK
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine import flows, overlap
-from cceinterp._machine.dtypes import Array
+from cceinterp._machine import flows
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.region import Region
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.region import Region
 from cceinterp._semantics.vector.elementwise import Compute
 
 

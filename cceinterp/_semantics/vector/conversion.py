@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import Array, DType, half, int8
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.memory import UNWRITTEN, Tag
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.buffers import UNWRITTEN, Tag
+from cceinterp._memory.dtypes import Array, DType, half, int8
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats, rounding
 from cceinterp._semantics.vector.elementwise import Compute, Operands, regions, strides, tabulated
 from cceinterp._semantics.vector.lanes import BLOCK, Lanes

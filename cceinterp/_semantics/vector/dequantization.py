@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine import overlap
-from cceinterp._machine.clocks import S
-from cceinterp._machine.dtypes import Array, half, int16, uint64
+from cceinterp._checks.races.clocks import S
+from cceinterp._decode import overlap
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.instruction import Action, Assign
 from cceinterp._machine.planner import Op
+from cceinterp._memory.dtypes import Array, half, int16, uint64
 from cceinterp._semantics import rounding
 from cceinterp._semantics.vector.conversion import rectified
 from cceinterp._semantics.vector.elementwise import Compute, Operands, following_ctrl, regions, strides

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine.dtypes import Array, DType, half
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Region
+from cceinterp._memory.dtypes import Array, DType, half
+from cceinterp._memory.region import Region
 from cceinterp._semantics import floats
 from cceinterp._semantics.vector.lanes import Lanes
 

@@ -6,7 +6,7 @@ from math import isqrt
 
 import numpy as np
 
-from cceinterp._machine.dtypes import Array
+from cceinterp._memory.dtypes import Array
 
 
 def _root_entry(step: int) -> float:

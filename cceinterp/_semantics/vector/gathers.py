@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import Array
 from cceinterp._machine.effect import Deferred, Effect
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS, Lanes
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.dtypes import Array
 from cceinterp._machine.instruction import Action, Assign
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import MAX_REGION_BYTES, Place, Region
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.region import MAX_REGION_BYTES, Place, Region
 
 BLOCK = 32
 BLOCKS = 8  # in one repeat of the widest operand

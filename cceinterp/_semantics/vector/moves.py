@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine import overlap
+from cceinterp._decode import overlap
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS, Lanes
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import Array, DType, half
+from cceinterp._decode import overlap
+from cceinterp._decode.operands import misaligned
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.operands import misaligned
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.dtypes import Array, DType, half
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats
 from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS, Lanes, raw
 from cceinterp._semantics.vector.results import register

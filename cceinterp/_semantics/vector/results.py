@@ -8,7 +8,7 @@ import numpy as np
 
 from cceinterp._machine.effect import ReadState
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Region
+from cceinterp._memory.region import Region
 
 
 def register(op: Op, name: str, dtype: Any) -> Region:

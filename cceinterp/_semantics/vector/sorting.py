@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault, plural
-from cceinterp._machine import overlap
-from cceinterp._machine.dtypes import Array, DType
 from cceinterp._machine.effect import Deferred, Effect
 from cceinterp._machine.flows import WithValues
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.dtypes import Array, DType
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats
 from cceinterp._semantics.vector.lanes import raw
 from cceinterp._semantics.vector.results import register

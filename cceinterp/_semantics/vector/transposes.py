@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cceinterp._checks.races.clocks import S
+from cceinterp._decode import overlap
+from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine import overlap
-from cceinterp._machine.clocks import S
-from cceinterp._machine.dtypes import Array
 from cceinterp._machine.effect import Deferred, Effect
 from cceinterp._machine.instruction import Action, Assign, Instruction
-from cceinterp._machine.operands import misaligned
 from cceinterp._machine.planner import Op
-from cceinterp._machine.region import Place, Region
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS
 
 _SIDE = 16  # blocks in one transpose

@@ -7,7 +7,7 @@ import pytest
 
 import cceinterp as ci
 from cceinterp import cce
-from cceinterp._machine.memory import POISON
+from cceinterp._memory.buffers import POISON
 from tests.harness import noise, run
 
 SIZES = {"gm": 1 << 16, "ubuf": 1 << 15, "cbuf": 1 << 16, "ca": 1 << 16, "cb": 1 << 16, "cc": 1 << 15}

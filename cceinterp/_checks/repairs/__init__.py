@@ -1,0 +1,1 @@
+"""What would order the two sides of a race, and where in the source it belongs."""

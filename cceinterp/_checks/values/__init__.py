@@ -1,0 +1,1 @@
+"""Follows unwritten bytes through the data."""

@@ -1,0 +1,1 @@
+"""Makes compiled device code report its calls, loads and stores."""

@@ -1,0 +1,1 @@
+"""Runs a built program in a child process, and serves its calls."""

@@ -1,0 +1,89 @@
+"""C's conversions of an intrinsic's arguments to the types of its parameters."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from cceinterp._cxx.wire import LOCAL
+from cceinterp._diagnostics.finding import Fault
+from cceinterp._machine.core import Core
+from cceinterp._machine.current import report
+from cceinterp._machine.effect import Effect
+from cceinterp._machine.instruction import Plan
+from cceinterp._machine.planner import planner_for
+from cceinterp._memory.dtypes import void
+from cceinterp._memory.pointer import Pointer
+from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand
+
+Form = tuple[Operand, ...]
+
+
+@cache
+def _forms(intrinsic: Intrinsic, count: int) -> list[Form]:
+    return [form for form in intrinsic.forms if len(form) == count]
+
+
+def _fits(operand: Operand, value: Any) -> bool:
+    if operand.type == "pointer":
+        return value.space in operand.spaces if type(value) is Pointer else operand.integer or value is None
+    return type(value) is not Pointer and isinstance(value, list) == (operand.type in ("pointers", "integers"))
+
+
+def _converted(operand: Operand, value: Any) -> Any:
+    if value is None and operand.type == "pointer":
+        return Pointer(operand.spaces[0], void, 0)
+    if operand.integer and "gm" in operand.spaces and type(value) is Pointer and value.space == LOCAL:
+        return 0  # a hint to a cache about the stack or the code
+    limits = INTEGER_TYPES.get(operand.type)
+    if limits is None or not isinstance(value, int | float | np.generic):
+        return value
+    low, high = limits
+    if operand.type == "bool":
+        return int(value != 0)
+    if not isinstance(value, int):
+        if not math.isfinite(number := float(value)):
+            return value
+        value = int(number)
+    return value if low <= value <= high else (value - low) % (high - low + 1) + low
+
+
+def convert(core: Core, name: str, given: Sequence[Any]) -> Sequence[Any]:
+    """The arguments as the intrinsic receives them. What no overload takes is left for the machine to refuse."""
+    intrinsic = core.launch.target.intrinsics.get(name)
+    if intrinsic is None or not (forms := _forms(intrinsic, len(given))):
+        return given
+    form = forms[0] if len(forms) == 1 else max(forms, key=lambda form: sum(map(_fits, form, given)))
+    values = list(map(_converted, form, given))
+    for position, operand in enumerate(form):
+        before, after = given[position], values[position]
+        if after is not before and operand.unit and after != before and _matters(core, name, values, position):
+            message = f"{operand.name} of {name} is {before}, which C converts to {after}"
+            low, high = operand.range or INTEGER_TYPES[operand.type]
+            hint = f"keep {operand.name} a whole number from {low} to {high}, or cast it if that is what you mean"
+            report(Fault("operand", message, hint, operand=operand.name, severity="warning"), name)
+    return values
+
+
+def _matters(core: Core, name: str, values: list[Any], position: int) -> bool:
+    """Whether the instruction would touch other bytes if this count or stride were one more or less."""
+    table = planner_for(core.launch.target, core.kind)[name]
+
+    def footprints(value: int) -> object:
+        try:
+            plan, _ = table.plan((*values[:position], value, *values[position + 1 :]), {}, core.registers)
+        except Fault:
+            return object()
+        return _footprints(plan)
+
+    return footprints(values[position]) != footprints(values[position] ^ 1)
+
+
+def _footprints(plan: Plan) -> object:
+    if isinstance(action := plan.action, Effect):
+        return [(region.start, region.footprint) for region in (*action.reads, *action.writes)]
+    return action  # one shared object where there is nothing to do

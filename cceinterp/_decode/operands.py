@@ -1,0 +1,254 @@
+"""From the arguments of a call to named operands, by the overloads and ranges of isa/."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from cceinterp._diagnostics.finding import Fault, brief, listing, plural, suggestion
+from cceinterp._memory.dtypes import DTYPES, as_integer, as_number
+from cceinterp._memory.pointer import Pointer
+from cceinterp._memory.region import Place
+from cceinterp._spec.enums import Enumerator, enumerator_name
+from cceinterp._spec.layout import Layout
+from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
+
+Form = tuple[Operand, ...]
+
+
+def signature(intrinsic: Intrinsic, form: Form) -> str:
+    return f"{intrinsic.name}({', '.join(operand.name for operand in form)})"
+
+
+def positional(intrinsic: Intrinsic, args: tuple[Any, ...], named: Mapping[str, Any]) -> tuple[tuple[Any, ...], Form]:
+    """The arguments in C order, and the overload that their names chose."""
+    for form in intrinsic.forms:
+        rest = [operand.name if operand.name in named else operand.key for operand in form[len(args) :]]
+        if len(form) > len(args) and set(rest) == set(named):
+            return (*args, *(named[name] for name in rest)), form
+    known = {name for form in intrinsic.forms for operand in form for name in (operand.name, operand.key)}
+    if unknown := sorted(named.keys() - known):
+        message = f"{intrinsic.name} has no parameter {unknown[0]}.{suggestion(unknown[0], sorted(known))}"
+    else:
+        message = f"no overload of {intrinsic.name} takes {plural(len(args), 'argument')} and then {listing(named)}"
+    raise Fault("operand", message, _overloads(intrinsic, len(args) + len(named)))
+
+
+def _overloads(intrinsic: Intrinsic, count: int) -> str:
+    nearest = min(intrinsic.forms, key=lambda form: abs(len(form) - count))
+    others = f"; `cceinterp isa {intrinsic.name}` lists all overloads" if len(intrinsic.forms) > 1 else ""
+    return f"call it as {signature(intrinsic, nearest)}{others}"
+
+
+def forms_taking(intrinsic: Intrinsic, count: int) -> list[Form]:
+    if forms := [form for form in intrinsic.forms if len(form) == count]:
+        return forms
+    counts = listing(sorted({len(form) for form in intrinsic.forms}), "or")
+    raise Fault("operand", f"{intrinsic.name} takes {counts} arguments, not {count}", _overloads(intrinsic, count))
+
+
+class Decoder:
+    """Decodes one call by one overload."""
+
+    def __init__(self, target: Target, intrinsic: Intrinsic, form: Form, args: Sequence[Any]) -> None:
+        self._target, self._intrinsic = target, intrinsic
+        self.operands: dict[str, Any] = {key: operand.default for key, operand in intrinsic.operands.items()}
+        self.aligned: list[tuple[int, int]] = []
+        self.warnings: list[Fault] = []
+        given = list(enumerate(zip(form, args, strict=True)))
+        for slot, (operand, value) in given:
+            if operand.type == "pointer":
+                self.operands[operand.key] = self._place(operand, value, slot)
+            elif operand.type == "pointers":
+                self.operands[operand.key] = tuple(self._place(operand, v, slot) for v in self._items(operand, value))
+        self._check_dtypes()
+        self._check_doubles()
+        for _, (operand, value) in given:
+            if operand.layout:
+                self._unpack(operand, operand.layout, self._integer(operand, value))
+            elif operand.type in INTEGER_TYPES:
+                self.operands[operand.key] = self._integer(operand, value)
+            elif operand.type == "integers":
+                self.operands[operand.key] = tuple(self._integer(operand, v) for v in self._items(operand, value))
+            elif not operand.type.startswith("pointer"):
+                self.operands[operand.key] = self._scalar(operand, value)
+        for operand in intrinsic.operands.values():
+            if operand.range or operand.values:
+                self._check_range(operand)
+        self._check_rules()
+
+    def _fault(self, code: str, operand: Operand, problem: str, hint: str) -> Fault:
+        return Fault(code, f"{operand.name} of {self._intrinsic.name} {problem}", hint, operand=operand.name)
+
+    def _unpack(self, operand: Operand, layout: Layout, word: int) -> None:
+        self.operands.update(layout.decode(word))
+        if layout.constant and not word & ~layout.used & 0xF:
+            problem = f"is {word:#x}, which lacks the fixed bits {layout.constant:#x}"
+            hint = f'build it with ci.encode("{self._intrinsic.name}", ...); in Python, << binds less tightly than +'
+            self._warn(self._fault("operand", operand, problem, hint))
+
+    def _warn(self, fault: Fault) -> None:
+        fault.severity = "warning"
+        self.warnings.append(fault)
+
+    def _items(self, operand: Operand, value: Any) -> Sequence[Any]:
+        if isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim == 1):
+            if 0 < len(value) <= 64:
+                return list(value)
+        raise self._fault("operand", operand, f"is {brief(value)}, not a short list", f"pass a list: {operand.doc}")
+
+    def _place(self, operand: Operand, value: Any, slot: int) -> Place:
+        buffers = self._target.buffers
+        if type(value) is not Pointer:
+            if not operand.integer or (address := as_integer(value)) is None:
+                raise self._not_a_pointer(operand, value)
+            value = Pointer(operand.spaces[0], DTYPES["void"], address)
+        if value.space not in operand.spaces:
+            wanted = listing((self._label(space) for space in operand.spaces), "or")
+            problem = f"points into {self._label(value.space)}, but must point into {wanted}"
+            maker = "a GM argument" if operand.spaces == ("gm",) else f"{operand.spaces[0]}(dtype, address)"
+            hint = f"pass {maker}, copying the data there first if need be; the destination comes before the sources"
+            raise self._fault("address-space", operand, problem, hint)
+        buffer = buffers.get(value.space)
+        align = (buffer.align if buffer else 1) if operand.align is None else operand.align or value.dtype.size
+        if buffer is None:
+            self.aligned += [(slot, align)] if align > 1 else []
+            return Place(operand.name, value.dtype, None, slot=slot)
+        high, address = divmod(value.address, 1 << operand.address_bits) if operand.address_bits else (0, value.address)
+        if value.address < 0:
+            high, address = 0, value.address
+        if address % align:
+            raise misaligned(self._intrinsic.name, operand.name, buffer.label, address, align, value.dtype.size)
+        return Place(operand.name, value.dtype, buffer, address, slot, high, value._extent)
+
+    def _label(self, space: str) -> str:
+        return self._target.buffers[space].label if space in self._target.buffers else space.upper()
+
+    def _not_a_pointer(self, operand: Operand, value: Any) -> Fault:
+        if operand.spaces[0] != "gm":
+            hint = f"make one with {operand.spaces[0]}(dtype, address)"
+        elif as_integer(value) is None:
+            hint = "pass the data to the launch as a C-contiguous NumPy array: the kernel receives a pointer to it"
+        else:
+            hint = "turn an address into a pointer with gm(dtype, address)"
+        return self._fault("operand", operand, f"is {brief(value)}, not a pointer", hint)
+
+    def _check_dtypes(self) -> None:
+        intrinsic = self._intrinsic
+        for operand in intrinsic.operands.values():
+            place = self.operands[operand.key]
+            if operand.dtype and isinstance(place, Place) and not _matches(operand.dtype, place):
+                choices = listing(operand.dtype.split("|"), "or")
+                raise self._fault("dtype", operand, f"points to {place.dtype}, not {choices}", "use .cast(dtype)")
+        groups = [self.operands[key] for key in intrinsic.typed]
+        groups = [group if isinstance(group, tuple) else () if group is None else (group,) for group in groups]
+        for row in intrinsic.dtypes:
+            if all(_matches(token, place) for token, group in zip(row, groups, strict=True) for place in group):
+                return
+        if intrinsic.dtypes:
+            given = ", ".join(f"{place.name}: {place.dtype}" for group in groups for place in group)
+            rows = [row[0] if len(set(row)) == 1 else f"({', '.join(row)})" for row in intrinsic.dtypes]
+            hint = f"it takes {listing(rows, 'or')}; convert the data, or use .cast(dtype) if only the type is wrong"
+            raise Fault("dtype", f"{intrinsic.name} has no overload for {given}", hint)
+
+    def _check_doubles(self) -> None:
+        """Copies take any type, which would let NumPy's default dtype through unnoticed."""
+        floats = [place for place in self.operands.values() if isinstance(place, Place) and place.dtype.kind == "f"]
+        if len(floats) == 2 and sum(place.dtype.size == 8 for place in floats) == 1:
+            narrow, wide = sorted(floats, key=lambda place: place.dtype.size)
+            types = f"{wide.name} is float64 and {narrow.name} {narrow.dtype}"
+            message = f"{self._intrinsic.name} moves bytes unconverted, but {types}"
+            self._warn(Fault("dtype", message, f"make the array with dtype={narrow.dtype}; NumPy's default is float64"))
+
+    def _integer(self, operand: Operand, value: Any) -> int:
+        if (number := as_integer(value)) is None:
+            hint = "use // for division, or int(...)" if isinstance(value, float | np.floating) else "pass an int"
+            hint = "use int(pointer) for its address" if type(value) is Pointer else hint
+            raise self._fault("operand", operand, f"is {brief(value)}, not an integer", hint)
+        if isinstance(value, Enumerator) and operand.enum and value.enum != operand.enum:
+            problem = f"is {value!r}, which is a {value.enum}, not a {operand.enum}"
+            raise self._fault("operand", operand, problem, f"pass {_choices(operand)}")
+        low, high = INTEGER_TYPES.get(operand.type, INTEGER_TYPES["u64"])
+        if high == 2**64 - 1 and -(2**63) <= number < 0 and not operand.enum:
+            return number + 2**64
+        if not low <= number <= high:
+            passed = int(number != 0) if operand.type == "bool" else (number - low) % (high - low + 1) + low
+            problem = f"is {brief(number)}, outside {low} to {high}; C would have passed {passed}"
+            raise self._fault("operand", operand, problem, _range_hint(operand, number))
+        return number
+
+    def _scalar(self, operand: Operand, value: Any) -> Any:
+        try:
+            if operand.type == "bits":
+                number = as_number(value)
+                return number % 2**64 if isinstance(number, int) else value
+            dtype = self.operands[operand.like].dtype if operand.type == "scalar" else DTYPES[operand.type]
+            return dtype.to_storage(value)
+        except Fault as fault:
+            raise self._fault(fault.code, operand, f"is not a usable scalar: {fault.message}", fault.hint) from None
+
+    def _check_range(self, operand: Operand) -> None:
+        value = self.operands[operand.key]
+        if value is None or value == operand.default:
+            return
+        if operand.range and not operand.range[0] <= value <= operand.range[1]:
+            problem = f"is {value}, outside {operand.range[0]} to {operand.range[1]}"
+        elif operand.values and value not in operand.values:
+            shown = enumerator_name(operand.enum, value) if operand.enum else value
+            problem = f"is {shown}, which it does not take"
+        else:
+            return
+        if not (operand.moot and self._holds(operand.moot)):
+            raise self._fault("operand", operand, problem, _range_hint(operand, value))
+
+    def _holds(self, condition: str) -> bool:
+        return bool(eval(_compiled(condition), {"__builtins__": {"len": len, "min": min, "max": max}}, self.operands))
+
+    def _check_rules(self) -> None:
+        for rule in self._intrinsic.rules:
+            if not self._holds(rule.holds):
+                message = f"{self._intrinsic.name}: {rule.message.format(**self.operands)}"
+                fault = Fault(rule.code, message, rule.hint.format(**self.operands), severity=rule.severity)
+                if rule.severity == "error":
+                    raise fault
+                self.warnings.append(fault)
+
+
+@cache
+def _compiled(condition: str) -> CodeType:
+    return compile(condition, "<isa>", "eval")
+
+
+def _matches(token: str, place: Place) -> bool:
+    """`token` lists alternatives: dtype names, "any", or a width such as "b16"."""
+    names = token.split("|")
+    return "any" in names or place.dtype.name in names or f"b{8 * place.dtype.size}" in names
+
+
+def _choices(operand: Operand) -> str:
+    assert operand.values is not None
+    return listing((enumerator_name(operand.enum, v) if operand.enum else v for v in operand.values), "or")
+
+
+def _range_hint(operand: Operand, value: int) -> str:
+    if operand.values:
+        return f"pass {_choices(operand)}"
+    low, high = operand.range or INTEGER_TYPES.get(operand.type, INTEGER_TYPES["u64"])
+    unit = f", in {operand.unit}" if operand.unit else ""
+    split = "; split larger work over several instructions" if value > high > 1 else ""
+    return f"keep {operand.name} from {low} to {high}{unit}{split}"
+
+
+def misaligned(name: str, operand: str, label: str, address: int, align: int, size: int) -> Fault:
+    below = address - address % align
+    elements = f" (every {align // size} elements)" if align > size and align % size == 0 else ""
+    return Fault(
+        "alignment",
+        f"{operand} of {name} is {label}[{address:#x}], which is not a multiple of {align} bytes",
+        f"start it on a {align}-byte boundary{elements}, such as {below:#x} or {below + align:#x}",
+        operand=operand,
+    )

@@ -1,0 +1,1 @@
+"""What `ci.` offers a program: kernels, their arguments, options and progress."""

@@ -1,0 +1,132 @@
+"""Assembles a launch from a kernel, its arguments and the options in force, and runs it."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import threading
+import warnings
+from contextlib import nullcontext, suppress
+from typing import Any
+
+import numpy as np
+
+from cceinterp._checks.races.checker import RaceChecker
+from cceinterp._diagnostics.collector import Stop
+from cceinterp._diagnostics.finding import Fault, KernelError, KernelWarning, brief
+from cceinterp._diagnostics.sources import display_path, users_traceback
+from cceinterp._host.arguments import device_call, list_taken_for_pointer
+from cceinterp._host.kernel import Kernel
+from cceinterp._host.progress import Progress
+from cceinterp._machine.current import CURRENT, host_error
+from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.options import Options, settings
+from cceinterp._machine.scheduler import Scheduler
+from cceinterp._machine.watcher import Observer
+from cceinterp._memory.dtypes import as_integer
+from cceinterp._spec.loader import load_target
+
+
+class _RarerCollections:
+    """While any launch runs, makes Python look for garbage less often: the access history only grows."""
+
+    def __init__(self) -> None:
+        self._lock, self._launches, self._thresholds = threading.Lock(), 0, gc.get_threshold()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._launches += 1
+            if self._launches == 1:
+                self._thresholds = youngest, *older = gc.get_threshold()
+                gc.set_threshold(youngest and max(youngest, 4_000_000), *older)
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._launches -= 1
+            if not self._launches:
+                gc.set_threshold(*self._thresholds)
+
+
+_RARER_COLLECTIONS = _RarerCollections()
+
+
+def launch(kernel: Kernel, block_dim: Any, /, *args: Any, **named: Any) -> Report:
+    try:
+        return _launch(kernel, block_dim, args, named)
+    except BaseException as error:
+        if not os.environ.get("CCEINTERP_TRACEBACK"):
+            error.__traceback__ = users_traceback(error.__traceback__)
+        raise
+
+
+def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
+    options, observers = settings()
+    try:
+        blocks = _blocks(block_dim, options)
+        observers = _observers(options, observers)
+        run = Launch(kernel.__name__, load_target(kernel.target), kernel.core, blocks, options, observers)
+        function, args = device_call(kernel._function, run, args, named)
+    except Fault as fault:
+        raise host_error(fault, kernel.__name__) from None
+    run.checker = RaceChecker(run)
+    try:
+        for observer in observers:
+            observer.launch_started(run)
+        # The debugger stays within its cap only if the cores that it forgets are collected.
+        collections = nullcontext() if any(observer.interactive for observer in observers) else _RARER_COLLECTIONS
+        with np.errstate(all="ignore"), collections, suppress(Stop):
+            Scheduler(run, function, args).run()
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(_whereabouts(run))
+        raise
+    except (TypeError, AttributeError) as error:
+        if finding := list_taken_for_pointer(error, args):
+            raise finding from None
+        raise
+    finally:
+        report = run.report()
+        for observer in run.observers:
+            observer.launch_finished(run, report)
+    errors = [diagnostic for diagnostic in report.diagnostics if diagnostic.severity == "error"]
+    if errors and not options.keep_going:
+        raise KernelError(report.diagnostics)
+    if not options.keep_going and not any(observer.shows_findings for observer in run.observers):
+        for diagnostic in report.diagnostics:
+            warnings.warn(f"\n{diagnostic}", KernelWarning, stacklevel=3)
+    return report
+
+
+def _blocks(block_dim: Any, options: Options) -> int:
+    if CURRENT.get() is not None:
+        raise Fault("wrong-core", "a kernel cannot launch a kernel", "launch it from the host, or call a plain helper")
+    blocks = as_integer(block_dim)
+    if blocks is None or blocks < 1:
+        message = f"block_dim is {brief(block_dim)}, not a positive integer"
+        raise Fault("operand", message, "launch it as kernel[1](...), or with more blocks", operand="block_dim")
+    if blocks > options.max_blocks:
+        message = f"block_dim is {brief(blocks)}, above the limit of {options.max_blocks:,}"
+        raise Fault("limit", message, "let each block loop over tiles, or raise it with ci.options(max_blocks=...)")
+    return blocks
+
+
+def _observers(options: Options, given: tuple[Observer, ...]) -> tuple[Observer, ...]:
+    """`given`, and those that the options ask for."""
+    if options.timing:
+        from cceinterp._timing.entry import with_timing
+
+        given = with_timing(given)
+    if options.debug:
+        from cceinterp._debugger.entry import with_debugger
+
+        given = with_debugger(given)
+    return (Progress(sys.stderr), *given) if sys.stderr is not None and sys.stderr.isatty() else given
+
+
+def _whereabouts(run: Launch) -> str:
+    lines = [f"{run.name} was interrupted after {run.issued:,} instructions:"]
+    for core in run.resident:
+        if core.last is not None and not core.done:
+            site = core.last.site()
+            lines.append(f"  {core.name}: {display_path(site.file)}:{site.line}, {site.intrinsic}")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Element types, pointers, regions, buffers and GM. Nothing here knows a core or an instruction."""

@@ -1,0 +1,1 @@
+"""When each instruction would start and end."""
