@@ -8,12 +8,12 @@ from re import search
 
 from cceinterp._diagnostics.finding import CODES, Diagnostic, KernelError, brief, suggestion
 from cceinterp._machine.options import configured
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 
 __all__ = ["raises_finding"]
 
 
-class _Listener(Observer):
+class _Listener(Watcher):
     shows_findings = True
 
     def __init__(self) -> None:

@@ -23,7 +23,7 @@ import numpy as np
 
 from cceinterp._machine.launch import Launch, Report
 from cceinterp._machine.options import configured
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 
 ROOT = Path(__file__).resolve().parent.parent
 KERNELS = runpy.run_path(str(ROOT / "tools/bench_kernels.py"))
@@ -130,7 +130,7 @@ WORKLOADS: dict[str, Callable[[int], Pair]] = {
 }
 
 
-class Meter(Observer):
+class Meter(Watcher):
     def launch_started(self, launch: Launch) -> None:
         tracemalloc.reset_peak()
         self.base, self.started = tracemalloc.get_traced_memory()[0], time.process_time()

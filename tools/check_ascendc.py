@@ -26,7 +26,7 @@ from cceinterp import ascendc as asc
 from cceinterp import cce
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.options import configured
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.dtypes import Array, as_dtype
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "programs"
@@ -34,7 +34,7 @@ Call = tuple[Any, ...]
 Case = dict[str, Any]
 
 
-class Recorder(Observer):
+class Recorder(Watcher):
     steps = True
 
     def __init__(self, buffers: list[Array]) -> None:

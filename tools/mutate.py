@@ -30,7 +30,7 @@ from cceinterp._diagnostics.finding import Diagnostic, Fix
 from cceinterp._diagnostics.sources import Stack, capture, is_ours, position
 from cceinterp._machine.options import configured
 from cceinterp._machine.scalar_unit import Issuer
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 
 ROOT = Path(__file__).resolve().parent.parent
 # Smaller runs that still go round every loop.
@@ -68,7 +68,7 @@ class Text:
         path.write_text("".join(f"{line}\n" for _, line in lines), encoding="utf-8")
         return Text(path, lines)
 
-    def run(self, deleted: frozenset[Chain], *observers: Observer) -> Diagnostic | None:
+    def run(self, deleted: frozenset[Chain], *watchers: Watcher) -> Diagnostic | None:
         """The first finding, when the calls at `deleted` do nothing."""
         issue, starts = Issuer.call, {chain[0][1] for chain in deleted}
 
@@ -82,7 +82,7 @@ class Text:
         with (
             patch.object(Issuer, "call", call),
             patch.object(sys, "argv", [str(self.path), *ARGUMENTS.get(self.path.name, ())]),
-            configured(*observers, strict=True, ignore="uninitialized"),  # a symptom, which can precede its race
+            configured(*watchers, strict=True, ignore="uninitialized"),  # a symptom, which can precede its race
             redirect_stdout(io.StringIO()),
         ):
             try:

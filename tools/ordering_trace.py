@@ -12,7 +12,7 @@ from cceinterp._diagnostics.sources import Stack, capture
 from cceinterp._machine import core as machine
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.gm import GlobalArray
 from cceinterp.cce import PIPE_ALL
@@ -20,7 +20,7 @@ from cceinterp.cce import PIPE_ALL
 PIPES = {0: "S", 1: "V", 2: "M", 3: "MTE1", 4: "MTE2", 5: "MTE3", int(PIPE_ALL): "ALL", 10: "FIX"}
 
 
-class Trace(Observer):
+class Trace(Watcher):
     """Takes the elements of each operand from the machine, and no ordering from it."""
 
     steps = True

@@ -21,9 +21,9 @@ from timing_kernels import Launch, rounds
 
 import cceinterp as ci
 from cceinterp import cce
-from cceinterp._checks.races.clocks import PIPES
 from cceinterp._machine import launch as machine
 from cceinterp._machine.options import configured
+from cceinterp._spec.pipes import PIPES
 from cceinterp._timing.model.recorder import Follower, Output
 from cceinterp._timing.model.usage import Usage
 from cceinterp.cce import *

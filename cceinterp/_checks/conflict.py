@@ -5,11 +5,12 @@ from __future__ import annotations
 from bisect import bisect
 from typing import NamedTuple
 
-from cceinterp._checks.races.clocks import FIX, REMOTE, Clock, S, V
+from cceinterp._checks.races.clocks import REMOTE, Clock
 from cceinterp._checks.races.history import Cell
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
 from cceinterp._memory.buffers import Access
+from cceinterp._spec.pipes import FIX, S, V
 
 QUEUE_DEPTH = 16  # memory instructions that one pipe can have in flight
 

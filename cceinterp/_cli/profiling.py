@@ -12,7 +12,7 @@ from cceinterp._cli.terminal import UsageError
 from cceinterp._diagnostics.render import Span
 from cceinterp._diagnostics.styled import write_styled
 from cceinterp._machine.options import configured
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 
 _RATES = {
     "gm_read_rate": "one pipe reads from GM",
@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, type=float, metavar="BYTES", help=f"the bytes that {what} in a cycle")
 
 
-def observers(arguments: argparse.Namespace, stack: ExitStack) -> list[Observer]:
-    """The observers that the arguments ask for; `stack` closes their files after the run."""
+def watchers(arguments: argparse.Namespace, stack: ExitStack) -> list[Watcher]:
+    """The watchers that the arguments ask for; `stack` closes their files after the run."""
     rates = {name: rate for name in _RATES if (rate := getattr(arguments, name)) is not None}
     if not (rates or arguments.profile or arguments.trace is not None):
         return []
@@ -42,7 +42,7 @@ def observers(arguments: argparse.Namespace, stack: ExitStack) -> list[Observer]
         stack.enter_context(configured(whole_process=True, timing=True, **rates))
     except ValueError as error:
         raise UsageError(str(error)) from None
-    found: list[Observer] = []
+    found: list[Watcher] = []
     if arguments.trace is not None:
         _refuse_to_overwrite(arguments.trace, {"the program": arguments.file, "--json": arguments.json})
         found.append(trace := TraceFile(stack.enter_context(output_file(arguments.trace))))

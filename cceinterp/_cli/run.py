@@ -17,7 +17,7 @@ from cceinterp._diagnostics.render import printable, styled_lines
 from cceinterp._diagnostics.styled import write_styled
 from cceinterp._machine.launch import Launch, Report, summary
 from cceinterp._machine.options import configured
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     profiling.add_arguments(parser)
 
 
-class Reporter(Observer):
+class Reporter(Watcher):
     """Prints each launch's findings and summary when it ends."""
 
     shows_findings = True
@@ -80,8 +80,8 @@ def main(arguments: argparse.Namespace) -> int:
     reporter = Reporter()
     with ExitStack() as stack:
         json_file = stack.enter_context(output_file(arguments.json)) if arguments.json is not None else None
-        observers = profiling.observers(arguments, stack)
-        with configured(*observers, reporter, whole_process=True, **options):
+        watchers = profiling.watchers(arguments, stack)
+        with configured(*watchers, reporter, whole_process=True, **options):
             status = _run(program, reporter)
         if json_file:
             json.dump(reporter.as_json(), json_file, indent=1, default=int)

@@ -66,7 +66,7 @@ class CompiledFunction:
         launch.memory.seal()
         stacks: dict[str, dict[bytes, Any]] = {kind: {} for kind in self._places}
         children = Children()
-        launch.observers = (children, *launch.observers)
+        launch.watchers = (children, *launch.watchers)
 
         def on_core() -> None:
             kind = current.current_core(self.__name__).kind

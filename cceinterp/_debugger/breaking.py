@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from cceinterp._checks.races.clocks import PIPES
 from cceinterp._debugger.breakpoints import Breakpoint, OnLine, OnName, Watchpoint
 from cceinterp._debugger.commands import command, misuse
 from cceinterp._debugger.errors import CommandError
@@ -22,6 +21,7 @@ from cceinterp._debugger.windows import positive
 from cceinterp._diagnostics.finding import brief, plural, suggestion
 from cceinterp._diagnostics.sources import display_path, is_ours
 from cceinterp._spec.index import INTRINSICS
+from cceinterp._spec.pipes import PIPES
 
 BREAKABLE = (*(f"PIPE_{pipe}" for pipe in PIPES), "load", "store", *INTRINSICS)
 

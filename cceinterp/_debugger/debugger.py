@@ -1,4 +1,4 @@
-"""The observer: it records each moment, and runs commands wherever the session wants to stop."""
+"""The watcher: it records each moment, and runs commands wherever the session wants to stop."""
 
 from __future__ import annotations
 
@@ -25,10 +25,10 @@ from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 
 
-class Debugger(Observer):
+class Debugger(Watcher):
     """With `owns_program` it can restart the program, and ends it when the commands run out."""
 
     steps = True

@@ -9,26 +9,26 @@ from greenlet import getcurrent
 from cceinterp._debugger.console import StandardConsole
 from cceinterp._debugger.debugger import Debugger
 from cceinterp._machine.current import current_core
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 
 # One for the process, so that breakpoints last from one launch to the next.
 _shared = Debugger(StandardConsole(), owns_program=False)
 
 
-def _among(observers: tuple[Observer, ...]) -> Debugger | None:
-    return next((observer for observer in observers if isinstance(observer, Debugger)), None)
+def _among(watchers: tuple[Watcher, ...]) -> Debugger | None:
+    return next((watcher for watcher in watchers if isinstance(watcher, Debugger)), None)
 
 
-def with_debugger(observers: tuple[Observer, ...]) -> tuple[Observer, ...]:
-    return observers if _among(observers) else (*observers, _shared)
+def with_debugger(watchers: tuple[Watcher, ...]) -> tuple[Watcher, ...]:
+    return watchers if _among(watchers) else (*watchers, _shared)
 
 
 def breakpoint() -> None:
     """Stops the kernel here, at the debugger's prompt."""
     launch = current_core("ci.breakpoint").launch
-    if (debugger := _among(launch.observers)) is None:
+    if (debugger := _among(launch.watchers)) is None:
         debugger = _shared
-        launch.observers += (debugger,)
+        launch.watchers += (debugger,)
         launch.steppers += (debugger,)
         launch.direct = False
         launcher = getcurrent().parent

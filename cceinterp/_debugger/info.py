@@ -7,7 +7,6 @@ from types import ModuleType
 
 import numpy as np
 
-from cceinterp._checks.races.clocks import PIPES
 from cceinterp._debugger.breaking import describe
 from cceinterp._debugger.commands import by_prefix, command, misuse, split_line
 from cceinterp._debugger.errors import CommandError
@@ -20,6 +19,7 @@ from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._machine.core import Core
 from cceinterp._memory.buffers import UNWRITTEN, Memory
+from cceinterp._spec.pipes import PIPES
 
 _QUEUED_SHOWN = 8
 _CORES_SHOWN = 100

@@ -23,7 +23,7 @@ from cceinterp._machine.current import CURRENT, host_error
 from cceinterp._machine.launch import Launch, Report
 from cceinterp._machine.options import Options, settings
 from cceinterp._machine.scheduler import Scheduler
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.dtypes import as_integer
 from cceinterp._spec.loader import load_target
 
@@ -61,20 +61,20 @@ def launch(kernel: Kernel, block_dim: Any, /, *args: Any, **named: Any) -> Repor
 
 
 def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
-    options, observers = settings()
+    options, watchers = settings()
     try:
         blocks = _blocks(block_dim, options)
-        observers = _observers(options, observers)
-        run = Launch(kernel.__name__, load_target(kernel.target), kernel.core, blocks, options, observers)
+        watchers = _watchers(options, watchers)
+        run = Launch(kernel.__name__, load_target(kernel.target), kernel.core, blocks, options, watchers)
         function, args = device_call(kernel._function, run, args, named)
     except Fault as fault:
         raise host_error(fault, kernel.__name__) from None
     run.checker = RaceChecker(run)
     try:
-        for observer in observers:
-            observer.launch_started(run)
+        for watcher in watchers:
+            watcher.launch_started(run)
         # The debugger stays within its cap only if the cores that it forgets are collected.
-        collections = nullcontext() if any(observer.interactive for observer in observers) else _RARER_COLLECTIONS
+        collections = nullcontext() if any(watcher.interactive for watcher in watchers) else _RARER_COLLECTIONS
         with np.errstate(all="ignore"), collections, suppress(Stop):
             Scheduler(run, function, args).run()
     except KeyboardInterrupt as interrupt:
@@ -86,12 +86,12 @@ def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[s
         raise
     finally:
         report = run.report()
-        for observer in run.observers:
-            observer.launch_finished(run, report)
+        for watcher in run.watchers:
+            watcher.launch_finished(run, report)
     errors = [diagnostic for diagnostic in report.diagnostics if diagnostic.severity == "error"]
     if errors and not options.keep_going:
         raise KernelError(report.diagnostics)
-    if not options.keep_going and not any(observer.shows_findings for observer in run.observers):
+    if not options.keep_going and not any(watcher.shows_findings for watcher in run.watchers):
         for diagnostic in report.diagnostics:
             warnings.warn(f"\n{diagnostic}", KernelWarning, stacklevel=3)
     return report
@@ -110,7 +110,7 @@ def _blocks(block_dim: Any, options: Options) -> int:
     return blocks
 
 
-def _observers(options: Options, given: tuple[Observer, ...]) -> tuple[Observer, ...]:
+def _watchers(options: Options, given: tuple[Watcher, ...]) -> tuple[Watcher, ...]:
     """`given`, and those that the options ask for."""
     if options.timing:
         from cceinterp._timing.entry import with_timing

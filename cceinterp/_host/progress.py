@@ -10,13 +10,13 @@ from typing import TextIO
 from cceinterp._diagnostics.render import printable
 from cceinterp._machine.core import Core
 from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 
 QUIET_SECONDS = 2.0
 _INTERVAL = 0.25
 
 
-class Progress(Observer):
+class Progress(Watcher):
     """Watches from a thread of its own, so that it costs the instructions nothing."""
 
     def __init__(self, stream: TextIO) -> None:
@@ -36,7 +36,7 @@ class Progress(Observer):
         started, pause = time.monotonic(), QUIET_SECONDS
         while not self._over.wait(pause):
             pause = _INTERVAL
-            if not any(observer.interactive for observer in launch.observers):
+            if not any(watcher.interactive for watcher in launch.watchers):
                 counts = f"{self._blocks:,} of {launch.blocks:,} blocks, {launch.issued:,} instructions"
                 self._draw(printable(f"{launch.name}: {counts}, {time.monotonic() - started:.0f} s"))
 

@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from cceinterp._checks.races.clocks import PIPES, REMOTE, ZERO, Clock, Remote, finished, join, merged
+from cceinterp._checks.races.clocks import REMOTE, ZERO, Clock, Remote, finished, join, merged
 from cceinterp._memory.buffers import Bank
+from cceinterp._spec.pipes import PIPES
 
 if TYPE_CHECKING:
     from cceinterp._machine.instruction import Instruction

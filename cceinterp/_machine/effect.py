@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from cceinterp._checks.races.clocks import V
 from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.flows import Flow, lanes
@@ -16,6 +15,7 @@ from cceinterp._memory.buffers import Access
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.gm import bind_global
 from cceinterp._memory.region import MAX_REGION_BYTES, Region
+from cceinterp._spec.pipes import V
 
 if TYPE_CHECKING:
     from cceinterp._machine.core import Core
@@ -125,8 +125,8 @@ class Effect(Action):
         else:
             values = self.compute(*[access.load() for access in accesses[:count]])
         if launch.steppers:
-            for observer in launch.steppers:
-                observer.committing(instruction)
+            for watcher in launch.steppers:
+                watcher.committing(instruction)
         for access in accesses:
             if access.defined_at != access.memory.epoch:
                 launch.definedness.follow(instruction, accesses[:count], accesses[count:], self.flow)

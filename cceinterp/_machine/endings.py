@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from cceinterp._checks.races.clocks import PIPES
 from cceinterp._diagnostics.finding import Diagnostic, Fault, listing, plural
 from cceinterp._diagnostics.sources import identity
 from cceinterp._machine.instruction import Awaited, Instruction
+from cceinterp._spec.pipes import PIPES
 
 if TYPE_CHECKING:
     from cceinterp._machine.core import Core

@@ -10,7 +10,7 @@ from cceinterp._checks.values.definedness import Definedness
 from cceinterp._diagnostics.collector import Collector
 from cceinterp._diagnostics.finding import Diagnostic, Fault, plural
 from cceinterp._machine.options import Options
-from cceinterp._machine.watcher import Checker, Observer
+from cceinterp._machine.watcher import Checker, Watcher
 from cceinterp._memory.gm import GlobalMemory
 from cceinterp._spec.model import Target
 
@@ -23,13 +23,13 @@ class Launch:
     checker: Checker
 
     def __init__(
-        self, name: str, target: Target, kind: str, blocks: int, options: Options, observers: Sequence[Observer]
+        self, name: str, target: Target, kind: str, blocks: int, options: Options, watchers: Sequence[Watcher]
     ) -> None:
         self.name, self.target, self.blocks, self.options = name, target, blocks, options
         self.kind = "coupled" if target.coupled else kind  # or "cube", "vector", "mix"
         self.capacity = (options.cores or target.cores) * (2 if self.kind == "vector" else 1)  # blocks at a time
-        self.observers = tuple(observers)
-        self.steppers = tuple(observer for observer in observers if observer.steps)
+        self.watchers = tuple(watchers)
+        self.steppers = tuple(watcher for watcher in watchers if watcher.steps)
         self.direct = options.schedule == "eager" and not self.steppers
         self.reset_registers = {key: register.reset for key, register in target.registers.items()}
         self.memory = GlobalMemory()
@@ -49,8 +49,8 @@ class Launch:
         self.stopped = self.completed = False
 
     def _notify(self, diagnostic: Diagnostic) -> None:
-        for observer in self.observers:
-            observer.found(diagnostic)
+        for watcher in self.watchers:
+            watcher.found(diagnostic)
 
     def fault(self, fault: Fault, instruction: Instruction, *others: tuple[Instruction, str], label: str = "") -> None:
         """Reports a fault of an issued instruction, with any `others` that have a part in it and their labels."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cceinterp._diagnostics.finding import CODES, brief, suggestion
 
 if TYPE_CHECKING:
-    from cceinterp._machine.watcher import Observer
+    from cceinterp._machine.watcher import Watcher
 
 _IGNORABLE = (*CODES, "race:same-pipe")
 
@@ -39,7 +39,7 @@ class Options(NamedTuple):
 
 class Settings(NamedTuple):
     options: Options = Options()
-    observers: tuple[Observer, ...] = ()
+    watchers: tuple[Watcher, ...] = ()
 
 
 _scoped: ContextVar[Settings | None] = ContextVar("cceinterp.settings", default=None)
@@ -84,10 +84,10 @@ def changed(options: Options, changes: dict[str, Any]) -> Options:
 
 
 @contextmanager
-def configured(*observers: Observer, whole_process: bool = False, **changes: Any) -> Iterator[None]:
-    """Changes options and adds observers for the launches inside. `whole_process` reaches new threads too."""
+def configured(*watchers: Watcher, whole_process: bool = False, **changes: Any) -> Iterator[None]:
+    """Changes options and adds watchers for the launches inside. `whole_process` reaches new threads too."""
     outer = settings()
-    inner = Settings(changed(outer.options, changes), (*outer.observers, *observers))
+    inner = Settings(changed(outer.options, changes), (*outer.watchers, *watchers))
     token = _scoped.set(inner)
     if whole_process:
         _process.append(inner)

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._checks.races.clocks import PIPES
 from cceinterp._decode.operands import Decoder, Form, forms_taking, positional
 from cceinterp._decode.plan_keys import KeyFunction, key_function
 from cceinterp._diagnostics.finding import Fault, listing
@@ -25,6 +24,7 @@ from cceinterp._memory.pointer import Pointer
 from cceinterp._memory.region import Place
 from cceinterp._spec.loader import load_target, target_names
 from cceinterp._spec.model import Intrinsic, Target
+from cceinterp._spec.pipes import PIPES
 
 _PLAN_BYTES = 3000  # roughly, without its arrays
 _CACHE_BYTES = 128 << 20

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from cceinterp._checks.races.clocks import S
 from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.flows import lanes
@@ -14,6 +13,7 @@ from cceinterp._memory.gm import bind_global
 from cceinterp._memory.pointer import Pointer
 from cceinterp._memory.region import Place
 from cceinterp._spec.model import Target
+from cceinterp._spec.pipes import S
 
 
 class ScalarAccess(Action):
@@ -55,8 +55,8 @@ class ScalarAccess(Action):
         shadow = access.memory.shadow
         instruction.ordinal = 0
         launch.checker.access(instruction, accesses)
-        for observer in launch.steppers:
-            observer.committing(instruction)
+        for watcher in launch.steppers:
+            watcher.committing(instruction)
         if self._value is None:
             if shadow is not None and any(shadow[access.start : access.end].tolist()):
                 launch.definedness.follow(instruction, accesses, (), lanes)

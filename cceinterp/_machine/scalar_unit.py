@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
-from cceinterp._checks.races.clocks import S, join
+from cceinterp._checks.races.clocks import join
 from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault
@@ -14,6 +14,7 @@ from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction, Plan, Query, site
 from cceinterp._machine.planner import planner_for
 from cceinterp._memory.pointer import Pointer
+from cceinterp._spec.pipes import S
 
 if TYPE_CHECKING:
     from cceinterp._machine.scheduler import Scheduler

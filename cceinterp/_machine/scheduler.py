@@ -10,7 +10,7 @@ from types import FrameType
 
 from greenlet import GreenletExit, getcurrent, greenlet
 
-from cceinterp._checks.races.clocks import S, join
+from cceinterp._checks.races.clocks import join
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine import endings
@@ -21,6 +21,7 @@ from cceinterp._machine.launch import Launch
 from cceinterp._machine.policies import policy_named
 from cceinterp._machine.scalar_unit import Issuer
 from cceinterp._memory.buffers import Bank
+from cceinterp._spec.pipes import S
 
 _MIX = (("cube", 0), ("vector", 0), ("vector", 1))
 
@@ -77,8 +78,8 @@ class Scheduler:
             launch.resident.append(core)
             self._greenlets[core] = thread = greenlet(self._scalar_unit)
             thread.gr_context = copy_context()
-            for observer in launch.observers:
-                observer.core_started(core)
+            for watcher in launch.watchers:
+                watcher.core_started(core)
         return True
 
     def _bank(self, kind: str) -> Bank:
@@ -100,8 +101,8 @@ class Scheduler:
             raise
         except Exception as error:
             if not self._launch.stopped:
-                for observer in self._launch.observers:
-                    observer.raised(core, error)
+                for watcher in self._launch.watchers:
+                    watcher.raised(core, error)
             raise
         core.returned, core.polling = True, False
 
@@ -126,8 +127,8 @@ class Scheduler:
         core.done = True
         del self._greenlets[core]
         endings.leftovers(core)
-        for observer in launch.observers:
-            observer.core_finished(core)
+        for watcher in launch.watchers:
+            watcher.core_finished(core)
         if all(peer.done for peer in core.peers):
             self._slots.remove(core.slot)
             for peer in core.peers:
@@ -139,8 +140,8 @@ class Scheduler:
     def submit(self, instruction: Instruction, frame: FrameType) -> None:
         """Queues an instruction. One for the scalar pipe has executed by the time that this returns."""
         core, launch = instruction.core, self._launch
-        for observer in launch.steppers:
-            observer.issuing(instruction, frame)
+        for watcher in launch.steppers:
+            watcher.issuing(instruction, frame)
         for fault in instruction.plan.warnings:
             launch.fault(fault, instruction)
         instruction.pipe.queue.append(instruction)
@@ -192,6 +193,6 @@ class Scheduler:
             return False
         pipe.queue.popleft()
         pipe.core.queued -= 1
-        for observer in self._launch.steppers:
-            observer.executed(instruction)
+        for watcher in self._launch.steppers:
+            watcher.executed(instruction)
         return True

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cceinterp._memory.buffers import Access
 
 
-class Observer:
+class Watcher:
     """Every hook does nothing unless it is overridden. An exception from one ends the launch and propagates."""
 
     steps = False  # whether it wants `issuing`, `committing` and `executed`, which slow every instruction

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any
 
-from cceinterp._checks.races.clocks import S
 from cceinterp._diagnostics.finding import Diagnostic, Fault
 from cceinterp._machine.instruction import Action, Instruction, Query
 from cceinterp._machine.planner import Op
 from cceinterp._machine.scalar_access import ScalarAccess
 from cceinterp._memory.region import Place
 from cceinterp._semantics.sync.cross_core import ffts_cross_core_sync
+from cceinterp._spec.pipes import S
 
 _BITS = 64
 _ONES = 2**_BITS - 1
@@ -72,7 +72,7 @@ class _Store(ScalarAccess):
         if instruction.args[self._slot].address + self._offset != instruction.core.registers["ffts_base_addr"]:
             super().issue(instruction)
             return
-        instruction.plan = plan = copy(instruction.plan)  # so that observers see a signal too
+        instruction.plan = plan = copy(instruction.plan)  # so that watchers see a signal too
         plan.action = self._signal()
         plan.action.issue(instruction)
 

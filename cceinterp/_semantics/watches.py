@@ -9,7 +9,7 @@ from cceinterp._diagnostics.finding import Diagnostic, Fault
 from cceinterp._machine.core import SyncState
 from cceinterp._machine.instruction import Action, Instruction
 from cceinterp._machine.planner import Op
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 from cceinterp._memory import footprint
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.region import span_text
@@ -52,7 +52,7 @@ class _Settings(SyncState):
         self.histories: dict[int, list[tuple[Instruction, _Watch]]] = {}
 
 
-class _Guard(Observer):
+class _Guard(Watcher):
     """Holds each access against the registers as they were when its instruction was issued."""
 
     def committing(self, instruction: Instruction) -> None:

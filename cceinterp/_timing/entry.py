@@ -1,11 +1,11 @@
-"""Where a launch with ci.options(timing=True) gets its observer."""
+"""Where a launch with ci.options(timing=True) gets its watcher."""
 
 from __future__ import annotations
 
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 from cceinterp._timing.model.recorder import Output, Recorder
 
 
-def with_timing(observers: tuple[Observer, ...]) -> tuple[Observer, ...]:
+def with_timing(watchers: tuple[Watcher, ...]) -> tuple[Watcher, ...]:
     """The recorder comes first, so that the others find the cycles in the report."""
-    return Recorder([observer for observer in observers if isinstance(observer, Output)]), *observers
+    return Recorder([watcher for watcher in watchers if isinstance(watcher, Output)]), *watchers

@@ -5,7 +5,7 @@ import inspect
 import numpy as np
 
 from cceinterp._machine.options import configured
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 from cceinterp.ascendc import GlobalTensor, LocalTensor
 from tests.harness import run
 
@@ -27,7 +27,7 @@ def small_integers(seed, shape, dtype):
     return np.random.default_rng(seed).integers(-3, 4, shape).astype(dtype)
 
 
-class Calls(Observer):
+class Calls(Watcher):
     steps = True
 
     def __init__(self):

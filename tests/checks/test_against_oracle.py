@@ -10,13 +10,13 @@ import cceinterp as ci
 from cceinterp import cce
 from cceinterp._diagnostics.sources import register_source
 from cceinterp._machine.options import configured
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 from tests.checks.random_programs import RandomProgram
 from tests.checks.random_work import GM_BYTES
 from tests.harness import noise
 
 
-class Leftovers(Observer):
+class Leftovers(Watcher):
     """The bytes in each buffer when its block ends."""
 
     def __init__(self):

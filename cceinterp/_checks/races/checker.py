@@ -7,7 +7,7 @@ from functools import partial
 from math import inf
 
 from cceinterp._checks.conflict import Conflict, Side, is_register, precedes
-from cceinterp._checks.races.clocks import REMOTE, Clock, S
+from cceinterp._checks.races.clocks import REMOTE, Clock
 from cceinterp._checks.races.data_cache import DataCaches
 from cceinterp._checks.races.history import Cell, History
 from cceinterp._checks.races.poll_loops import Verdict
@@ -18,6 +18,7 @@ from cceinterp._machine.instruction import Awaited, Instruction
 from cceinterp._machine.launch import Launch
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.gm import GlobalArray
+from cceinterp._spec.pipes import S
 
 _GM_PAGE_SHIFT, _ON_CHIP_PAGE_SHIFT = 13, 10
 _IDLE_RIVALS = 32  # a cell with more empty rivals than this drops them

@@ -10,8 +10,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-PIPES = ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX")
-S, V, M, MTE1, MTE2, MTE3, FIX = range(7)
 REMOTE = 7
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from cceinterp._checks.conflict import Side
-from cceinterp._checks.races.clocks import REMOTE, S, finished
+from cceinterp._checks.races.clocks import REMOTE, finished
 from cceinterp._checks.races.poll_loops import Verdict, classify
 from cceinterp._diagnostics.sources import Stack, identity, resolve
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Awaited, Instruction
 from cceinterp._memory.buffers import Access
+from cceinterp._spec.pipes import S
 
 MAX_POLLED_BYTES = 8192
 _PATIENCE = 1024  # fruitless rounds that show a loop to be a poll when its source does not

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from cceinterp._checks.conflict import QUEUE_DEPTH, Conflict, Side, is_register
-from cceinterp._checks.races.clocks import S
 from cceinterp._checks.races.data_cache import LINE_SHIFT
 from cceinterp._checks.repairs.remedies import remedy
 from cceinterp._diagnostics.finding import Diagnostic, plural
 from cceinterp._memory.footprint import intersection
 from cceinterp._memory.region import span_text
+from cceinterp._spec.pipes import S
 
 
 def _verb(side: Side) -> str:

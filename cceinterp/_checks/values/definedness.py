@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cceinterp._checks.races.clocks import S
 from cceinterp._diagnostics.finding import Diagnostic, Fault, plural
 from cceinterp._diagnostics.sources import identity
 from cceinterp._machine.flows import Flow, WithValues
 from cceinterp._memory.buffers import UNWRITTEN, Access, OnChipMemory, Tag
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import span_text
+from cceinterp._spec.pipes import S
 
 if TYPE_CHECKING:
     from cceinterp._machine.instruction import Instruction

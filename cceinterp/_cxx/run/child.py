@@ -16,7 +16,7 @@ from cceinterp._cxx.build.pipeline import Program
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.current import abort
 from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 
 _LARGEST_MESSAGE = 1 << 26
 
@@ -59,7 +59,7 @@ class Child:
         self._process.wait()
 
 
-class Children(Observer):
+class Children(Watcher):
     """The processes of one launch: one for each core that is running, and none once the launch has ended."""
 
     def __init__(self) -> None:

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from cceinterp._checks.races.clocks import S, merged
+from cceinterp._checks.races.clocks import merged
 from cceinterp._diagnostics.finding import Fault, listing, plural
 from cceinterp._machine.core import Core, SyncState
 from cceinterp._machine.instruction import Action, Awaited, Instruction
 from cceinterp._machine.launch import Launch
 from cceinterp._machine.planner import Op
 from cceinterp._semantics.sync.flags import pipe_index
+from cceinterp._spec.pipes import S
 
 _CAPACITY = 15
 _INTRA_BLOCK = 4  # the mode in which a cube core pairs with one vector core

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from cceinterp._checks.races.clocks import PIPES, REMOTE, S, finished, join
+from cceinterp._checks.races.clocks import REMOTE, finished, join
 from cceinterp._diagnostics.finding import Fault, listing
 from cceinterp._machine.core import Flag
 from cceinterp._machine.endings import flag_arguments
 from cceinterp._machine.instruction import Action, Awaited, Instruction
 from cceinterp._machine.planner import Op
 from cceinterp._spec.enums import enumerator_name
+from cceinterp._spec.pipes import PIPES, S
 
 Key = tuple[int, int, int]
 _HSET_IDS = 8  # hset_flag has ids of its own, kept from here on

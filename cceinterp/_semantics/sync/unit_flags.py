@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from cceinterp._checks.races.clocks import FIX, Clock, join
+from cceinterp._checks.races.clocks import Clock, join
 from cceinterp._machine.core import Core, SyncState
 from cceinterp._machine.instruction import Action, Awaited, Instruction
 from cceinterp._memory.region import Region, span_text
+from cceinterp._spec.pipes import FIX
 
 _SHIFT = 9
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._checks.races.clocks import S
 from cceinterp._decode import overlap
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.instruction import Action, Assign
@@ -18,6 +17,7 @@ from cceinterp._semantics import rounding
 from cceinterp._semantics.vector.conversion import rectified
 from cceinterp._semantics.vector.elementwise import Compute, Operands, following_ctrl, regions, strides
 from cceinterp._semantics.vector.lanes import BLOCK, Lanes
+from cceinterp._spec.pipes import S
 
 _LANES = BLOCK // int16.size  # in a block of the source, and so the entries of a table of scales
 _TABLE_ADDRESS = 0x3FFF  # the bits of DEQSCALE that locate that table, in blocks

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cceinterp._checks.races.clocks import S
 from cceinterp._decode import overlap
 from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
@@ -16,6 +15,7 @@ from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS
+from cceinterp._spec.pipes import S
 
 _SIDE = 16  # blocks in one transpose
 _POINTER = np.dtype(np.uint16)  # as vld_va_reg loads them: an address in blocks

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from cceinterp._checks.races.clocks import PIPES, S, finished
+from cceinterp._checks.races.clocks import finished
 from cceinterp._checks.races.history import History
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
@@ -20,6 +20,7 @@ from cceinterp._memory.gm import GlobalArray
 from cceinterp._semantics.sync.data_cache import Flush
 from cceinterp._semantics.sync.flags import Set, Wait
 from cceinterp._semantics.sync.unit_flags import ClearUnitFlags
+from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import BARRIER, BARRIER_ALL, SET, SIGNAL, WORK, Price
 from cceinterp._timing.model.steps import Call, Step

@@ -8,7 +8,6 @@ from math import ceil
 
 import numpy as np
 
-from cceinterp._checks.races.clocks import M, S, V
 from cceinterp._machine.effect import Deferred
 from cceinterp._machine.instruction import Instruction, Plan
 from cceinterp._machine.launch import Launch
@@ -18,6 +17,7 @@ from cceinterp._semantics.sync.cross_core import Signal, WaitForSignal
 from cceinterp._semantics.sync.flags import Barrier, BarrierAll, Set, Wait
 from cceinterp._semantics.sync.mutexes import Lock, Unlock
 from cceinterp._semantics.vector.lanes import REPEAT
+from cceinterp._spec.pipes import M, S, V
 from cceinterp._timing.model.banks import Stream, repeat_cycles
 from cceinterp._timing.model.costs import ONE_CYCLE, Chip, Cost
 

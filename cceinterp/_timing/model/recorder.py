@@ -1,4 +1,4 @@
-"""The observer that turns one launch's instructions into Steps."""
+"""The watcher that turns one launch's instructions into Steps."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from cceinterp._diagnostics.sources import Stack, identity, is_ours, resolve
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.watcher import Observer
+from cceinterp._machine.watcher import Watcher
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import Price, Prices, charged_bytes
 from cceinterp._timing.model.steps import Call, Line, Listener, Seat, Step, Transfer
@@ -34,14 +34,14 @@ class Follower(Listener):
         """`timeline` is None where there is no estimate."""
 
 
-class Output(Observer):
+class Output(Watcher):
     """Asks for a Follower of every timed launch, on whichever thread that runs."""
 
     def follower(self, launch: Launch) -> Follower:
         raise NotImplementedError
 
 
-class Recorder(Observer):
+class Recorder(Watcher):
     steps = True
 
     def __init__(self, outputs: Sequence[Output]) -> None:

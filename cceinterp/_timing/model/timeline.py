@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from math import ceil, inf
 
-from cceinterp._checks.races.clocks import PIPES, S
 from cceinterp._machine.launch import Launch
+from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.model.costs import Chip
 from cceinterp._timing.model.prices import BARRIER, BARRIER_ALL, SET, SIGNAL, WAIT, WORK
 from cceinterp._timing.model.steps import Listener, Moment, Seat, Step

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
-from cceinterp._checks.races.clocks import S
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
 from cceinterp._spec.model import Buffer
+from cceinterp._spec.pipes import S
 from cceinterp._timing.model.prices import WORK, Price
 from cceinterp._timing.model.recorder import Follower
 from cceinterp._timing.model.steps import Call, Seat, Step

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from threading import Lock
 
-from cceinterp._checks.races.clocks import PIPES, S
 from cceinterp._diagnostics.finding import listing, plural
 from cceinterp._diagnostics.render import Span
 from cceinterp._diagnostics.sources import source_line
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.launch import Launch, Report
+from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.advice.bank_conflicts import BankAdviser
 from cceinterp._timing.advice.idle_sync import IdleSync, Verdicts, idle_in_all
 from cceinterp._timing.model.costs import Chip, chip_of

@@ -9,12 +9,12 @@ from itertools import count
 from threading import Lock
 from typing import TextIO
 
-from cceinterp._checks.races.clocks import PIPES
 from cceinterp._diagnostics.finding import brief
 from cceinterp._diagnostics.sources import source_line
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.launch import Launch, Report
 from cceinterp._memory.pointer import Pointer
+from cceinterp._spec.pipes import PIPES
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import WORK, Price
 from cceinterp._timing.model.recorder import Follower, Output
