@@ -10,8 +10,8 @@ from pathlib import Path
 import cceinterp as ci
 from cceinterp import ascendc, cce, layouts, testing
 from cceinterp._cli.main import _COMMANDS, parser_for
-from cceinterp._debugger.commands import COMMANDS
-from cceinterp._debugger.debugger import Debugger  # noqa: F401  (it loads the commands)
+from cceinterp._debugger.commands.table import COMMANDS
+from cceinterp._debugger.engine.debugger import Debugger  # noqa: F401  (it loads the commands)
 from cceinterp._diagnostics.finding import CODES, Fix, Location
 from cceinterp._machine.options import Options
 from cceinterp._spec.loader import load_target, target_names

@@ -6,9 +6,9 @@ import argparse
 from contextlib import suppress
 
 from cceinterp._cli.program import Program, add_program_arguments, chosen_options
-from cceinterp._debugger.console import StandardConsole
-from cceinterp._debugger.debugger import Debugger
-from cceinterp._debugger.errors import Quit, Restart
+from cceinterp._debugger.engine.debugger import Debugger
+from cceinterp._debugger.engine.errors import Quit, Restart
+from cceinterp._debugger.terminal.console import StandardConsole
 from cceinterp._machine.options import configured
 
 

@@ -48,7 +48,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     if not item.config.option.cce_debug or capture is None:
         return (yield)
     capture.suspend_global_capture(in_=True)
-    from cceinterp._debugger.errors import Quit
+    from cceinterp._debugger.engine.errors import Quit
 
     try:
         return (yield)

@@ -6,8 +6,8 @@ import sys
 
 from greenlet import getcurrent
 
-from cceinterp._debugger.console import StandardConsole
-from cceinterp._debugger.debugger import Debugger
+from cceinterp._debugger.engine.debugger import Debugger
+from cceinterp._debugger.terminal.console import StandardConsole
 from cceinterp._machine.current import current_core
 from cceinterp._machine.watcher import Watcher
 

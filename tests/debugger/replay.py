@@ -7,8 +7,8 @@ from pathlib import Path
 from unittest import mock
 
 from cceinterp._cli.main import main
-from cceinterp._debugger.commands import run_line
-from cceinterp._debugger.debugger import Debugger
+from cceinterp._debugger.commands.table import run_line
+from cceinterp._debugger.engine.debugger import Debugger
 from cceinterp._machine.options import configured
 
 PROGRAMS = Path(__file__).with_name("programs")

@@ -12,8 +12,8 @@ import pytest
 
 import cceinterp as ci
 from cceinterp._debugger import entry
-from cceinterp._debugger.console import StandardConsole
-from cceinterp._debugger.debugger import Debugger
+from cceinterp._debugger.engine.debugger import Debugger
+from cceinterp._debugger.terminal.console import StandardConsole
 from cceinterp.cce import *
 from tests.debugger.replay import PROGRAMS, ask, debug, drive
 

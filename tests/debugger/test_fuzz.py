@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 
-from cceinterp._debugger import commands
-from cceinterp._debugger.commands import COMMANDS
-from cceinterp._debugger.completion import completions
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.info import TOPICS
-from cceinterp._debugger.stops import status
+from cceinterp._debugger.commands import table as commands
+from cceinterp._debugger.commands.completion import completions
+from cceinterp._debugger.commands.info import TOPICS
+from cceinterp._debugger.commands.table import COMMANDS
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.terminal.stops import status
 from cceinterp._diagnostics.sources import is_ours
 from tests.debugger.replay import PROGRAMS, debug
 
@@ -86,7 +86,7 @@ def test_random_commands(call, tmp_path, monkeypatch):
         run_line(session, line)
 
     monkeypatch.setattr(commands, "one_line", lambda error: errors.append(error) or one_line(error))
-    monkeypatch.setattr("cceinterp._debugger.debugger.run_line", run_and_complete)
+    monkeypatch.setattr("cceinterp._debugger.engine.debugger.run_line", run_and_complete)
     _, out = debug(call.split(), [*lines, "delete", "p 'still' + ' here'"], folder)
     assert "'still here'" in out
     assert "Traceback" not in out

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cceinterp._debugger.difference import compare
+from cceinterp._debugger.engine.difference import compare
 
 PROGRAM = """
 import cceinterp as ci

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
-from cceinterp._debugger.timeline import Kind, core_number
+from cceinterp._history.journal import Kind, core_number
 from cceinterp._memory.buffers import POISON, UNWRITTEN
 from cceinterp.cce import *
 from tests.debugger.replay import ask, drive

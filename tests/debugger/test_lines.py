@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import cceinterp as ci
-from cceinterp._debugger.timeline import Kind
+from cceinterp._history.journal import Kind
 from cceinterp.cce import *
 from tests.debugger.replay import drive
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
-from cceinterp._debugger.difference import compare
-from cceinterp._debugger.values import grid
+from cceinterp._debugger.engine.difference import compare
+from cceinterp._debugger.terminal.values import grid
 from cceinterp.cce import *
 from tests.debugger.replay import ask, drive
 

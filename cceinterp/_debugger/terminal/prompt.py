@@ -14,9 +14,9 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.output import ColorDepth
 
-from cceinterp._debugger.completion import completions
-from cceinterp._debugger.session import Session
-from cceinterp._debugger.stops import status
+from cceinterp._debugger.commands.completion import completions
+from cceinterp._debugger.engine.session import Session
+from cceinterp._debugger.terminal.stops import status
 
 
 class _ForgivingHistory(FileHistory):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.values import is_float, is_numeric, number_text, ranges_text
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.terminal.values import is_float, is_numeric, number_text, ranges_text
 from cceinterp._diagnostics.finding import plural
 from cceinterp._memory.dtypes import Array
 

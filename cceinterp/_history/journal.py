@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.frames import Frame
-from cceinterp._debugger.storage import Patch, Store
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._history.frames import Frame
+from cceinterp._history.storage import Patch, Store
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
 from cceinterp._memory.buffers import OnChipMemory

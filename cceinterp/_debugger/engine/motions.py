@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cceinterp._debugger.breakpoints import Breakpoint
-from cceinterp._debugger.timeline import Kind, Moment
+from cceinterp._debugger.engine.breakpoints import Breakpoint
+from cceinterp._history.journal import Kind, Moment
 from cceinterp._machine.core import Core
 
 

@@ -6,15 +6,15 @@ import inspect
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from cceinterp._debugger.breaking import parse_line
-from cceinterp._debugger.commands import COMMANDS, command, command_name, misuse, no_arguments, split_line
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.lines import line_count
-from cceinterp._debugger.session import Line, Session
-from cceinterp._debugger.stops import frame_line, label, position_lines, queue_lines, where
-from cceinterp._debugger.timeline import Kind, Position, core_number
+from cceinterp._debugger.commands.breaking import parse_line
+from cceinterp._debugger.commands.table import COMMANDS, command, command_name, misuse, no_arguments, split_line
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.lines import line_count
+from cceinterp._debugger.engine.session import Line, Session
+from cceinterp._debugger.terminal.stops import frame_line, label, position_lines, queue_lines, where
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.sources import display_path, source_line
+from cceinterp._history.journal import Kind, Position, core_number
 from cceinterp._memory.dtypes import as_integer
 from cceinterp._spec.index import INTRINSICS
 from cceinterp._spec.loader import load_target, target_names

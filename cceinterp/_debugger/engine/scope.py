@@ -18,13 +18,13 @@ import numpy as np
 
 import cceinterp
 from cceinterp import cce
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.frames import Frame
-from cceinterp._debugger.operands import operand_values
-from cceinterp._debugger.timeline import Position, Timeline
-from cceinterp._debugger.values import value_text
-from cceinterp._debugger.windows import LAYOUTS, Window, open_window, positive
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.operands import operand_values
+from cceinterp._debugger.engine.windows import LAYOUTS, Window, open_window, positive
+from cceinterp._debugger.terminal.values import value_text
 from cceinterp._diagnostics.finding import Fault, brief
+from cceinterp._history.frames import Frame
+from cceinterp._history.journal import Position, Timeline
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT, ScalarUnit
 from cceinterp._machine.instruction import Query
@@ -35,7 +35,7 @@ from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import Buffer
 
 if TYPE_CHECKING:
-    from cceinterp._debugger.session import Session
+    from cceinterp._debugger.engine.session import Session
 
 _STRING_OR_RESULT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\$(\d*)""")
 

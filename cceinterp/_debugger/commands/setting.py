@@ -9,10 +9,10 @@ import sys
 from types import FrameType
 from typing import Any
 
-from cceinterp._debugger.commands import command, misuse
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.scope import parse
-from cceinterp._debugger.session import Session
+from cceinterp._debugger.commands.table import command, misuse
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.scope import parse
+from cceinterp._debugger.engine.session import Session
 
 
 def _live_frame(session: Session, level: int) -> FrameType:

@@ -8,11 +8,11 @@ from traceback import walk_tb
 from types import FrameType
 from typing import Any
 
-from cceinterp._debugger.frames import Tracker, is_users, located, snapshot
-from cceinterp._debugger.storage import Patch, Store, owner_of
-from cceinterp._debugger.timeline import CoreState, Kind, Moment, Position, Timeline
 from cceinterp._diagnostics.finding import Diagnostic, Location
 from cceinterp._diagnostics.sources import Stack, resolve
+from cceinterp._history.frames import Tracker, is_users, located, snapshot
+from cceinterp._history.journal import CoreState, Kind, Moment, Position, Timeline
+from cceinterp._history.storage import Patch, Store, owner_of
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT
 from cceinterp._machine.instruction import Instruction

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from cceinterp._debugger.values import value_text
+from cceinterp._debugger.terminal.values import value_text
 from cceinterp._machine.instruction import Instruction
 from cceinterp._memory.dtypes import as_integer
 from cceinterp._spec.enums import ENUMERATORS, enumerator_name

@@ -7,16 +7,16 @@ from types import ModuleType
 
 import numpy as np
 
-from cceinterp._debugger.breaking import describe
-from cceinterp._debugger.commands import by_prefix, command, misuse, split_line
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.operands import call_text, fields_text
-from cceinterp._debugger.session import Line, Session
-from cceinterp._debugger.stops import label, where, wrapped
-from cceinterp._debugger.timeline import Kind, core_number
-from cceinterp._debugger.values import cells, ranges_text, value_text
+from cceinterp._debugger.commands.breaking import describe
+from cceinterp._debugger.commands.table import by_prefix, command, misuse, split_line
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.operands import call_text, fields_text
+from cceinterp._debugger.engine.session import Line, Session
+from cceinterp._debugger.terminal.stops import label, where, wrapped
+from cceinterp._debugger.terminal.values import cells, ranges_text, value_text
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.sources import display_path
+from cceinterp._history.journal import Kind, core_number
 from cceinterp._machine.core import Core
 from cceinterp._memory.buffers import UNWRITTEN, Memory
 from cceinterp._spec.pipes import PIPES

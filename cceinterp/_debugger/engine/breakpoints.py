@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from cceinterp._debugger.lines import Stretch
-from cceinterp._debugger.storage import Span
-from cceinterp._debugger.timeline import Kind, Moment, Position, core_number
+from cceinterp._debugger.engine.lines import Stretch
+from cceinterp._history.journal import Kind, Moment, Position, core_number
+from cceinterp._history.storage import Span
 from cceinterp._machine.launch import Launch
 from cceinterp._memory.gm import GlobalArray
 from cceinterp._memory.pointer import Pointer

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.frames import Frame
+from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.sources import display_path, source_line
+from cceinterp._history.frames import Frame
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _real = lru_cache(maxsize=256)(os.path.realpath)

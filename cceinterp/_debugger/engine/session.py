@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from cceinterp._debugger import motions
-from cceinterp._debugger.breakpoints import Breakpoint
-from cceinterp._debugger.errors import CommandError, one_line
-from cceinterp._debugger.frames import Frame
-from cceinterp._debugger.recorder import Recorder
-from cceinterp._debugger.scope import Scope
-from cceinterp._debugger.timeline import Kind, Moment, Position, Timeline
-from cceinterp._debugger.windows import positive
+from cceinterp._debugger.engine import motions
+from cceinterp._debugger.engine.breakpoints import Breakpoint
+from cceinterp._debugger.engine.errors import CommandError, one_line
+from cceinterp._debugger.engine.scope import Scope
+from cceinterp._debugger.engine.windows import positive
 from cceinterp._diagnostics.render import Span
+from cceinterp._history.frames import Frame
+from cceinterp._history.journal import Kind, Moment, Position, Timeline
+from cceinterp._history.recorder import Recorder
 from cceinterp._machine.core import Core
 from cceinterp._machine.launch import Launch
 from cceinterp._machine.options import Options

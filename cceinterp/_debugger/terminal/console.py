@@ -11,13 +11,13 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from cceinterp._debugger.lines import is_python
-from cceinterp._debugger.session import Line, Session
+from cceinterp._debugger.engine.lines import is_python
+from cceinterp._debugger.engine.session import Line, Session
 from cceinterp._diagnostics.render import Span
 from cceinterp._diagnostics.styled import wants_colour, write_styled
 
 if TYPE_CHECKING:
-    from cceinterp._debugger.prompt import Prompt
+    from cceinterp._debugger.terminal.prompt import Prompt
 
 PROMPT = "(cce) "
 _COLOURS = {"Keyword": "magenta", "String": "yellow", "Number": "cyan", "Comment": "dim", "Function": "blue"}
@@ -80,7 +80,7 @@ class StandardConsole:
 
     def _ask(self, session: Session) -> str:
         if self._prompt is None:
-            from cceinterp._debugger.prompt import Prompt  # prompt_toolkit is slow to import
+            from cceinterp._debugger.terminal.prompt import Prompt  # prompt_toolkit is slow to import
 
             self._prompt = Prompt(session, PROMPT)
         return self._prompt.ask()

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from cceinterp._debugger.errors import CommandError, Quit, Restart, one_line
-from cceinterp._debugger.session import Session
+from cceinterp._debugger.engine.errors import CommandError, Quit, Restart, one_line
+from cceinterp._debugger.engine.session import Session
 from cceinterp._diagnostics.finding import brief, listing, suggestion
 
 Handler = Callable[[Session, str], None]

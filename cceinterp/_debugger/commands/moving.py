@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from cceinterp._debugger import motions
-from cceinterp._debugger.breaking import line_breakpoint
-from cceinterp._debugger.commands import command, misuse, no_arguments
-from cceinterp._debugger.errors import CommandError, Quit, Restart
-from cceinterp._debugger.session import Session, Stop
-from cceinterp._debugger.stops import announce
-from cceinterp._debugger.timeline import Kind
+from cceinterp._debugger.commands.breaking import line_breakpoint
+from cceinterp._debugger.commands.table import command, misuse, no_arguments
+from cceinterp._debugger.engine import motions
+from cceinterp._debugger.engine.errors import CommandError, Quit, Restart
+from cceinterp._debugger.engine.session import Session, Stop
+from cceinterp._debugger.terminal.stops import announce
 from cceinterp._diagnostics.finding import brief
+from cceinterp._history.journal import Kind
 
 
 def _travel(session: Session, motion: motions.Motion) -> None:

@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterator
 from traceback import format_exception_only
 
-from cceinterp._debugger.breakpoints import Watchpoint
-from cceinterp._debugger.errors import one_line
-from cceinterp._debugger.frames import Frame
-from cceinterp._debugger.operands import call_text, mask_text
-from cceinterp._debugger.session import Line, Session, Stop
-from cceinterp._debugger.timeline import Kind, Position, Timeline
-from cceinterp._debugger.values import cells, value_text
-from cceinterp._debugger.windows import open_window
+from cceinterp._debugger.engine.breakpoints import Watchpoint
+from cceinterp._debugger.engine.errors import one_line
+from cceinterp._debugger.engine.operands import call_text, mask_text
+from cceinterp._debugger.engine.session import Line, Session, Stop
+from cceinterp._debugger.engine.windows import open_window
+from cceinterp._debugger.terminal.values import cells, value_text
 from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.render import styled_lines
 from cceinterp._diagnostics.sources import display_path, source_line
+from cceinterp._history.frames import Frame
+from cceinterp._history.journal import Kind, Position, Timeline
 from cceinterp._machine.core import Core
 from cceinterp._machine.launch import Report, summary
 

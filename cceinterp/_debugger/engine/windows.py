@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from cceinterp import layouts
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.storage import Patch, Span, Store, dense
-from cceinterp._debugger.timeline import Timeline
+from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._diagnostics.finding import brief, listing, plural
+from cceinterp._history.journal import Timeline
+from cceinterp._history.storage import Patch, Span, Store, dense
 from cceinterp._machine.core import Core
 from cceinterp._memory.buffers import OnChipMemory
 from cceinterp._memory.dtypes import Array, DType, as_integer

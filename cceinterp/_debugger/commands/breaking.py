@@ -10,16 +10,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from cceinterp._debugger.breakpoints import Breakpoint, OnLine, OnName, Watchpoint
-from cceinterp._debugger.commands import command, misuse
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.lines import line_count, stretch_at
-from cceinterp._debugger.scope import compiled, split_expressions
-from cceinterp._debugger.session import Session
-from cceinterp._debugger.timeline import core_number
-from cceinterp._debugger.windows import positive
+from cceinterp._debugger.commands.table import command, misuse
+from cceinterp._debugger.engine.breakpoints import Breakpoint, OnLine, OnName, Watchpoint
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.lines import line_count, stretch_at
+from cceinterp._debugger.engine.scope import compiled, split_expressions
+from cceinterp._debugger.engine.session import Session
+from cceinterp._debugger.engine.windows import positive
 from cceinterp._diagnostics.finding import brief, plural, suggestion
 from cceinterp._diagnostics.sources import display_path, is_ours
+from cceinterp._history.journal import core_number
 from cceinterp._spec.index import INTRINSICS
 from cceinterp._spec.pipes import PIPES
 

@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._debugger.breaking import remove_numbered
-from cceinterp._debugger.commands import command, misuse
-from cceinterp._debugger.difference import compare
-from cceinterp._debugger.errors import CommandError
-from cceinterp._debugger.scope import Scope, compiled, is_pointer, split_expressions
-from cceinterp._debugger.session import Session
-from cceinterp._debugger.stops import display_line, label
-from cceinterp._debugger.timeline import Kind, Position
-from cceinterp._debugger.values import UNDEFINED, cells, grid, is_numeric, value_text
-from cceinterp._debugger.windows import LAYOUTS, positive
+from cceinterp._debugger.commands.breaking import remove_numbered
+from cceinterp._debugger.commands.table import command, misuse
+from cceinterp._debugger.engine.difference import compare
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.scope import Scope, compiled, is_pointer, split_expressions
+from cceinterp._debugger.engine.session import Session
+from cceinterp._debugger.engine.windows import LAYOUTS, positive
+from cceinterp._debugger.terminal.stops import display_line, label
+from cceinterp._debugger.terminal.values import UNDEFINED, cells, grid, is_numeric, value_text
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.whole_file import whole_file
+from cceinterp._history.journal import Kind, Position
 from cceinterp._memory.dtypes import DTYPES, Array, DType, as_dtype
 
 _MOST_EXAMINED = 65536

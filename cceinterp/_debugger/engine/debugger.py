@@ -10,17 +10,18 @@ from contextlib import ExitStack, contextmanager
 from traceback import walk_tb
 from types import FrameType
 
-from cceinterp._debugger import browsing, info, looking, motions, moving, setting  # noqa: F401  (they add commands)
-from cceinterp._debugger.breakpoints import Watchpoint
-from cceinterp._debugger.commands import run_line
-from cceinterp._debugger.errors import CommandError, Quit, Restart
-from cceinterp._debugger.frames import host_frames, host_stack, is_users, outwards
-from cceinterp._debugger.recorder import Recorder
-from cceinterp._debugger.session import Console, Session, Stop
-from cceinterp._debugger.stops import announce, outcome
-from cceinterp._debugger.timeline import Kind, Moment, Position
+from cceinterp._debugger.commands import browsing, info, looking, moving, setting  # noqa: F401  (they add commands)
+from cceinterp._debugger.commands.table import run_line
+from cceinterp._debugger.engine import motions
+from cceinterp._debugger.engine.breakpoints import Watchpoint
+from cceinterp._debugger.engine.errors import CommandError, Quit, Restart
+from cceinterp._debugger.engine.session import Console, Session, Stop
+from cceinterp._debugger.terminal.stops import announce, outcome
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import styled_lines
+from cceinterp._history.frames import host_frames, host_stack, is_users, outwards
+from cceinterp._history.journal import Kind, Moment, Position
+from cceinterp._history.recorder import Recorder
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT
 from cceinterp._machine.instruction import Instruction

@@ -1,0 +1,1 @@
+"""The command language: each command reads its text, asks the engine, and shows the answer."""
