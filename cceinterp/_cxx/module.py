@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from cceinterp._cxx.build.compiler import find_compiler
-from cceinterp._cxx.build.pipeline import Entry, Program, Source, build
+from cceinterp._cxx.build.pipeline import Source, build
 from cceinterp._cxx.errors import refusal
 from cceinterp._cxx.instrument.variables import attach
+from cceinterp._cxx.program import Entry, Program
 from cceinterp._cxx.run.child import Children
 from cceinterp._cxx.run.server import Server
 from cceinterp._cxx.run.signature import pack, python_signature

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from cceinterp._cxx import wire
-from cceinterp._cxx.build.pipeline import Program
+from cceinterp._cxx.program import Program
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.current import abort
 from cceinterp._machine.launch import Launch, Report

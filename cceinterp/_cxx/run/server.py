@@ -14,7 +14,7 @@ import numpy as np
 
 from cceinterp import cce
 from cceinterp._cxx import wire
-from cceinterp._cxx.build.pipeline import Program
+from cceinterp._cxx.program import Program
 from cceinterp._cxx.run import failures
 from cceinterp._cxx.run.child import Broken, Child
 from cceinterp._cxx.run.conversions import convert
