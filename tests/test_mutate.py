@@ -65,7 +65,7 @@ def test_a_missed_race_fails(mutate, monkeypatch):
 
 def test_a_fix_that_does_not_help_fails(mutate, monkeypatch):
     def spoil(self, diagnostic):
-        diagnostic.fixes[:] = [replace(fix, lines=("pass",)) for fix in diagnostic.fixes]
+        diagnostic.edits[:] = [replace(edit, text="    pass\n") for edit in diagnostic.edits]
 
     monkeypatch.setattr("cceinterp._machine.launch.Launch._notify", spoil)
     status, out = mutate()

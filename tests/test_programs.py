@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from cceinterp._diagnostics.edits import Edit, apply_edits
+
 TESTS = Path(__file__).parent
 PROGRAMS = TESTS.parent / "programs"
 FAILING = sorted([*TESTS.glob("fail/**/*.py"), *PROGRAMS.glob("bugs/*.py")])
@@ -14,13 +16,6 @@ FAILING = sorted([*TESTS.glob("fail/**/*.py"), *PROGRAMS.glob("bugs/*.py")])
 def findings(cli, program, folder):
     done = cli("run", program, "--strict", "--json", folder / "report.json")
     return done, json.loads((folder / "report.json").read_text())["diagnostics"]
-
-
-def mended(text, fixes):
-    lines = text.splitlines()
-    for fix in sorted(fixes, key=lambda fix: fix["line"])[::-1]:
-        lines[fix["line"] - 1 : fix["line"] - 1] = [fix["indent"] + line for line in fix["lines"]]
-    return "\n".join(lines) + "\n"
 
 
 @pytest.mark.parametrize("program", sorted(PROGRAMS.glob("*.py")), ids=lambda path: path.stem)
@@ -41,7 +36,7 @@ def test_a_failing_program_is_explained_and_its_fix_works(cli, snapshot, monkeyp
     assert done.status == 1 and set(marked.values()) == {found["code"]} and marked.keys() <= named
     if program.is_relative_to(TESTS):
         snapshot(program.with_suffix(".stderr"), done.err)
-    if found["fixes"]:
-        (twin := tmp_path / "twin.py").write_text(mended(text, found["fixes"]))
+    if found["edits"]:
+        (twin := tmp_path / "twin.py").write_text(apply_edits(text, [Edit(**edit) for edit in found["edits"]]))
         done, found = findings(cli, twin, tmp_path)
         assert (done.status, found) == (0, [])

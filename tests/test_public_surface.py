@@ -12,7 +12,9 @@ from cceinterp import ascendc, cce, layouts, testing
 from cceinterp._cli.main import _COMMANDS, parser_for
 from cceinterp._debugger.commands.table import COMMANDS
 from cceinterp._debugger.engine.debugger import Debugger  # noqa: F401  (it loads the commands)
-from cceinterp._diagnostics.finding import CODES, Fix, Location
+from cceinterp._diagnostics.edits import Edit, Fix
+from cceinterp._diagnostics.finding import CODES
+from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._machine.options import Options
 from cceinterp._spec.loader import load_target, target_names
 
@@ -58,8 +60,8 @@ def surface():
         yield from described(f"cceinterp.cce.{name}", getattr(cce, name))
     yield from (f"option {name}" for name in Options._fields)
     yield from (f"finding {code}" for code in CODES)
-    for record in (Fix, Location):
-        yield from described(f"json {record.__name__}", record)
+    for name, record in {"Fix": Fix, "Location": SourceLocation, "Edit": Edit}.items():
+        yield from described(f"json {name}", record)
     yield from (" ".join(("debugger", name, *known.short)) for name, known in sorted(COMMANDS.items()))
     for command in _COMMANDS:
         (commands,) = (a for a in parser_for(command)._actions if isinstance(a, argparse._SubParsersAction))

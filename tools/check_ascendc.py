@@ -34,7 +34,7 @@ Call = tuple[Any, ...]
 Case = dict[str, Any]
 
 
-class Recorder(Watcher):
+class CallLog(Watcher):
     steps = True
 
     def __init__(self, buffers: list[Array]) -> None:
@@ -191,7 +191,7 @@ def check(path: Path) -> tuple[bool, str]:
     for n, buffer in enumerate(buffers):
         initial = data.get(f"in{n}", buffer[:0])
         buffer[: initial.size] = initial
-    recorder = Recorder(buffers)
+    recorder = CallLog(buffers)
     try:
         with configured(recorder, strict=True):
             PORTS[sample](path.stem, case, buffers)

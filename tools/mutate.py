@@ -26,7 +26,8 @@ from ordering_oracle import Op, Oracle
 from ordering_trace import Trace
 
 import cceinterp as ci
-from cceinterp._diagnostics.finding import Diagnostic, Fix
+from cceinterp._diagnostics.edits import Edit, apply_edits
+from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sources import Stack, capture, is_ours, position
 from cceinterp._machine.options import configured
 from cceinterp._machine.scalar_unit import Issuer
@@ -60,13 +61,14 @@ class Text:
             for file, line, column in places
         )
 
-    def pasted(self, fixes: Sequence[Fix], folder: Path) -> Text:
-        lines = self.lines.copy()
-        for fix in sorted(fixes, key=lambda fix: fix.line)[::-1]:
-            lines[fix.line - 1 : fix.line - 1] = [(0, fix.indent + line) for line in fix.lines]
+    def pasted(self, edits: Sequence[Edit], folder: Path) -> Text:
+        source = apply_edits("".join(f"{line}\n" for _, line in self.lines), edits)
+        numbers = [number for number, _ in self.lines]
+        for edit in sorted(edits, key=lambda edit: edit.line, reverse=True):
+            numbers[edit.line - 1 : edit.end_line - 1] = [0] * edit.text.count("\n")
         path = Path(tempfile.mkdtemp(dir=folder)) / self.path.name
-        path.write_text("".join(f"{line}\n" for _, line in lines), encoding="utf-8")
-        return Text(path, lines)
+        path.write_text(source, encoding="utf-8")
+        return Text(path, list(zip(numbers, source.split("\n")[:-1], strict=True)))
 
     def run(self, deleted: frozenset[Chain], *watchers: Watcher) -> Diagnostic | None:
         """The first finding, when the calls at `deleted` do nothing."""
@@ -125,8 +127,8 @@ def mend(text: Text, deleted: frozenset[Chain], first: Diagnostic) -> Diagnostic
     found: Diagnostic | None = first
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(MOST_PASTES):
-            if found and found.fixes:
-                text = text.pasted(found.fixes, Path(folder))
+            if found and found.edits:
+                text = text.pasted(found.edits, Path(folder))
                 found = text.run(deleted)
     return found
 

@@ -9,7 +9,7 @@ import unicodedata
 from cceinterp._cli.terminal import UsageError
 from cceinterp._diagnostics.finding import brief
 from cceinterp._spec.enums import ENUMERATORS
-from cceinterp._spec.layout import Layout
+from cceinterp._spec.layout import ConfigLayout
 from cceinterp._spec.loader import target_names
 from cceinterp._spec.reference import aligned
 
@@ -37,7 +37,7 @@ def number(text: str) -> int:
     return int(sign + digits, 10 if digits.isdigit() else 0)
 
 
-def field_lines(layout: Layout, word: int) -> list[str]:
+def field_lines(layout: ConfigLayout, word: int) -> list[str]:
     values = layout.decode(word)
     rows = [("field", "bits", "value", "unit", "")]
     for field in layout.fields:

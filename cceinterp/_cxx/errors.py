@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from cceinterp._diagnostics.finding import Fault, KernelError, Location, Site
+from cceinterp._diagnostics.finding import Fault, KernelError, Site
+from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import display_path, register_source, source_line
 from cceinterp._machine.current import host_error
 
@@ -38,10 +39,10 @@ def remember_source(file: str) -> None:
         register_source(file, "")
 
 
-def location(file: str, line: int, column: int, function: str = "") -> Location:
+def location(file: str, line: int, column: int, function: str = "") -> SourceLocation:
     """From clang's column, which counts bytes from 1."""
     column = len(source_line(file, line).encode()[: max(column - 1, 0)].decode(errors="ignore"))
-    return Location(file, line, function, column, column)
+    return SourceLocation(file, line, function, column, column)
 
 
 def refusal(message: str, hint: str) -> KernelError:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cceinterp._cxx.instrument import variables
 from cceinterp._cxx.instrument.debug_info import Parameter
-from cceinterp._diagnostics.finding import Location
+from cceinterp._diagnostics.sites import SourceLocation
 
 
 class Entry(NamedTuple):
@@ -16,7 +16,7 @@ class Entry(NamedTuple):
 
     name: str  # with its namespaces and template arguments
     symbol: str
-    where: Location
+    where: SourceLocation
     parameters: tuple[Parameter, ...]
     requested: bool  # by Source.appended
 
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 class Program:
     path: Path
     entries: tuple[Entry, ...]
-    sites: tuple[Location, ...]  # site n is at n - 1
+    sites: tuple[SourceLocation, ...]  # site n is at n - 1
     polls: dict[int, bool]  # the sites at which it waits for GM to change, and whether it flushes meanwhile
     specials: tuple[tuple[str, str], ...]
     in_gm: tuple[variables.Variable, ...]

@@ -14,7 +14,7 @@ from cceinterp._memory.dtypes import DTYPES, as_integer, as_number
 from cceinterp._memory.pointer import Pointer
 from cceinterp._memory.region import Place
 from cceinterp._spec.enums import Enumerator, enumerator_name
-from cceinterp._spec.layout import Layout
+from cceinterp._spec.layout import ConfigLayout
 from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
 
 Form = tuple[Operand, ...]
@@ -84,7 +84,7 @@ class Decoder:
     def _fault(self, code: str, operand: Operand, problem: str, hint: str) -> Fault:
         return Fault(code, f"{operand.name} of {self._intrinsic.name} {problem}", hint, operand=operand.name)
 
-    def _unpack(self, operand: Operand, layout: Layout, word: int) -> None:
+    def _unpack(self, operand: Operand, layout: ConfigLayout, word: int) -> None:
         self.operands.update(layout.decode(word))
         if layout.constant and not word & ~layout.used & 0xF:
             problem = f"is {word:#x}, which lacks the fixed bits {layout.constant:#x}"

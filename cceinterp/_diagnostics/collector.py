@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from cceinterp._diagnostics.finding import Diagnostic, Location
+from cceinterp._diagnostics.finding import Diagnostic
+from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import Stack, identity, resolve, source_line
 
 _IGNORE = re.compile(r"(?:#|//|/\*).*?\bcce:\s*ignore\[([^\]]*)\]")
@@ -16,7 +17,7 @@ class Stop(BaseException):
     """Unwinds a launch at its first error. Not an Exception, so that a kernel's own handlers let it pass."""
 
 
-def _silenced_in_source(places: Iterable[Location]) -> set[str]:
+def _silenced_in_source(places: Iterable[SourceLocation]) -> set[str]:
     matches = (_IGNORE.search(source_line(place.file, place.line)) for place in places)
     return {name.strip() for match in matches if match for name in match[1].split(",")}
 

@@ -6,6 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from cceinterp._diagnostics.edits import Edit, Fix, as_fixes, insert_lines
+from cceinterp._diagnostics.render import render
+from cceinterp._diagnostics.sites import Site as Site
+
 CODES = (
     *("address-space", "alignment", "out-of-bounds", "operand", "dtype", "wrong-core", "unsupported", "overlap"),
     *("unset-register", "race", "deadlock", "double-set", "unconsumed-flag", "uninitialized"),
@@ -13,51 +17,12 @@ CODES = (
 )
 
 
-@dataclass(frozen=True)
-class Location:
-    """A place in the user's source. Columns count characters from 0; they are equal when unknown."""
-
-    file: str
-    line: int
-    function: str = ""
-    column: int = 0
-    end_column: int = 0
-
-
-class PollingLocation(Location):
-    """A read that its front end knows to stand in a loop that waits for the value to change."""
-
-    flushes = True  # false where the front end knows that the loop has no dcci
-
-
-@dataclass(frozen=True)
-class Site:
-    """An instruction that a finding involves."""
-
-    file: str
-    line: int
-    intrinsic: str
-    pipe: str
-    core: str
-    label: str = ""  # its part in the finding
-    instruction: int = 0  # its number in the launch, in issue order from 1
-    stack: tuple[Location, ...] = ()  # from this line out to the kernel function
-    call: str = ""  # with its arguments' values; shown where the source cannot be had
-
-
-@dataclass(frozen=True)
-class Fix:
-    """Lines that mend a finding when they are inserted before `line` of `file`, indented by `indent`."""
-
-    file: str
-    line: int
-    indent: str
-    lines: tuple[str, ...]
-
-
 @dataclass
 class Diagnostic:
-    """One finding. The first site is the instruction at which it was made."""
+    """One finding. The first site is the instruction at which it was made.
+
+    `edits` mend it when they are applied together. `fixes` say the same, if all that they do is insert lines.
+    """
 
     code: str
     severity: str
@@ -67,10 +32,13 @@ class Diagnostic:
     notes: list[str] = field(default_factory=list)
     fixes: list[Fix] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
+    edits: list[Edit] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.edits = self.edits or [insert_lines(fix.file, fix.line, fix.indent, fix.lines) for fix in self.fixes]
+        self.fixes = as_fixes(self.edits)
 
     def __str__(self) -> str:
-        from cceinterp._diagnostics.render import render
-
         return render(self)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:

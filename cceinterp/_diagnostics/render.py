@@ -5,13 +5,28 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Protocol
 
-from cceinterp._diagnostics.finding import Diagnostic, Location, Site
+from cceinterp._diagnostics.edits import Edit, apply_edits
+from cceinterp._diagnostics.sites import Site, SourceLocation
 from cceinterp._diagnostics.sources import display_path, source_line
 
 Span = tuple[str, str]  # text, and its style in rich's notation
 _SITES_SHOWN = 8
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Renderable(Protocol):
+    """What the text of a Diagnostic is made from."""
+
+    code: str
+    severity: str
+    message: str
+    hint: str
+    sites: list[Site]
+    notes: list[str]
+    edits: list[Edit]
 
 
 def printable(text: str) -> str:
@@ -25,7 +40,7 @@ def _width(text: str) -> int:
 
 def _underline(text: str, site: Site) -> tuple[int, int]:
     """The screen column and width of the call's name in `text`, or else of its whole expression."""
-    where = site.stack[0] if site.stack else Location(site.file, site.line)
+    where = site.stack[0] if site.stack else SourceLocation(site.file, site.line)
     start, end = where.column, where.end_column
     if text in (site.call, site.intrinsic):
         start, end = 0, len(text)
@@ -36,7 +51,7 @@ def _underline(text: str, site: Site) -> tuple[int, int]:
     return _width(text[:start]), max(_width(text[start:end]), 1)
 
 
-def _excerpts(diagnostic: Diagnostic, tone: str) -> Iterator[list[Span]]:
+def _excerpts(diagnostic: Renderable, tone: str) -> Iterator[list[Span]]:
     primary = diagnostic.sites[0]
     shown = diagnostic.sites[:_SITES_SHOWN]
     margin = len(str(max(site.line for site in shown)))
@@ -67,11 +82,24 @@ def _excerpts(diagnostic: Diagnostic, tone: str) -> Iterator[list[Span]]:
     yield [bar]
 
 
-def _place(where: Location, primary: Site) -> str:
+def _place(where: SourceLocation, primary: Site) -> str:
     return f"line {where.line}" if where.file == primary.file else f"{display_path(where.file)}:{where.line}"
 
 
-def styled_lines(diagnostic: Diagnostic) -> Iterator[list[Span]]:
+def _changed_lines(edit: Edit) -> Iterator[list[Span]]:
+    """The lines that an edit touches, as they are and as they will be."""
+    whole = edit.end_column == 0 and (edit.text.endswith("\n") if edit.text else edit.column == 0)
+    old = [source_line(edit.file, line) for line in range(edit.line, edit.end_line + (not whole))]
+    here = replace(edit, line=1, end_line=edit.end_line - edit.line + 1)
+    try:
+        new = apply_edits("".join(f"{line}\n" for line in old), [here]).split("\n")[:-1]
+    except ValueError:  # the source has changed, or cannot be read
+        old, new = [], edit.text.splitlines()
+    yield from ([(f"  - {line}".expandtabs(4), "red")] for line in old)
+    yield from ([(f"  + {line}".expandtabs(4), "green")] for line in new)
+
+
+def styled_lines(diagnostic: Renderable) -> Iterator[list[Span]]:
     tone = "bold red" if diagnostic.severity == "error" else "bold yellow"
     yield [(f"{diagnostic.severity}[{diagnostic.code}]", tone), (f": {diagnostic.message}", "bold")]
     if diagnostic.sites:
@@ -79,11 +107,12 @@ def styled_lines(diagnostic: Diagnostic) -> Iterator[list[Span]]:
     for note in diagnostic.notes:
         yield [("note", "bold"), (f": {note}", "")]
     yield [("help", "bold cyan"), (f": {diagnostic.hint}", "")]
-    for fix in diagnostic.fixes:
-        if len(diagnostic.fixes) > 1:
-            yield [(f"  before {_place(Location(fix.file, fix.line), diagnostic.sites[0])}:", "")]
-        yield from ([(f"  + {fix.indent}{line}".expandtabs(4), "green")] for line in fix.lines)
+    for edit in diagnostic.edits:
+        if len(diagnostic.edits) > 1:
+            place = _place(SourceLocation(edit.file, edit.line), diagnostic.sites[0])
+            yield [(f"  {'before' if edit.inserts_lines else 'at'} {place}:", "")]
+        yield from _changed_lines(edit)
 
 
-def render(diagnostic: Diagnostic) -> str:
+def render(diagnostic: Renderable) -> str:
     return printable("\n".join("".join(text for text, _ in line) for line in styled_lines(diagnostic)))

@@ -9,9 +9,9 @@ import sys
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
-from cceinterp._diagnostics.finding import Location
+from cceinterp._diagnostics.sites import SourceLocation
 
-# Innermost first: flat (code, instruction offset) pairs from Python, or Locations from another front end.
+# Innermost first: flat (code, instruction offset) pairs from Python, or SourceLocations from another front end.
 Stack = tuple[Any, ...]
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -48,20 +48,20 @@ def position(code: CodeType, offset: int) -> tuple[int, int, int, int]:
     return line, last or line, column or 0, end or 0
 
 
-def _location(code: CodeType, offset: int) -> Location:
+def _location(code: CodeType, offset: int) -> SourceLocation:
     line, last, column, end = position(code, offset)
     text = source_line(code.co_filename, line).encode(errors="replace")
     column, end = (len(text[:edge].decode(errors="ignore")) for edge in (column, end if last == line else None))
-    return Location(code.co_filename, line, code.co_name, column, end)
+    return SourceLocation(code.co_filename, line, code.co_name, column, end)
 
 
-def resolve(stack: Stack) -> tuple[Location, ...]:
+def resolve(stack: Stack) -> tuple[SourceLocation, ...]:
     """The user's frames of a stack, innermost first."""
-    if stack and isinstance(stack[0], Location):
+    if stack and isinstance(stack[0], SourceLocation):
         return stack
     frames = zip(stack[::2], stack[1::2], strict=True)
     found = tuple(_location(code, offset) for code, offset in frames if not is_ours(code.co_filename))
-    return found or (Location("<unknown>", 0),)
+    return found or (SourceLocation("<unknown>", 0),)
 
 
 def source_line(file: str, line: int) -> str:

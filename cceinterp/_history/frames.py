@@ -11,7 +11,7 @@ from itertools import dropwhile, takewhile
 from types import FrameType
 from typing import Any
 
-from cceinterp._diagnostics.finding import Location
+from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import is_ours, position
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -49,7 +49,7 @@ def is_users(frame: FrameType) -> bool:
     return not is_ours(frame.f_code.co_filename)
 
 
-def located(places: Iterable[Location]) -> tuple[Frame, ...]:
+def located(places: Iterable[SourceLocation]) -> tuple[Frame, ...]:
     """Frames without variables."""
     return tuple(Frame(place.file, place.line, place.function) for place in places)
 
@@ -80,7 +80,7 @@ class Tracker:
 
     def __init__(self) -> None:
         self._stack: list[tuple[FrameType, int]] = []  # outermost first, with this package's frames
-        self._places: Sequence[Location] = ()
+        self._places: Sequence[SourceLocation] = ()
 
     def live_frames(self) -> list[FrameType]:
         """Those of the latest snapshot, innermost first."""
@@ -93,7 +93,7 @@ class Tracker:
         frames, through = [], ""
         for depth, (frame, offset) in enumerate(new):
             if not is_users(frame):
-                if not through and frame.f_code.co_qualname == "Function._call":  # in ascendc/_calls.py
+                if not through and frame.f_code.co_qualname == "LibraryFunction._call":  # in ascendc/_calls.py
                     through = frame.f_locals["self"].__name__
                 continue
             taken = snapshot(frame, offset)
@@ -107,7 +107,7 @@ class Tracker:
         self._stack = new
         return tuple(reversed(frames)), through
 
-    def foreign(self, stack: Sequence[Location]) -> tuple[Frame, ...]:
+    def foreign(self, stack: Sequence[SourceLocation]) -> tuple[Frame, ...]:
         """The same for compiled code, where a call is known only by the place that it is made from."""
         old, new = self._places, stack[::-1]
         frames = located(new)

@@ -16,7 +16,7 @@ from cceinterp._memory.buffers import OnChipMemory
 from cceinterp._spec.model import Buffer
 
 
-class Kind(Enum):
+class MomentKind(Enum):
     ISSUE = auto()  # just before an instruction joins its queue
     EXECUTION = auto()  # just after one has run
     FINDING = auto()
@@ -28,7 +28,7 @@ class Kind(Enum):
     PROGRAM_END = auto()
 
 
-class Position(NamedTuple):
+class CorePosition(NamedTuple):
     """Where a core is in the user's code."""
 
     core: Core | None
@@ -48,8 +48,8 @@ class CoreState(NamedTuple):
 class Moment:
     """A point at which the debugger can stop, with the changes that lead to it from the one before."""
 
-    kind: Kind
-    position: Position
+    kind: MomentKind
+    position: CorePosition
     detail: Any = None  # the Diagnostic, the exception or the Report
     patches: list[Patch] = field(default_factory=list)
     changes: dict[tuple[str, Any], Any] = field(default_factory=dict)  # by table and key; None is absence
@@ -57,7 +57,7 @@ class Moment:
     finished: tuple[Core, ...] = ()  # the cores of a block that ends here
 
 
-class Timeline:
+class Journal:
     """Moving the cursor swaps each moment's changes with the state, so one record serves both directions."""
 
     def __init__(self, cap: int) -> None:
@@ -67,8 +67,8 @@ class Timeline:
         self._moments: dict[int, Moment] = {}
         self.issues: dict[int, int] = {}  # the moment of each instruction, by its number
         self.states: dict[Core, CoreState] = {}
-        self.positions: dict[Core, Position] = {}  # the latest of each core
-        self.queued: dict[int, Position] = {}  # by instruction number
+        self.positions: dict[Core, CorePosition] = {}  # the latest of each core
+        self.queued: dict[int, CorePosition] = {}  # by instruction number
         self.stores: dict[Core, dict[str, Store]] = {}
         self._tables: dict[str, dict[Any, Any]] = {
             "states": self.states,
@@ -97,7 +97,7 @@ class Timeline:
         self.cursor = self.last = self.last + 1
         self._moments[self.last] = moment
         self._swap_tables(moment)
-        if moment.kind is Kind.ISSUE and (instruction := moment.position.instruction):
+        if moment.kind is MomentKind.ISSUE and (instruction := moment.position.instruction):
             self.issues[instruction.number] = self.last
         self.cost += moment.cost
         while self.cost > self.cap and self.first < self.last:
@@ -107,7 +107,7 @@ class Timeline:
         moment = self._moments.pop(self.first)
         self.first += 1
         self.cost -= moment.cost
-        if moment.kind is Kind.ISSUE and (instruction := moment.position.instruction):
+        if moment.kind is MomentKind.ISSUE and (instruction := moment.position.instruction):
             del self.issues[instruction.number]
         for core in moment.finished:
             for table in (self.states, self.positions, self.stores):
@@ -149,9 +149,9 @@ class Timeline:
             stores[buffer.name] = Store(core.bank.memory(buffer))
         return stores[buffer.name]
 
-    def queues(self, core: Core) -> dict[str, list[Position]]:
+    def queues(self, core: Core) -> dict[str, list[CorePosition]]:
         """The pipes of a core that hold work, by name."""
-        found: dict[str, list[Position]] = {}
+        found: dict[str, list[CorePosition]] = {}
         for _, position in sorted(self.queued.items()):
             if position.core is core and position.instruction:
                 found.setdefault(position.instruction.pipe.name, []).append(position)

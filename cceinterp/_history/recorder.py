@@ -8,10 +8,11 @@ from traceback import walk_tb
 from types import FrameType
 from typing import Any
 
-from cceinterp._diagnostics.finding import Diagnostic, Location
+from cceinterp._diagnostics.finding import Diagnostic
+from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import Stack, resolve
 from cceinterp._history.frames import Tracker, is_users, located, snapshot
-from cceinterp._history.journal import CoreState, Kind, Moment, Position, Timeline
+from cceinterp._history.journal import CorePosition, CoreState, Journal, Moment, MomentKind
 from cceinterp._history.storage import Patch, Store, owner_of
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT
@@ -31,12 +32,12 @@ class Recorder:
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
-        self.timeline = Timeline(launch.options.max_history_bytes)
+        self.journal = Journal(launch.options.max_history_bytes)
         self.trackers: dict[Core, Tracker] = {}
         self._changes: dict[tuple[str, Any], Any] = {}  # those that the next moment will carry
         self._patches: list[Patch] = []  # of the instruction that is storing
         self._signals = 0
-        self._latest = Position(None, ())
+        self._latest = CorePosition(None, ())
         for core in launch.resident:
             self.core_started(core)
             if core.last is not None:
@@ -48,24 +49,24 @@ class Recorder:
     def storing(self) -> bool:
         return bool(self._patches)
 
-    def _moment(self, kind: Kind, position: Position, detail: Any = None, cost: int = 0) -> Moment:
+    def _moment(self, kind: MomentKind, position: CorePosition, detail: Any = None, cost: int = 0) -> Moment:
         changes, self._changes = self._changes, {}
         cost += _MOMENT_COST + _STATE_COST * sum(table == "states" for table, _ in changes)
         return Moment(kind, position, detail, [], changes, cost)
 
     def _observe(self, cores: Iterable[Core]) -> None:
         for core in cores:
-            known = self._changes.get(("states", core)) or self.timeline.states.get(core)
+            known = self._changes.get(("states", core)) or self.journal.states.get(core)
             registers = known.registers if known and known.registers == core.registers else dict(core.registers)
             flags = {key: tuple(s for s, _ in flag.fired) for key, flag in core.flags.items() if flag.fired}
             rows = tuple(row for state in core.sync.values() for row in state.rows())
             if (state := CoreState(core.done, registers, flags, rows)) != known:
                 self._changes["states", core] = state
 
-    def _position(self, core: Core, frame: FrameType, foreign: Stack, instruction: Instruction | None) -> Position:
+    def _position(self, core: Core, frame: FrameType, foreign: Stack, instruction: Instruction | None) -> CorePosition:
         tracker = self.trackers[core]
         frames, through = (tracker.foreign(foreign), "") if foreign else tracker.python(frame)
-        return Position(core, frames, instruction, through)
+        return CorePosition(core, frames, instruction, through)
 
     def core_started(self, core: Core) -> None:
         self.trackers[core] = Tracker()
@@ -73,9 +74,11 @@ class Recorder:
 
     def issuing(self, instruction: Instruction, frame: FrameType) -> Moment:
         core, stack = instruction.core, instruction.stack
-        position = self._position(core, frame, stack if stack and isinstance(stack[0], Location) else (), instruction)
+        position = self._position(
+            core, frame, stack if stack and isinstance(stack[0], SourceLocation) else (), instruction
+        )
         self._latest = self._changes["positions", core] = position
-        moment = self._moment(Kind.ISSUE, position, cost=_INSTRUCTION_COST + sum(f.cost for f in position.frames))
+        moment = self._moment(MomentKind.ISSUE, position, cost=_INSTRUCTION_COST + sum(f.cost for f in position.frames))
         # What its issue has already changed, such as a mutex's holder, belongs after this moment.
         self._changes["queued", instruction.number] = position
         return moment
@@ -88,7 +91,7 @@ class Recorder:
             if access.kind != "read":
                 memory = access.memory
                 if isinstance(memory, OnChipMemory):
-                    store = self.timeline.store(owner_of(access, instruction), memory.buffer)
+                    store = self.journal.store(owner_of(access, instruction), memory.buffer)
                 else:
                     store = Store(memory)
                 self._patches.append(Patch(store, access.start, access.region.footprint))
@@ -97,17 +100,17 @@ class Recorder:
         launch, number = self.launch, instruction.number
         position = self._changes.pop(("queued", number), None)
         if position is None:
-            position = self.timeline.queued[number]
+            position = self.journal.queued[number]
             self._changes["queued", number] = None
         self._observe([instruction.core])
         if launch.sync and launch.checker.changes != self._signals:  # a signal may have reached other cores
             self._signals = launch.checker.changes
             self._observe(core for core in launch.resident if core.sync)
-        moment = self._moment(Kind.EXECUTION, position, cost=sum(patch.cost for patch in self._patches))
+        moment = self._moment(MomentKind.EXECUTION, position, cost=sum(patch.cost for patch in self._patches))
         moment.patches, self._patches = self._patches, []
         return moment
 
-    def here(self, kind: Kind, frame: FrameType, detail: Any = None) -> Moment:
+    def here(self, kind: MomentKind, frame: FrameType, detail: Any = None) -> Moment:
         """A moment in the running core's own code, between two instructions."""
         unit = CURRENT.get()
         assert unit is not None
@@ -117,37 +120,37 @@ class Recorder:
 
     def found(self, diagnostic: Diagnostic) -> Moment:
         if not diagnostic.sites:
-            return self._moment(Kind.FINDING, self._latest, diagnostic)
-        site, timeline = diagnostic.sites[0], self.timeline
-        if site.instruction in timeline.issues:
-            position = timeline[timeline.issues[site.instruction]].position
+            return self._moment(MomentKind.FINDING, self._latest, diagnostic)
+        site, journal = diagnostic.sites[0], self.journal
+        if site.instruction in journal.issues:
+            position = journal[journal.issues[site.instruction]].position
         elif CURRENT.get() is not None and not 0 < site.instruction <= self.launch.issued:  # refused at issue
-            return self.here(Kind.FINDING, sys._getframe(), diagnostic)
+            return self.here(MomentKind.FINDING, sys._getframe(), diagnostic)
         else:
-            core = next((core for core in timeline.states if core.name == site.core), None)
-            position = timeline.queued.get(site.instruction) or Position(core, located(site.stack))
-        return self._moment(Kind.FINDING, position, diagnostic)
+            core = next((core for core in journal.states if core.name == site.core), None)
+            position = journal.queued.get(site.instruction) or CorePosition(core, located(site.stack))
+        return self._moment(MomentKind.FINDING, position, diagnostic)
 
     def raised(self, core: Core, error: BaseException) -> Moment:
         frames = [snapshot(frame, frame.f_lasti) for frame, _ in walk_tb(error.__traceback__) if is_users(frame)]
-        self._latest = Position(core, tuple(reversed(frames))) if frames else self._at_rest(core)
-        return self._moment(Kind.EXCEPTION, self._latest, error)
+        self._latest = CorePosition(core, tuple(reversed(frames))) if frames else self._at_rest(core)
+        return self._moment(MomentKind.EXCEPTION, self._latest, error)
 
-    def _at_rest(self, core: Core | None) -> Position:
+    def _at_rest(self, core: Core | None) -> CorePosition:
         """Where a core last was, so that its variables stay in reach."""
-        latest = core and self.timeline.positions.get(core)
-        return Position(core, latest.frames if latest else ())
+        latest = core and self.journal.positions.get(core)
+        return CorePosition(core, latest.frames if latest else ())
 
     def core_finished(self, core: Core) -> Moment:
         del self.trackers[core]
         self._observe([core])
         self._latest = self._at_rest(core)
-        moment = self._moment(Kind.CORE_END, self._latest)
+        moment = self._moment(MomentKind.CORE_END, self._latest)
         if all(peer.done for peer in core.peers):
             moment.finished = core.peers
             moment.cost += _CORE_COST * len(core.peers)
             for peer in core.peers:
-                stores = self.timeline.stores.setdefault(peer, {})
+                stores = self.journal.stores.setdefault(peer, {})
                 for name, memory in peer.bank.memories.items():  # with any that were written before recording began
                     moment.cost += stores.setdefault(name, Store(memory)).detach()
         return moment
@@ -155,8 +158,8 @@ class Recorder:
     def launch_finished(self, report: Report) -> Moment:
         self.trackers.clear()
         self._patches = []
-        return self._moment(Kind.LAUNCH_END, Position(self._latest.core, self._latest.frames), report)
+        return self._moment(MomentKind.LAUNCH_END, CorePosition(self._latest.core, self._latest.frames), report)
 
 
-def _unrecorded(instruction: Instruction) -> Position:
-    return Position(instruction.core, located(resolve(instruction.stack)), instruction)
+def _unrecorded(instruction: Instruction) -> CorePosition:
+    return CorePosition(instruction.core, located(resolve(instruction.stack)), instruction)

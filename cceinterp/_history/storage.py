@@ -86,7 +86,7 @@ class Patch:
         self._data, self._tags = held
 
 
-class Span(NamedTuple):
+class ByteRange(NamedTuple):
     """Consecutive bytes. GM is addressed as the host sees it, so that arrays which share memory share spans."""
 
     owner: Core | None  # None in GM

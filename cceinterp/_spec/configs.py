@@ -7,12 +7,12 @@ from functools import cache
 from typing import Any
 
 from cceinterp._diagnostics.finding import brief, listing, suggestion
-from cceinterp._spec.layout import RESERVED, Layout
+from cceinterp._spec.layout import RESERVED, ConfigLayout
 from cceinterp._spec.loader import DEFAULT_TARGET, load_target, target_names
 
 
 @cache
-def _layouts(target: str) -> dict[str, Layout]:
+def _layouts(target: str) -> dict[str, ConfigLayout]:
     return {
         f"{intrinsic.name}.{suffix}".rstrip("."): layout
         for intrinsic in load_target(target).intrinsics.values()
@@ -20,7 +20,7 @@ def _layouts(target: str) -> dict[str, Layout]:
     }
 
 
-def find_layout(name: str, target: str | None = None) -> Layout:
+def find_layout(name: str, target: str | None = None) -> ConfigLayout:
     """Without a target, the first that has a config of this name."""
     if target is not None and not (isinstance(target, str) and target in target_names()):
         raise ValueError(f"there is no target {brief(target)}; the targets are {listing(target_names())}")

@@ -34,7 +34,7 @@ class Field:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class ConfigLayout:
     name: str
     fields: tuple[Field, ...]
     source: str
@@ -89,7 +89,7 @@ class Layout:
 
 
 @lru_cache(maxsize=4096)
-def _decode(layout: Layout, word: int) -> tuple[tuple[str, int], ...]:
+def _decode(layout: ConfigLayout, word: int) -> tuple[tuple[str, int], ...]:
     parts = layout._struct.parse(word.to_bytes(8, "big"))
     fields = []
     for field in layout.fields:

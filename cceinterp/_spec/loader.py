@@ -12,7 +12,7 @@ from itertools import permutations
 from typing import Any
 
 from cceinterp._spec.data import ISA
-from cceinterp._spec.layout import Field, Layout
+from cceinterp._spec.layout import ConfigLayout, Field
 from cceinterp._spec.model import OPERAND_TYPES, Buffer, Intrinsic, Operand, Register, Rule, Section, Target
 
 Table = dict[str, Any]
@@ -46,7 +46,7 @@ class _Folder:
     """The merged files of one target, before they are turned into objects."""
 
     header: Table
-    layouts: dict[str, Layout] = field(default_factory=dict)
+    layouts: dict[str, ConfigLayout] = field(default_factory=dict)
     groups: dict[str, Table] = field(default_factory=dict)
     registers: dict[str, Table] = field(default_factory=dict)
     state: dict[str, Table] = field(default_factory=dict)
@@ -75,7 +75,7 @@ def _absorb(folder: _Folder, data: Table) -> None:
     for name, layout in data.get("layout", {}).items():
         specs = {key: {"bits": spec} if isinstance(spec, str) else spec for key, spec in layout["fields"].items()}
         fields = tuple(Field.parse(key, **spec) for key, spec in specs.items())
-        folder.layouts[name] = Layout(name, fields, layout["source"], layout.get("constant", 0))
+        folder.layouts[name] = ConfigLayout(name, fields, layout["source"], layout.get("constant", 0))
     folder.groups.update(data.get("operands", {}))
     folder.registers.update(data.get("registers", {}))
     folder.state.update(data.get("state", {}))

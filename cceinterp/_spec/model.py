@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from cceinterp._spec.layout import Layout
+from cceinterp._spec.layout import ConfigLayout
 
 INTEGER_TYPES = {
     "bool": (0, 1),
@@ -41,7 +41,7 @@ class Operand:
     dtype: str = ""  # "any", or alternatives such as "int8|uint8"; empty if the `dtypes` rows decide
     address_bits: int = 0  # the bits above these carry a second address
     integer: bool = False  # a plain integer is accepted as the address
-    layout: Layout | None = None  # a packed word, whose fields become operands
+    layout: ConfigLayout | None = None  # a packed word, whose fields become operands
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Intrinsic:
     dtypes: tuple[tuple[str, ...], ...]
     rules: tuple[Rule, ...]
     constants: Mapping[str, Any]  # extra arguments of the semantics
-    layouts: Mapping[str, Layout]  # by suffix: "" for a lone word, else "xm", "xt" or "xn"
+    layouts: Mapping[str, ConfigLayout]  # by suffix: "" for a lone word, else "xm", "xt" or "xn"
     returns: str
 
 
@@ -97,7 +97,7 @@ class Register:
     name: str
     setter: str
     reset: Any = None  # None: a kernel must set it before use
-    layout: Layout | None = None
+    layout: ConfigLayout | None = None
     doc: str = ""
 
 

@@ -8,7 +8,7 @@ from textwrap import wrap
 
 from cceinterp._diagnostics.finding import listing
 from cceinterp._spec.enums import enumerator_name
-from cceinterp._spec.layout import Layout
+from cceinterp._spec.layout import ConfigLayout
 from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
 
 _WIDEST_CELL = 40
@@ -56,7 +56,7 @@ def operand_table(intrinsic: Intrinsic, target: Target) -> Table:
     return [("operand", "takes", "unit", "meaning"), *rows] if rows else []
 
 
-def layout_table(layout: Layout) -> Table:
+def layout_table(layout: ConfigLayout) -> Table:
     rows: Table = [("field", "bits", "unit", "meaning"), *((f.name, f.bits, f.unit, f.doc) for f in layout.fields)]
     return [*rows, ("(fixed)", "", "", f"the other bits hold {layout.constant:#x}")] if layout.constant else rows
 

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack
 from cceinterp._memory.pointer import Pointer, bounded
 from cceinterp.ascendc._calls import Template, Templated, instance, integer, method, round_up
 from cceinterp.ascendc._enums import HardEvent, Hardware, TPosition
+from cceinterp.ascendc._events import EventIds
 from cceinterp.ascendc._state import State, here, state
 from cceinterp.ascendc._tensors import Lease, LocalTensor, element_type, local_tensor
-
-if TYPE_CHECKING:
-    from cceinterp.ascendc._pipe import TPipe
 
 
 @dataclass(eq=False)
@@ -33,20 +30,20 @@ class Buffers(Templated):
     """What TPipe.InitBuffer gives memory to."""
 
     _position: TPosition
-    _pipe: TPipe | None = None
+    _events: EventIds | None = None
     _slots: list[Slot]
 
-    def _owner(self, call: str) -> TPipe:
-        if self._pipe is None or self._pipe._core is not state(call):
+    def _owner(self, call: str) -> EventIds:
+        if self._events is None or self._events.core is not state(call):
             hint = "call pipe.InitBuffer on it first, on this core, and again after pipe.Reset"
             raise Fault("queue", f"{call} is called on {self._name}, which has no buffers", hint)
-        return self._pipe
+        return self._events
 
     def _bind(self, core: State) -> str:
         """Prepares it for new buffers, and gives their memory."""
         return core.on_chip(self._position)
 
-    def _open(self, pipe: TPipe) -> None:
+    def _open(self, events: EventIds) -> None:
         """It has just been given its buffers."""
         raise NotImplementedError
 
@@ -65,7 +62,7 @@ class TBuf(Buffers):
     def _construct(self, template: Template) -> None:
         self._position = instance(template[0], TPosition, "the position") if template else TPosition.VECCALC
 
-    def _open(self, pipe: TPipe) -> None:
+    def _open(self, events: EventIds) -> None:
         self._slots[0].lease = Lease(here(), "InitBuffer")
 
     @method(1)

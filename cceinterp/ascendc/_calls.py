@@ -21,7 +21,7 @@ T = TypeVar("T")
 Template = tuple[Any, ...]
 
 
-class Function(Generic[P, R]):
+class LibraryFunction(Generic[P, R]):
     """`function(template, ...)`, called as `f(...)` or `f[template](...)`.
 
     A Fault becomes a finding at the user's line. The kernel can go on after it unless the call owes a result.
@@ -36,10 +36,10 @@ class Function(Generic[P, R]):
         self._bound: Template = ()
         self._returns = function.__annotations__.get("return") != "None"
 
-    def __get__(self, instance: object, owner: object = None) -> Function[P, R]:
+    def __get__(self, instance: object, owner: object = None) -> LibraryFunction[P, R]:
         if instance is None or not self._binds:
             return self
-        method: Function[P, R] = object.__new__(Function)
+        method: LibraryFunction[P, R] = object.__new__(LibraryFunction)
         method.__dict__.update(self.__dict__, _bound=(instance,))
         return method
 
@@ -85,14 +85,14 @@ class Function(Generic[P, R]):
         return Fault("operand", f"{self.__name__} does not take {given}", self._usage())
 
 
-def function(templates: int = 0) -> Callable[[Callable[Concatenate[Template, P], R]], Function[P, R]]:
+def function(templates: int = 0) -> Callable[[Callable[Concatenate[Template, P], R]], LibraryFunction[P, R]]:
     """Marks a public function that takes up to so many template arguments."""
-    return lambda body: Function(body, templates)
+    return lambda body: LibraryFunction(body, templates)
 
 
-def method(templates: int = 0) -> Callable[[Callable[Concatenate[Any, Template, P], R]], Function[P, R]]:
+def method(templates: int = 0) -> Callable[[Callable[Concatenate[Any, Template, P], R]], LibraryFunction[P, R]]:
     """As `function`, for a method."""
-    return lambda body: Function(body, templates, binds=True)
+    return lambda body: LibraryFunction(body, templates, binds=True)
 
 
 class _ClassTemplate(type):

@@ -60,10 +60,10 @@ def _through_ub(pipe: TPipe, dst: Pointer, src: Pointer, p: Nd2NzParams) -> None
         rows, columns = min(side, p.nValue - top), min(side, p.dValue - left)
         to, source = dst + top * c0 + left * p.dstNzC0Stride, src + top * p.srcDValue + left
         for n in range(p.ndNum):
-            pipe._hand_over(HardEvent.MTE3_MTE2)
+            pipe._events.hand_over(HardEvent.MTE3_MTE2)
             _load_tile(pipe, source + n * p.srcNdMatrixStride, rows, columns, p.srcDValue)
             _store_tile(pipe, to + n * p.dstNzMatrixStride, rows, ceil_div(columns, c0), p.dstNzC0Stride)
-        pipe._hand_over(HardEvent.MTE3_MTE2)
+        pipe._events.hand_over(HardEvent.MTE3_MTE2)
 
 
 def _load_tile(pipe: TPipe, src: Pointer, rows: int, columns: int, pitch: int) -> None:
@@ -76,7 +76,7 @@ def _load_tile(pipe: TPipe, src: Pointer, rows: int, columns: int, pitch: int) -
             cce.copy_gm_to_ubuf(to.cast(cce.void), source.cast(cce.void), 0, 1, blocks, 0, 0)
     else:
         cce.copy_gm_to_ubuf(scratch.cast(cce.void), src.cast(cce.void), 0, rows, blocks, pitch // c0 - blocks, 0)
-    pipe._hand_over(HardEvent.MTE2_V)
+    pipe._events.hand_over(HardEvent.MTE2_V)
     if rest:
         cce.set_vector_mask(0, (1 << c0) - (1 << rest))
         cce.vector_dup(scratch + (columns - rest), 0, rows, 1, 1, blocks, 0)
@@ -89,7 +89,7 @@ def _store_tile(pipe: TPipe, dst: Pointer, rows: int, blocks: int, column_blocks
     for n in range(blocks):
         cce.set_vector_mask(0, (1 << c0) - 1)
         cce.vadds(nz + n * rows * c0, nd + n * c0, 0, rows, 1, 1, 1, blocks)
-    pipe._hand_over(HardEvent.V_MTE3)
+    pipe._events.hand_over(HardEvent.V_MTE3)
     for n in range(blocks):
         to, source = dst + n * column_blocks * c0, nz + n * rows * c0
         cce.copy_ubuf_to_cbuf(to.cast(cce.void), source.cast(cce.void), 0, rows, 1, 0, 0)

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack
 from cceinterp.ascendc._buffers import Buffers, Slot
 from cceinterp.ascendc._calls import Template, Templated, cce, function, instance, integer, method, round_up
 from cceinterp.ascendc._enums import HardEvent
+from cceinterp.ascendc._events import EventIds
 from cceinterp.ascendc._queues import TQueBind
 from cceinterp.ascendc._state import here, speaking_for, state
-from cceinterp.ascendc._system import InitSocState, hard_event, signal
+from cceinterp.ascendc._system import InitSocState, hard_event
 
 _MAX_BUFFERS = 64
-_EVENT_IDS = 8
 _PRESET = 3  # flags from M to MTE1 that a cube core sets at the start, for the library's matmul
 
 
@@ -30,11 +28,11 @@ class TPipe(Templated):
             fault = Fault("queue", "this core already has a TPipe", "share the first, or call its Destroy() before")
             raise core.abort(fault, (here(), "TPipe", "the second"), (core.pipe._made, "TPipe", "the first"))
         core.pipe, self._made, self._base = self, here(), dict(core.used)
-        self._taken: defaultdict[HardEvent, set[int]] = defaultdict(set)
+        self._events = EventIds(core)
         self._buffers: list[Buffers] = []
         core.core.at_exit.append(self._destruct)
         InitSocState()
-        self._preset = [self._set(HardEvent.M_MTE1) for _ in range(_PRESET * (core.core.kind == "cube"))]
+        self._preset = [self._events.announce(HardEvent.M_MTE1) for _ in range(_PRESET * (core.core.kind == "cube"))]
 
     @method()
     def InitBuffer(self, _: Template, que: Buffers, num: int, len: int | None = None) -> bool:
@@ -46,34 +44,34 @@ class TPipe(Templated):
             raise Fault("operand", f"InitBuffer has the wrong number of arguments for {que._name}", hint)
         count, size = (1, num) if len is None else (integer(num, "num", 1, 255), len)
         size = round_up(integer(size, "len", 1), 32)
-        if que._pipe is not None:
+        if que._events is not None:
             raise Fault("queue", f"{que._name} already has buffers", "call InitBuffer once, or pipe.Reset() before")
         if count + sum(1 for known in self._buffers for _ in known._slots) > _MAX_BUFFERS:
             raise Fault("queue", f"a TPipe holds at most {_MAX_BUFFERS} buffers", "use fewer, larger buffers")
         space, label = que._bind(self._core), f"its tensor of {que._name}"
         que._slots = [Slot(self._core.allocate(space, cce.uint8, size, label, "queue"), size) for _ in range(count)]
-        que._open(self)
-        que._pipe = self
+        que._open(self._events)
+        que._events = self._events
         self._buffers.append(que)
         return True
 
     @method(1)
     def FetchEventID(self, template: Template, evt: HardEvent | None = None) -> int:
         """The lowest free id of a pair of pipes, without taking it."""
-        return self._free_id(hard_event(template or (evt,) * (evt is not None), "FetchEventID"))
+        return self._events.free_id(hard_event(template or (evt,) * (evt is not None), "FetchEventID"))
 
     @method(1)
     def AllocEventID(self, template: Template) -> int:
         """`pipe.AllocEventID[HardEvent.MTE2_V]()` takes the lowest free id, until ReleaseEventID."""
-        return self._take(hard_event(template, "AllocEventID"))
+        return self._events.take(hard_event(template, "AllocEventID"))
 
     @method(1)
     def ReleaseEventID(self, template: Template, id: int) -> None:
         """Gives back an id from AllocEventID."""
         event = hard_event(template, "ReleaseEventID")
-        if (number := integer(id, "id")) not in self._taken[event]:
+        if (number := integer(id, "id")) not in self._events.taken[event]:
             raise Fault("queue", f"id {number} of {event} is not taken", "release each id from AllocEventID once")
-        self._taken[event].remove(number)
+        self._events.taken[event].remove(number)
 
     @method()
     def Reset(self, _: Template) -> None:
@@ -88,7 +86,7 @@ class TPipe(Templated):
         self._alive("Destroy")
         self._release("Destroy")
         for number in self._preset:
-            self._wait(HardEvent.M_MTE1, number)
+            self._events.wait(HardEvent.M_MTE1, number)
         cce.pipe_barrier(cce.PIPE_ALL)
         if self._core.core.kind == "coupled":
             cce.dcci(0, cce.ENTIRE_DATA_CACHE)
@@ -108,11 +106,11 @@ class TPipe(Templated):
         for que in self._buffers:
             if isinstance(que, TQueBind):
                 self._report_leaks(que)
-                que._drain(self)
+                que._drain(self._events)
             for slot in que._slots:
                 if slot.lease:
                     slot.lease.ended = here(), call
-            que._pipe = None
+            que._events = None
         self._buffers.clear()
         self._core.used = dict(self._base)
 
@@ -123,28 +121,6 @@ class TPipe(Templated):
                 events += [(slot.queued, "EnQue", "queued here, and never taken out")] if slot.queued else []
                 hint = f"call {'DeQue and ' * bool(slot.queued)}FreeTensor on it after its last use"
                 self._core.report(Fault("queue", f"a tensor of {que._name} is never freed", hint), *events)
-
-    def _free_id(self, event: HardEvent) -> int:
-        if len(self._taken[event]) == _EVENT_IDS:
-            hint = "queues of one position share them, one for each queued or freed buffer: use fewer, or FreeAllEvent"
-            raise Fault("queue", f"all {_EVENT_IDS} event ids of {event} are taken", hint)
-        return min(set(range(_EVENT_IDS)) - self._taken[event])
-
-    def _take(self, event: HardEvent) -> int:
-        self._taken[event].add(number := self._free_id(event))
-        return number
-
-    def _set(self, event: HardEvent) -> int:
-        signal(self._core, cce.set_flag, event, number := self._take(event))
-        return number
-
-    def _hand_over(self, event: HardEvent) -> None:
-        """Makes one pipe wait for another, now."""
-        self._wait(event, self._set(event))
-
-    def _wait(self, event: HardEvent, number: int) -> None:
-        signal(self._core, cce.wait_flag, event, number)
-        self._taken[event].discard(number)
 
 
 @function()

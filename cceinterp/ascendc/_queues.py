@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cceinterp._diagnostics.finding import Fault, plural
 from cceinterp._memory.dtypes import DType
 from cceinterp.ascendc._buffers import Buffers, Slot
 from cceinterp.ascendc._calls import Template, cce, instance, integer, method, required
 from cceinterp.ascendc._enums import HardEvent, TPosition
+from cceinterp.ascendc._events import EventIds
 from cceinterp.ascendc._state import M200, State, here, label
 from cceinterp.ascendc._system import signal
 from cceinterp.ascendc._tensors import Lease, LocalTensor, element_type, local_tensor
-
-if TYPE_CHECKING:
-    from cceinterp.ascendc._pipe import TPipe
 
 # The positions between which TQue[position] moves data.
 _ENDS = {
@@ -72,12 +70,12 @@ class TQueBind(Buffers):
         self._cursor = 0
         return space
 
-    def _open(self, pipe: TPipe) -> None:
+    def _open(self, events: EventIds) -> None:
         """At depth 0, each buffer takes its two event ids once, and starts with its free flag set."""
         if not self._depth and self._ready is not HardEvent.V_V:
             for slot in self._slots:
-                slot.own_ids = {event: pipe._take(event) for event in (self._ready, self._free)}
-                self._announce(pipe, slot, self._free)
+                slot.own_ids = {event: events.take(event) for event in (self._ready, self._free)}
+                self._announce(events, slot, self._free)
 
     @method(1)
     def AllocTensor(self, template: Template, tensor: LocalTensor | None = None) -> LocalTensor:
@@ -85,7 +83,7 @@ class TQueBind(Buffers):
 
         At depth 0 it is `que.AllocTensor(tensor)`, which points a LocalTensor at the buffer.
         """
-        dtype, pipe = self._dtype("AllocTensor", template, tensor), self._owner("AllocTensor")
+        dtype, events = self._dtype("AllocTensor", template, tensor), self._owner("AllocTensor")
         count = len(self._slots)
         index = next(
             (n % count for n in range(self._cursor, self._cursor + count) if not self._slots[n % count].lease), -1
@@ -94,29 +92,29 @@ class TQueBind(Buffers):
             message = f"{self._name} has no free buffer: {plural(count, 'tensor')} from it may still be in use"
             hint = "call FreeTensor on one first, or give InitBuffer more buffers; the device would spin here for ever"
             holders = [(slot.lease.taken, "AllocTensor", "not freed yet") for slot in self._slots if slot.lease]
-            raise pipe._core.abort(Fault("queue", message, hint), (here(), "AllocTensor", "finds none"), *holders[:4])
+            raise events.core.abort(Fault("queue", message, hint), (here(), "AllocTensor", "finds none"), *holders[:4])
         slot, self._cursor = self._slots[index], index + 1
-        self._await(pipe, slot, self._free)
+        self._await(events, slot, self._free)
         slot.lease = Lease(here())
         return self._tensor(slot, dtype, tensor)
 
     @method(1)
     def EnQue(self, _: Template, tensor: LocalTensor) -> None:
         """Hands a tensor to the consumer: sets a flag once the producer's earlier work has finished."""
-        pipe = self._owner("EnQue")
-        if (slot := self._held(pipe, "EnQue", tensor)) is None:
+        events = self._owner("EnQue")
+        if (slot := self._held(events, "EnQue", tensor)) is None:
             return
         if 0 < self._depth == len(self._waiting):
             message = f"{self._name} is full: its depth is {self._depth}"
             raise Fault("queue", message, "call DeQue first, or raise the depth in the queue's template arguments")
-        self._announce(pipe, slot, self._ready)
+        self._announce(events, slot, self._ready)
         slot.queued = here()
         self._waiting.append(slot)
 
     @method(1)
     def DeQue(self, template: Template, tensor: LocalTensor | None = None) -> LocalTensor:
         """`que.DeQue[half]()`: the oldest tensor; at depth 0, `que.DeQue(tensor)`. The consumer waits for its flag."""
-        dtype, pipe = self._dtype("DeQue", template, tensor), self._owner("DeQue")
+        dtype, events = self._dtype("DeQue", template, tensor), self._owner("DeQue")
         slot = next((slot for slot in self._waiting if tensor is None or slot.lease is tensor._lease), None)
         if slot is None:
             message = f"DeQue finds {self._name} {'without this tensor' if self._waiting else 'empty'}"
@@ -125,16 +123,16 @@ class TQueBind(Buffers):
         slot.queued = None
         if self._ready is HardEvent.V_V:
             cce.pipe_barrier(cce.PIPE_V)
-        self._await(pipe, slot, self._ready)
+        self._await(events, slot, self._ready)
         return self._tensor(slot, dtype) if tensor is None else tensor
 
     @method(1)
     def FreeTensor(self, _: Template, tensor: LocalTensor) -> None:
         """Gives a buffer back: sets a flag once the consumer's earlier work has finished."""
-        pipe = self._owner("FreeTensor")
-        if (slot := self._held(pipe, "FreeTensor", tensor)) is None or slot.lease is None:
+        events = self._owner("FreeTensor")
+        if (slot := self._held(events, "FreeTensor", tensor)) is None or slot.lease is None:
             return
-        self._announce(pipe, slot, self._free)
+        self._announce(events, slot, self._free)
         slot.lease.ended, slot.lease = (here(), "FreeTensor"), None
 
     @method()
@@ -166,7 +164,7 @@ class TQueBind(Buffers):
         self._with_depth("HasIdleBuffer")
         return not all(slot.lease for slot in self._slots)
 
-    def _with_depth(self, call: str) -> TPipe:
+    def _with_depth(self, call: str) -> EventIds:
         if not self._depth:
             raise Fault("queue", f"a queue of depth 0 has no {call}", "give the queue a depth of 1 or more")
         return self._owner(call)
@@ -182,26 +180,26 @@ class TQueBind(Buffers):
     def _tensor(self, slot: Slot, dtype: DType, tensor: LocalTensor | None = None) -> LocalTensor:
         return local_tensor(slot.pointer.cast(dtype), self._position, slot.size, slot.lease, tensor)
 
-    def _announce(self, pipe: TPipe, slot: Slot, event: HardEvent) -> None:
+    def _announce(self, events: EventIds, slot: Slot, event: HardEvent) -> None:
         if event is not HardEvent.V_V:
-            slot.event = slot.own_ids[event] if slot.own_ids else pipe._take(event)
-            signal(pipe._core, cce.set_flag, event, slot.event)
+            slot.event = slot.own_ids[event] if slot.own_ids else events.take(event)
+            signal(events.core, cce.set_flag, event, slot.event)
 
-    def _await(self, pipe: TPipe, slot: Slot, event: HardEvent) -> None:
+    def _await(self, events: EventIds, slot: Slot, event: HardEvent) -> None:
         if slot.event is not None:
-            signal(pipe._core, cce.wait_flag, event, slot.event)
+            signal(events.core, cce.wait_flag, event, slot.event)
             if not slot.own_ids:
-                pipe._taken[event].discard(slot.event)
+                events.taken[event].discard(slot.event)
             slot.event = None
 
-    def _drain(self, pipe: TPipe) -> None:
+    def _drain(self, events: EventIds) -> None:
         for slot in self._slots:
             if slot.lease is None:
-                self._await(pipe, slot, self._free)
+                self._await(events, slot, self._free)
                 for event, number in slot.own_ids.items():
-                    pipe._taken[event].discard(number)
+                    events.taken[event].discard(number)
 
-    def _held(self, pipe: TPipe, call: str, tensor: Any) -> Slot | None:
+    def _held(self, events: EventIds, call: str, tensor: Any) -> Slot | None:
         """The buffer of a tensor that the kernel holds; None, after a finding, for any other."""
         lease = instance(tensor, LocalTensor, "tensor", "pass a tensor from AllocTensor or DeQue")._lease
         slot = next((slot for slot in self._slots if lease and slot.lease is lease), None)
@@ -216,7 +214,9 @@ class TQueBind(Buffers):
             others = [(slot.queued, "EnQue", "queued here")]
         else:
             return slot
-        pipe._core.report(Fault("queue", f"{call} is given a tensor that {problem}", hint), (here(), call, ""), *others)
+        events.core.report(
+            Fault("queue", f"{call} is given a tensor that {problem}", hint), (here(), call, ""), *others
+        )
         return None
 
 

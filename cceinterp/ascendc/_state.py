@@ -19,7 +19,6 @@ from cceinterp.ascendc._enums import Location, TPosition
 if TYPE_CHECKING:
     from cceinterp._machine.core import Core
     from cceinterp._memory.dtypes import DType
-    from cceinterp.ascendc._pipe import TPipe
 
 C220, M200, C310 = "dav-c220", "dav-m200", "dav-3510"
 
@@ -34,7 +33,7 @@ Event = tuple[Stack, str, str]
 class State:
     def __init__(self, core: Core) -> None:
         self.core, self.target = core, core.launch.target.name
-        self.pipe: TPipe | None = None
+        self.pipe: Any = None  # its TPipe, while it has one
         self.used: dict[str, int] = {}  # bytes handed out in each buffer
         self.auto_sync = AutoSync()
 

@@ -60,7 +60,7 @@ class Lease:
     ended: tuple[Stack, str] | None = None  # where, and by which call
 
 
-class _Tensor(Templated):
+class _BaseTensor(Templated):
     _dtype: DType
     _pointer: Pointer | None = None
     _position = TPosition.GM
@@ -155,7 +155,7 @@ class _Tensor(Templated):
         return f"<{type(self).__name__}[{self._dtype}] at {self._pointer or 'no address'}>"
 
 
-class GlobalTensor(_Tensor):
+class GlobalTensor(_BaseTensor):
     """`GlobalTensor[half]()`: elements in GM."""
 
     _attach = "give it one with SetGlobalBuffer(pointer)"
@@ -175,7 +175,7 @@ class GlobalTensor(_Tensor):
             raise Fault("dtype", message, f"write pointer.cast({self._dtype}) where C++ casts, before any offset")
 
 
-class LocalTensor(_Tensor):
+class LocalTensor(_BaseTensor):
     """Elements on chip: from a queue, from a TBuf, or `LocalTensor[half](position, byte_address, count)`."""
 
     _attach = "take it from AllocTensor or TBuf.Get, or make it as LocalTensor[dtype](position, address, count)"
@@ -209,8 +209,8 @@ def local_tensor(
     return tensor
 
 
-def as_tensor(value: Any, name: str) -> _Tensor:
-    if isinstance(value, _Tensor):
+def as_tensor(value: Any, name: str) -> _BaseTensor:
+    if isinstance(value, _BaseTensor):
         return value
     hint = "pass a tensor from AllocTensor, DeQue or TBuf.Get, or a GlobalTensor after SetGlobalBuffer"
     raise Fault("operand", f"{name} is {brief(value)}, not a LocalTensor or GlobalTensor", hint, operand=name)

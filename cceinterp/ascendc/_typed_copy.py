@@ -21,7 +21,7 @@ _TO_FIXPIPE += ("float8_e5m2", "float8_e4m3fn", "float8_e8m0fnu")
 _FIXPIPE_BYTES = 4096
 
 
-class Side(NamedTuple):
+class CopyEnd(NamedTuple):
     name: str
     pointer: Pointer
     position: TPosition
@@ -65,7 +65,7 @@ def typed_copy(core: State, dst: Any, src: Any) -> None:
         copy(to, source)
 
 
-def _side(core: State, value: Any, name: str) -> Side:
+def _side(core: State, value: Any, name: str) -> CopyEnd:
     tensor = as_tensor(value, name)
     if (trait := tensor._trait) is None:
         hint = "pass a count or DataCopyParams; on dav-3510, you can attach a layout with SetTensorTrait instead"
@@ -77,16 +77,16 @@ def _side(core: State, value: Any, name: str) -> Side:
     if not layout._nested:
         hint = "use MakeRowMajorLayout, or nest shape and stride as ((row0, row1), (column0, column1))"
         raise Fault("layout", f"the layout of {name} has two dimensions, not four", hint, operand=name)
-    return Side(name, pointer, trait._position, layout, layout._rows, layout._columns)
+    return CopyEnd(name, pointer, trait._position, layout, layout._rows, layout._columns)
 
 
-def _aligned(side: Side, what: str, value: int, unit: int) -> None:
+def _aligned(side: CopyEnd, what: str, value: int, unit: int) -> None:
     if value % unit:
         message = f"{what} of {side.name} is {value % unit} bytes past a multiple of {unit}"
         raise Fault("alignment", message, f"in {side.position}, make it a multiple of {unit} bytes", operand=side.name)
 
 
-def _check_fractals(side: Side) -> None:
+def _check_fractals(side: CopyEnd) -> None:
     if side.layout._kind != "NZ":
         return
     dtype, rows, columns = side.pointer.dtype, side.rows, side.columns
@@ -99,16 +99,16 @@ def _check_fractals(side: Side) -> None:
         raise Fault("layout", message, hint, operand=side.name)
 
 
-def _misfit(dst: Side, src: Side, rule: str) -> Fault:
+def _misfit(dst: CopyEnd, src: CopyEnd, rule: str) -> Fault:
     return Fault("layout", f"src is {src.layout._describe()} and dst is {dst.layout._describe()}", rule)
 
 
-def _holds(dst: Side, src: Side) -> None:
+def _holds(dst: CopyEnd, src: CopyEnd) -> None:
     if src.rows.size > dst.rows.size or src.columns.size > dst.columns.size:
         raise _misfit(dst, src, "all of src is copied, so give dst at least its rows and columns")
 
 
-def _rows_apart(side: Side, unit: int) -> None:
+def _rows_apart(side: CopyEnd, unit: int) -> None:
     """Each row is a burst of its own, so each must start and end on a boundary."""
     _aligned(side, "each row", side.row_bytes, unit)
     if side.rows.size > 1:
@@ -118,7 +118,7 @@ def _rows_apart(side: Side, unit: int) -> None:
         _aligned(side, "the row stride", side.pitch, unit)
 
 
-def _to_nz(dst: Side, src: Side) -> None:
+def _to_nz(dst: CopyEnd, src: CopyEnd) -> None:
     for side in (src, dst):
         if not side.contiguous:
             message = f"{side.name} is not contiguous, and DataCopy from {src.layout._kind} to NZ ignores its strides"
@@ -129,7 +129,7 @@ def _to_nz(dst: Side, src: Side) -> None:
     _bursts.to_nz(order, dst.pointer, src.pointer, rows, columns, line, dst.columns.outer_stride // dst.columns.inner)
 
 
-def _fractals(dst: Side, src: Side) -> None:
+def _fractals(dst: CopyEnd, src: CopyEnd) -> None:
     _holds(dst, src)
     if src.rows.size != dst.rows.size and src.columns.outer > 1:
         raise _misfit(dst, src, "fractals are copied in order, so give both the same number of rows")
@@ -137,7 +137,7 @@ def _fractals(dst: Side, src: Side) -> None:
     _bursts.from_gm(dst.pointer, src.pointer, src.rows.outer * src.columns.outer, 512, src.pitch, dst.pitch)
 
 
-def _rows(dst: Side, src: Side) -> None:
+def _rows(dst: CopyEnd, src: CopyEnd) -> None:
     if dst.rows.size > src.rows.size or dst.columns.size > src.columns.size:
         raise _misfit(dst, src, "all of dst is filled, so give src at least its rows and columns")
     if not dst.contiguous:
@@ -145,7 +145,7 @@ def _rows(dst: Side, src: Side) -> None:
     _bursts.from_gm(dst.pointer, src.pointer, dst.rows.size, dst.row_bytes, src.pitch, dst.pitch)
 
 
-def _gaps(dst: Side, src: Side, unit: int) -> tuple[int, int]:
+def _gaps(dst: CopyEnd, src: CopyEnd, unit: int) -> tuple[int, int]:
     """Bytes between the rows of a copy out of L1, in the source and in the destination."""
     _holds(dst, src)
     _rows_apart(src, 32)
@@ -154,12 +154,12 @@ def _gaps(dst: Side, src: Side, unit: int) -> tuple[int, int]:
     return max(src.pitch - src.row_bytes, 0), max(dst.pitch - src.row_bytes, 0)
 
 
-def _to_bias(dst: Side, src: Side) -> None:
+def _to_bias(dst: CopyEnd, src: CopyEnd) -> None:
     src_gap, dst_gap = _gaps(dst, src, 64)
     cce.copy_cbuf_to_bt(dst.pointer, src.pointer, 0, src.rows.size, src.row_bytes // 32, src_gap // 32, dst_gap // 32)
 
 
-def _to_fixpipe(dst: Side, src: Side) -> None:
+def _to_fixpipe(dst: CopyEnd, src: CopyEnd) -> None:
     if (size := src.rows.size * src.row_bytes) > _FIXPIPE_BYTES:
         message = f"DataCopy moves {size:,} bytes to {dst.position}, above the limit of {_FIXPIPE_BYTES:,}"
         raise Fault("operand", message, "copy the parameters in parts, each before the Fixpipe that uses it")
@@ -169,7 +169,7 @@ def _to_fixpipe(dst: Side, src: Side) -> None:
     cce.copy_cbuf_to_fbuf(dst.pointer, src.pointer, src.rows.size, src.row_bytes // 64, src_gap // 32, dst_gap // 64)
 
 
-_Copies = dict[tuple[str, str], Callable[[Side, Side], None]]
+_Copies = dict[tuple[str, str], Callable[[CopyEnd, CopyEnd], None]]
 _FROM_GM: _Copies = {("ND", "NZ"): _to_nz, ("DN", "NZ"): _to_nz, ("NZ", "NZ"): _fractals, ("ND", "ND"): _rows}
 # By (source, destination): the dtypes, the destination's alignment, and the copy for each pair of layouts.
 _ROUTES: dict[tuple[str, str], tuple[tuple[str, ...], int, _Copies]] = {

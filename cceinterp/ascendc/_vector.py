@@ -8,7 +8,7 @@ from typing import Any
 from cceinterp._diagnostics.finding import Fault, listing, plural
 from cceinterp._memory.dtypes import as_integer
 from cceinterp._memory.pointer import Pointer
-from cceinterp.ascendc._calls import Function, Template, cce, function, instance, integer
+from cceinterp.ascendc._calls import LibraryFunction, Template, cce, function, instance, integer
 from cceinterp.ascendc._enums import RoundMode
 from cceinterp.ascendc._params import BinaryRepeatParams, UnaryRepeatParams
 from cceinterp.ascendc._state import C310, same_dtype, state
@@ -72,10 +72,10 @@ def _pointers(name: str, **tensors: Any) -> list[Pointer]:
     return pointers
 
 
-def _named(name: str, doc: str, body: Callable[..., None]) -> Function[..., None]:
+def _named(name: str, doc: str, body: Callable[..., None]) -> LibraryFunction[..., None]:
     body.__name__ = body.__qualname__ = name
     body.__doc__ = f"{doc} It takes a count, or (mask, repeatTime, repeatParams)."
-    return Function(body, 3)
+    return LibraryFunction(body, 3)
 
 
 def _of_tensors(
@@ -86,21 +86,21 @@ def _of_tensors(
     _issue(name, template, pointers, extent, lambda repeat: getattr(cce, intrinsic)(*pointers, repeat, *strides))
 
 
-def _binary(name: str, intrinsic: str) -> Function[..., None]:
+def _binary(name: str, intrinsic: str) -> LibraryFunction[..., None]:
     def body(template: Template, dst: Any, src0: Any, src1: Any, *extent: Any) -> None:
         _of_tensors(name, intrinsic, template, extent, BinaryRepeatParams, dst=dst, src0=src0, src1=src1)
 
     return _named(name, f"{intrinsic} of two tensors.", body)
 
 
-def _unary(name: str, intrinsic: str) -> Function[..., None]:
+def _unary(name: str, intrinsic: str) -> LibraryFunction[..., None]:
     def body(template: Template, dst: Any, src: Any, *extent: Any) -> None:
         _of_tensors(name, intrinsic, template, extent, UnaryRepeatParams, dst=dst, src=src)
 
     return _named(name, f"{intrinsic} of a tensor.", body)
 
 
-def _with_scalar(name: str, intrinsic: str, *last: Any) -> Function[..., None]:
+def _with_scalar(name: str, intrinsic: str, *last: Any) -> LibraryFunction[..., None]:
     def body(template: Template, dst: Any, src: Any, scalarValue: Any, *extent: Any) -> None:
         pointers = _pointers(name, dst=dst, src=src)
         extent, strides = _split(name, "dst, src, scalarValue", extent, UnaryRepeatParams)

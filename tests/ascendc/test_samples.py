@@ -129,7 +129,7 @@ def test_the_recording_check_notices_any_difference(tmp_path):
     tool = runpy.run_path(str(ROOT / "tools/check_ascendc.py"))
     a, b = small_integers(0, (2, 32, 32), np.float16)
     buffers = [array.reshape(-1).view(np.uint8).copy() for array in (a, b, np.zeros((32, 32), np.float32))]
-    with configured(recorder := tool["Recorder"](buffers)):
+    with configured(recorder := tool["CallLog"](buffers)):
         tool["coupled_matmul"]("", {}, buffers)
     calls, product = recorder.calls[0], a.astype(np.float32) @ b
 

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
-from cceinterp._history.journal import Kind, core_number
+from cceinterp._history.journal import MomentKind, core_number
 from cceinterp._memory.buffers import POISON, UNWRITTEN
 from cceinterp.cce import *
 from tests.debugger.replay import ask, drive
@@ -96,13 +96,13 @@ def machine_state(launch):
 
 
 def recorded_state(session, core):
-    timeline = session.timeline
-    state, memories = timeline.state(core), {b.name: timeline.store(core, b).memory() for b in buffers_of(core)}
+    journal = session.journal
+    state, memories = journal.state(core), {b.name: journal.store(core, b).memory() for b in buffers_of(core)}
     return (
         {name: digest(memory) for name, memory in memories.items()},
         state.registers,
         {key: [setter.number for setter in setters] for key, setters in state.flags.items()},
-        {pipe: [position.instruction.number for position in queue] for pipe, queue in timeline.queues(core).items()},
+        {pipe: [position.instruction.number for position in queue] for pipe, queue in journal.queues(core).items()},
         list(state.rows),
     )
 
@@ -126,8 +126,8 @@ def test_going_back_restores_the_state_first_seen(seed):
         assert ask(session, "info locals") == variables
 
     def script(session):
-        while session.timeline.moment.kind is not Kind.LAUNCH_END:
-            if session.timeline.moment.kind is Kind.ISSUE:
+        while session.journal.moment.kind is not MomentKind.LAUNCH_END:
+            if session.journal.moment.kind is MomentKind.ISSUE:
                 number = session.position.instruction.number
                 seen[number] = machine_state(session.launch), ask(session, "info locals")
                 if rng.random() < 0.1:  # and the kernel goes on from the present all the same

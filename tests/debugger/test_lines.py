@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import cceinterp as ci
-from cceinterp._history.journal import Kind
+from cceinterp._history.journal import MomentKind
 from cceinterp.cce import *
 from tests.debugger.replay import drive
 
@@ -45,10 +45,10 @@ def stops(setup, motion):
         yield from setup
         while True:
             yield motion
-            if session.timeline.moment.kind is not Kind.ISSUE:
+            if session.journal.moment.kind is not MomentKind.ISSUE:
                 return
             numbers.append(session.position.instruction.number)
-            if motion == "reverse-continue" and session.timeline.cursor == 0:
+            if motion == "reverse-continue" and session.journal.cursor == 0:
                 return
 
     drive(awkward[1], script)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import cceinterp as ci
-from cceinterp._spec.layout import Field, Layout
+from cceinterp._spec.layout import ConfigLayout, Field
 from cceinterp._spec.loader import load_target, target_names
 
 VECTORS = json.loads(Path(__file__).with_name("encodings.json").read_text())
@@ -79,4 +79,4 @@ def test_wrong_calls(call, message):
 @pytest.mark.parametrize("bits", ["4:3", "64", "3:5"])
 def test_a_layout_with_overlapping_or_impossible_bits_is_rejected(bits):
     with pytest.raises(ValueError, match="invalid or taken"):
-        Layout("bad", (Field.parse("a", "3:0"), Field.parse("b", bits)), "")
+        ConfigLayout("bad", (Field.parse("a", "3:0"), Field.parse("b", bits)), "")

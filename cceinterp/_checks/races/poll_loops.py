@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from cceinterp._checks.repairs.syntax import LOOPS, enclosing
-from cceinterp._diagnostics.finding import Location, PollingLocation
+from cceinterp._diagnostics.sites import PollingLocation, SourceLocation
 from cceinterp._spec.index import INTRINSICS
 
 
@@ -27,7 +27,7 @@ class Verdict(Enum):
         return self not in (Verdict.NO, Verdict.MAYBE)
 
 
-def classify(chain: tuple[Location, ...], scalar: bool) -> Verdict:
+def classify(chain: tuple[SourceLocation, ...], scalar: bool) -> Verdict:
     """`chain` is the read's call stack; `scalar` says that it returns its value, unlike a copy."""
     if isinstance(chain[0], PollingLocation):
         return Verdict.POLLS if chain[0].flushes else Verdict.POLLS_WITHOUT_FLUSH

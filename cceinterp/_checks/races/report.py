@@ -77,7 +77,7 @@ def describe(conflict: Conflict) -> Diagnostic:
         side.instruction.site(f"{label} (#{side.instruction.number})")
         for side, label in ((second, second_label), (first, first_label))
     ]
-    hint, fixes, notes = remedy(conflict)
+    hint, edits, notes = remedy(conflict)
     details = {
         "hazard": ("R" if second.reads else "W") + "A" + ("R" if first.reads else "W"),
         "scope": "same-pipe" if conflict.same_pipe else "same-core" if conflict.same_core else "cross-core",
@@ -92,4 +92,4 @@ def describe(conflict: Conflict) -> Diagnostic:
         accesses = f"accesses of {sizes[0]:,} and {sizes[1]:,} bytes"
         notes.append(f"only {size:,} bytes are common to {accesses}: if none should be, check the strides and the mask")
     notes += _why_a_warning(conflict)
-    return Diagnostic("race", conflict.severity, message, hint, sites, notes, fixes, details)
+    return Diagnostic("race", conflict.severity, message, hint, sites, notes, details=details, edits=edits)

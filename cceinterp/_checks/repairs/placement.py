@@ -8,14 +8,15 @@ from types import CodeType
 from typing import NamedTuple
 
 from cceinterp._checks.repairs.syntax import LOOPS, Nested, enclosing
-from cceinterp._diagnostics.finding import Fix, Location
+from cceinterp._diagnostics.edits import Edit, insert_lines
+from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import is_ours, resolve, source_line
 from cceinterp._machine.instruction import Instruction
 
 
 class Remedy(NamedTuple):
     hint: str
-    fixes: list[Fix]
+    edits: list[Edit]
     notes: list[str]
 
 
@@ -25,7 +26,7 @@ def line_of(instruction: Instruction) -> str:
     return f"line {here.line}" + (f" (from line {callers[0].line})" if callers else "")
 
 
-def parting(first: Instruction, second: Instruction) -> tuple[Location, Location]:
+def parting(first: Instruction, second: Instruction) -> tuple[SourceLocation, SourceLocation]:
     """Where the two call stacks part, which is the innermost function that can see both."""
     ones, twos = resolve(first.stack), resolve(second.stack)
     pairs = zip(reversed(ones), reversed(twos), strict=False)
@@ -38,7 +39,7 @@ def through_ascendc(instruction: Instruction) -> bool:
 
 
 def is_python(instruction: Instruction) -> bool:
-    return not instruction.stack or not isinstance(instruction.stack[0], Location)
+    return not instruction.stack or not isinstance(instruction.stack[0], SourceLocation)
 
 
 def _indent(file: str, line: int) -> str:
@@ -46,7 +47,7 @@ def _indent(file: str, line: int) -> str:
     return text[: len(text) - len(text.lstrip())]
 
 
-def _own_lines(where: Location) -> list[Nested]:
+def _own_lines(where: SourceLocation) -> list[Nested]:
     """The enclosing statements in front of which a line can stand."""
 
     def starts_line(statement: ast.stmt) -> bool:
@@ -58,17 +59,17 @@ def _own_lines(where: Location) -> list[Nested]:
     return [nested for nested in enclosing(where) if starts_line(nested.statement)]
 
 
-def before(where: Location, *lines: str) -> Fix:
+def before(where: SourceLocation, *lines: str) -> Edit:
     path = _own_lines(where)
     line = path[-1].statement.lineno if path else where.line
-    return Fix(where.file, line, _indent(where.file, line), lines)
+    return insert_lines(where.file, line, _indent(where.file, line), lines)
 
 
-def _after(file: str, statement: ast.stmt, *lines: str) -> Fix:
-    return Fix(file, (statement.end_lineno or statement.lineno) + 1, _indent(file, statement.lineno), lines)
+def _after(file: str, statement: ast.stmt, *lines: str) -> Edit:
+    return insert_lines(file, (statement.end_lineno or statement.lineno) + 1, _indent(file, statement.lineno), lines)
 
 
-def around_loop(first: Location, second: Location, set_line: str, wait_line: str) -> list[Fix]:
+def around_loop(first: SourceLocation, second: SourceLocation, set_line: str, wait_line: str) -> list[Edit]:
     """For a race from one round of a loop to the next: a primed flag that each round takes and gives back.
 
     It is empty unless every round that takes the flag is sure to give it back.
@@ -85,8 +86,8 @@ def around_loop(first: Location, second: Location, set_line: str, wait_line: str
             return []
         file = first.file
         return [
-            Fix(file, loop.lineno, _indent(file, loop.lineno), (set_line,)),
-            Fix(file, two.statement.lineno, _indent(file, two.statement.lineno), (wait_line,)),
+            insert_lines(file, loop.lineno, _indent(file, loop.lineno), (set_line,)),
+            insert_lines(file, two.statement.lineno, _indent(file, two.statement.lineno), (wait_line,)),
             _after(file, one.statement, set_line),
             _after(file, loop, wait_line),
         ]

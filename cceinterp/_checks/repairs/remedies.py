@@ -28,9 +28,9 @@ def remedy(conflict: Conflict) -> Remedy:
     core, spell = second.core, _Spelling(second)
     event = _free_event(first, second)
     if conflict.same_pipe or event is None or pair not in core.launch.target.flag_pairs[core.kind]:
-        fix = placement.before(two, spell.barrier(first.pipe.name if conflict.same_pipe else "PIPE_ALL"))
+        edit = placement.before(two, spell.barrier(first.pipe.name if conflict.same_pipe else "PIPE_ALL"))
         small = ["only mads of at least 10 fractals (m/16 * n/16) are ordered by hardware"]
-        return Remedy(f"insert before line {fix.line}", [fix], small * (conflict.same_pipe and first.pipe.index == M))
+        return Remedy(f"insert before line {edit.line}", [edit], small * (conflict.same_pipe and first.pipe.index == M))
     notes = list(dict.fromkeys(_misplaced(first, second)))[:2]
     if placement.through_ascendc(first) or placement.through_ascendc(second):
         notes.append("EnQue and DeQue, or a Mutex around each side, make this hand-over for you")
@@ -39,13 +39,13 @@ def remedy(conflict: Conflict) -> Remedy:
     free = f"EVENT_ID{event} is free from {first.pipe.name} to {second.pipe.name}"
     lines = spell.flag("set", pair, event), spell.flag("wait", pair, event)
     unused = (first.pipe.index, second.pipe.index, event) not in core.flags
-    if unused and (fixes := placement.around_loop(one, two, *lines)):
+    if unused and (edits := placement.around_loop(one, two, *lines)):
         how = "set a flag before the loop, take it and give it back in each round, and wait for it after the loop"
-        return Remedy(f"the race runs from one round of the loop into a later one: {how} ({free})", fixes, notes)
-    fix = placement.before(two, *lines)
-    between = one.file == two.file and one.line < fix.line
-    place = f"between lines {one.line} and {fix.line}" if between else f"before line {fix.line}"
-    return Remedy(f"insert {place} ({free})", [fix], notes)
+        return Remedy(f"the race runs from one round of the loop into a later one: {how} ({free})", edits, notes)
+    edit = placement.before(two, *lines)
+    between = one.file == two.file and one.line < edit.line
+    place = f"between lines {one.line} and {edit.line}" if between else f"before line {edit.line}"
+    return Remedy(f"insert {place} ({free})", [edit], notes)
 
 
 class _Spelling:

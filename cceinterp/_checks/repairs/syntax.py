@@ -8,7 +8,7 @@ import warnings
 from functools import lru_cache
 from typing import NamedTuple
 
-from cceinterp._diagnostics.finding import Location
+from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import source_line
 
 LOOPS = (ast.For, ast.While)
@@ -28,7 +28,7 @@ def _parse(text: str) -> ast.Module | None:
         return None
 
 
-def _holds(statement: ast.stmt, where: Location) -> bool:
+def _holds(statement: ast.stmt, where: SourceLocation) -> bool:
     if not statement.lineno <= where.line <= (statement.end_lineno or 0):
         return False
     if where.end_column <= where.column:
@@ -37,7 +37,7 @@ def _holds(statement: ast.stmt, where: Location) -> bool:
     return (statement.lineno, statement.col_offset) <= position < (statement.end_lineno, statement.end_col_offset)
 
 
-def enclosing(where: Location) -> list[Nested]:
+def enclosing(where: SourceLocation) -> list[Nested]:
     """The statements of one function that contain a place, outermost first; none if the source is not Python."""
     tree = _parse("".join(linecache.getlines(where.file)))
     path: list[Nested] = []

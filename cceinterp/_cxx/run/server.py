@@ -19,7 +19,8 @@ from cceinterp._cxx.run import failures
 from cceinterp._cxx.run.child import Broken, Child
 from cceinterp._cxx.run.conversions import convert
 from cceinterp._cxx.wire import WORD, Kind, Message
-from cceinterp._diagnostics.finding import Fault, Location, PollingLocation
+from cceinterp._diagnostics.finding import Fault
+from cceinterp._diagnostics.sites import PollingLocation, SourceLocation
 from cceinterp._machine import current
 from cceinterp._machine.scalar_unit import Issuer
 from cceinterp._memory.dtypes import DTYPES, DType, as_dtype
@@ -94,7 +95,7 @@ class Server:
                 fault = Fault("limit", text, f"check the loop's condition; {failures.RAISE_LIMIT}")
                 raise current.abort(fault, launch.name)
 
-    def _stack(self, sites: bytes) -> tuple[Location, ...]:
+    def _stack(self, sites: bytes) -> tuple[SourceLocation, ...]:
         known, numbers = self._program.sites, memoryview(sites).cast("I").tolist()
         stack = [known[site - 1] for site in reversed(numbers) if 0 < site <= len(known)]
         if flushes := [self._program.polls[site] for site in numbers if site in self._program.polls]:

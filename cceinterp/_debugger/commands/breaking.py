@@ -29,7 +29,7 @@ BREAKABLE = (*(f"PIPE_{pipe}" for pipe in PIPES), "load", "store", *INTRINSICS)
 def _known_files(session: Session) -> Iterator[str]:
     """The likeliest first: those on the stack, those that the history passes through, and the imported ones."""
     yield from (frame.file for frame in session.frames)
-    yield from {frame.file: None for moment in session.timeline.backwards() for frame in moment.position.frames}
+    yield from {frame.file: None for moment in session.journal.backwards() for frame in moment.position.frames}
     modules = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
     yield from (file for file in modules if isinstance(file, str) and not is_ours(file))
 

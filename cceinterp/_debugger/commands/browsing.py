@@ -14,7 +14,7 @@ from cceinterp._debugger.engine.session import Line, Session
 from cceinterp._debugger.terminal.stops import frame_line, label, position_lines, queue_lines, where
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.sources import display_path, source_line
-from cceinterp._history.journal import Kind, Position, core_number
+from cceinterp._history.journal import CorePosition, MomentKind, core_number
 from cceinterp._memory.dtypes import as_integer
 from cceinterp._spec.index import INTRINSICS
 from cceinterp._spec.loader import load_target, target_names
@@ -26,19 +26,19 @@ _LISTED = 10
 @command("core [N]")
 def select_core(session: Session, text: str) -> None:
     """Select a core to look at, by its number in `info cores`."""
-    timeline = session.timeline
+    journal = session.journal
     if text:
         wanted = session.scope().evaluate(text)
-        core = next((core for core in timeline.states if core_number(core) == as_integer(wanted)), None)
+        core = next((core for core in journal.states if core_number(core) == as_integer(wanted)), None)
         if core is None:
             raise CommandError(f"there is no core {brief(wanted)} at this moment; `info cores` lists them")
-        here = timeline.moment.position
-        session.select(here if here.core is core else timeline.positions.get(core, Position(core, ())))
+        here = journal.moment.position
+        session.select(here if here.core is core else journal.positions.get(core, CorePosition(core, ())))
     core = session.core
-    done = ", finished" if timeline.state(core).done else "" if core in timeline.positions else ", not started"
+    done = ", finished" if journal.state(core).done else "" if core in journal.positions else ", not started"
     session.say(f"Core {core_number(core)}: {core.name}{done}")
     if session.position.frames:
-        session.say(*position_lines(session), *queue_lines(timeline, core))
+        session.say(*position_lines(session), *queue_lines(journal, core))
 
 
 @command("backtrace", "bt", "where")
@@ -106,16 +106,16 @@ def list_source(session: Session, text: str) -> None:
 @command("history [N]")
 def history(session: Session, text: str) -> None:
     """Show the last 10 instructions, or N, and how far back the history reaches."""
-    timeline = session.timeline
-    count = min(session.count(text), timeline.last + 1) if text else _LISTED
-    issues = (moment for moment in timeline.backwards() if moment.kind is Kind.ISSUE)
+    journal = session.journal
+    count = min(session.count(text), journal.last + 1) if text else _LISTED
+    issues = (moment for moment in journal.backwards() if moment.kind is MomentKind.ISSUE)
     for moment in reversed(list(islice(issues, count))):
         instruction = moment.position.instruction
         assert instruction is not None
-        state = ", next" if moment is timeline.moment else ", queued" if instruction.number in timeline.queued else ""
+        state = ", next" if moment is journal.moment else ", queued" if instruction.number in journal.queued else ""
         session.say(f"{label(moment.position)} ({instruction.core.name}, {instruction.pipe.name}){state}")
-    kept = f"#{min(timeline.issues)} to #{max(timeline.issues)}" if timeline.issues else "no instruction"
-    session.say(f"The history holds {kept} in {timeline.cost / 2**20:,.1f} of {timeline.cap / 2**20:,.1f} MiB.")
+    kept = f"#{min(journal.issues)} to #{max(journal.issues)}" if journal.issues else "no instruction"
+    session.say(f"The history holds {kept} in {journal.cost / 2**20:,.1f} of {journal.cap / 2**20:,.1f} MiB.")
 
 
 def _intrinsic_help(session: Session, name: str) -> Iterator[Line]:

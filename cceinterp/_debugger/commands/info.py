@@ -16,7 +16,7 @@ from cceinterp._debugger.terminal.stops import label, where, wrapped
 from cceinterp._debugger.terminal.values import cells, ranges_text, value_text
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.sources import display_path
-from cceinterp._history.journal import Kind, core_number
+from cceinterp._history.journal import MomentKind, core_number
 from cceinterp._machine.core import Core
 from cceinterp._memory.buffers import UNWRITTEN, Memory
 from cceinterp._spec.pipes import PIPES
@@ -28,7 +28,7 @@ _BYTES_SHOWN = 128
 
 def _pipes(session: Session) -> Iterator[Line]:
     core = session.core
-    queues = session.timeline.queues(core)
+    queues = session.journal.queues(core)
     for pipe in dict.fromkeys([*(f"PIPE_{name}" for name in core.launch.target.pipes[core.kind]), *queues]):
         queue = queues.get(pipe, [])
         yield f"{pipe:<9}  {f'{len(queue):,} queued' if queue else 'idle'}"
@@ -38,36 +38,36 @@ def _pipes(session: Session) -> Iterator[Line]:
 
 
 def _flags(session: Session) -> Iterator[Line]:
-    timeline, core = session.timeline, session.core
-    state, lines = timeline.state(core), []
+    journal, core = session.journal, session.core
+    state, lines = journal.state(core), []
     for (source, waiter, event), setters in sorted(state.flags.items()):
         name = f"PIPE_{PIPES[source]} -> PIPE_{PIPES[waiter]}  EVENT_ID{event % 8}{' (hset_flag)' * (event > 7)}"
         for site in (setter.site() for setter in setters):
             lines.append(
                 f"{name}  set at {display_path(site.file)}:{site.line}, not yet consumed (#{site.instruction})"
             )
-    for pipe, (head, *_) in timeline.queues(core).items():
+    for pipe, (head, *_) in journal.queues(core).items():
         if head.instruction and "wait" in head.instruction.plan.name:
             lines.append(f"{pipe} waits in {label(head)}: {call_text(head.instruction)}")
     lines += state.rows
     for peer in core.peers:
-        if peer is not core and peer in timeline.states:
-            lines += [f"core {core_number(peer)} ({peer.name}): {row}" for row in timeline.states[peer].rows]
+        if peer is not core and peer in journal.states:
+            lines += [f"core {core_number(peer)} ({peer.name}): {row}" for row in journal.states[peer].rows]
     yield from lines or ["No flag is set or awaited."]
 
 
 def _memories(session: Session, state: bool) -> Iterator[Memory]:
     core = session.core
-    session.timeline.state(core)
+    session.journal.state(core)
     for buffer in core.launch.target.buffers.values():
         if core.kind in buffer.cores and buffer.state == state:
-            yield session.timeline.store(core, buffer).memory()
+            yield session.journal.store(core, buffer).memory()
 
 
 def _register_texts(session: Session) -> Iterator[tuple[str, str | None]]:
     core = session.core
     target = core.launch.target
-    for name, value in session.timeline.state(core).registers.items():
+    for name, value in session.journal.state(core).registers.items():
         register = target.registers.get(name)
         setter = target.intrinsics.get(register.setter) if register else None
         if setter and setter.core not in ("both", core.kind) and not target.coupled:
@@ -117,22 +117,22 @@ def _memory(session: Session) -> Iterator[Line]:
 
 
 def _activity(session: Session, core: Core) -> str:
-    timeline = session.timeline
-    if timeline.states[core].done:
+    journal = session.journal
+    if journal.states[core].done:
         return "finished"
-    if (position := timeline.positions.get(core)) is None:
+    if (position := journal.positions.get(core)) is None:
         return "not started"
-    queues = timeline.queues(core)
+    queues = journal.queues(core)
     if "PIPE_S" in queues:
         return f"waits in {label(queues['PIPE_S'][0])}"
     at = label(position) if position.instruction else where(position.frames[0]) if position.frames else "its start"
-    current = timeline.moment.position is position and timeline.moment.kind is not Kind.EXECUTION
+    current = journal.moment.position is position and journal.moment.kind is not MomentKind.EXECUTION
     blocked = f"; work is queued on {' '.join(queues)}" if queues else ""
     return f"{'at' if current else 'after'} {at}{blocked}"
 
 
 def _cores(session: Session) -> Iterator[Line]:
-    states, selected = session.timeline.states, session.core
+    states, selected = session.journal.states, session.core
     cores = sorted(states, key=core_number)
     shown = [core for core in cores if len(cores) <= _CORES_SHOWN or not states[core].done or core is selected]
     for core in shown:

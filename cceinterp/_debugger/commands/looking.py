@@ -20,7 +20,7 @@ from cceinterp._debugger.terminal.stops import display_line, label
 from cceinterp._debugger.terminal.values import UNDEFINED, cells, grid, is_numeric, value_text
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.whole_file import whole_file
-from cceinterp._history.journal import Kind, Position
+from cceinterp._history.journal import CorePosition, MomentKind
 from cceinterp._memory.dtypes import DTYPES, Array, DType, as_dtype
 
 _MOST_EXAMINED = 65536
@@ -176,7 +176,7 @@ def save(session: Session, text: str) -> None:
     session.say(f"Wrote {' x '.join(map(str, array.shape)) or 1} {array.dtype} to {path}.")
 
 
-def _by(position: Position) -> str:
+def _by(position: CorePosition) -> str:
     assert position.instruction is not None
     return f"{label(position)} ({position.instruction.core.name}, {position.instruction.pipe.name})"
 
@@ -189,11 +189,11 @@ def who(session: Session, text: str) -> None:
     """
     if not text:
         raise misuse("who")
-    scope, timeline = session.scope(), session.timeline
+    scope, journal = session.scope(), session.journal
     window = scope.window(scope.pointer(text))
     span, readers, writer = window.span(1), [], None
-    for moment in timeline.backwards():
-        if moment.kind is Kind.EXECUTION and (instruction := moment.position.instruction):
+    for moment in journal.backwards():
+        if moment.kind is MomentKind.EXECUTION and (instruction := moment.position.instruction):
             if span.touched_by(instruction, writing=True):
                 writer, session.writer = moment.position, instruction.number
                 break
@@ -202,7 +202,7 @@ def who(session: Session, text: str) -> None:
     session.say(f"{window.name()} = {cells(*window.read(1))[0]}")
     if writer is None:
         session.writer = None
-        whole = timeline.first == 0 and next(iter(timeline.issues), 1) == 1
+        whole = journal.first == 0 and next(iter(journal.issues), 1) == 1
         session.say(f"  not written {'by this launch so far' if whole else 'within the history'}")
     else:
         session.say(f"  written by {_by(writer)}")

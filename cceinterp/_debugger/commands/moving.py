@@ -6,10 +6,10 @@ from cceinterp._debugger.commands.breaking import line_breakpoint
 from cceinterp._debugger.commands.table import command, misuse, no_arguments
 from cceinterp._debugger.engine import motions
 from cceinterp._debugger.engine.errors import CommandError, Quit, Restart
-from cceinterp._debugger.engine.session import Session, Stop
+from cceinterp._debugger.engine.session import Session, StopReason
 from cceinterp._debugger.terminal.stops import announce
 from cceinterp._diagnostics.finding import brief
-from cceinterp._history.journal import Kind
+from cceinterp._history.journal import MomentKind
 
 
 def _travel(session: Session, motion: motions.Motion) -> None:
@@ -18,8 +18,8 @@ def _travel(session: Session, motion: motions.Motion) -> None:
 
 
 def _jump(session: Session, index: int, *notes: str) -> None:
-    session.timeline.seek(index)
-    announce(session, Stop(notes=list(notes)))
+    session.journal.seek(index)
+    announce(session, StopReason(notes=list(notes)))
 
 
 def _depth(session: Session) -> int:
@@ -40,8 +40,10 @@ def step(session: Session, text: str) -> None:
 def next_line(session: Session, text: str) -> None:
     """Run to the next source line of the selected core, over helpers."""
     no_arguments("next", text)
-    core, timeline = session.position.core, session.timeline
-    running = core in timeline.states and not timeline.states[core].done and timeline.moment.kind is not Kind.LAUNCH_END
+    core, journal = session.position.core, session.journal
+    running = (
+        core in journal.states and not journal.states[core].done and journal.moment.kind is not MomentKind.LAUNCH_END
+    )
     _travel(session, motions.next_line(core, _depth(session)) if running else motions.next_line(None, 1))
 
 
@@ -84,10 +86,10 @@ def reverse_continue(session: Session, text: str) -> None:
 
 
 def _recorded(session: Session, number: int) -> int:
-    timeline = session.timeline
-    if number not in timeline.issues:
+    journal = session.journal
+    if number not in journal.issues:
         raise CommandError(f"#{number} is not in the history; `history` shows what is")
-    return timeline.issues[number]
+    return journal.issues[number]
 
 
 @command("goto [N|now|end]")
@@ -96,9 +98,9 @@ def goto(session: Session, text: str) -> None:
 
     Alone, it goes to the writer that `who` has named. `now` is the present, and `end` the end of the launch.
     """
-    timeline, launch = session.timeline, session.launch
+    journal, launch = session.journal, session.launch
     if text == "now":
-        return _jump(session, timeline.last)
+        return _jump(session, journal.last)
     if not text and session.writer is None:
         raise misuse("goto")
     if launch is None:
@@ -107,12 +109,12 @@ def goto(session: Session, text: str) -> None:
     if number is not None and number <= launch.issued:
         return _jump(session, _recorded(session, number))
     if not launch.stopped:
-        timeline.seek(timeline.last)
+        journal.seek(journal.last)
         return _travel(session, motions.to_instruction(number))
     if number is not None:
         raise CommandError(f"the launch ended at #{launch.issued}, before {brief(number)}")
-    ends = (index for index in range(timeline.last, timeline.first, -1) if timeline[index].kind is Kind.LAUNCH_END)
-    return _jump(session, next(ends, timeline.last))
+    ends = (index for index in range(journal.last, journal.first, -1) if journal[index].kind is MomentKind.LAUNCH_END)
+    return _jump(session, next(ends, journal.last))
 
 
 @command("other", "o", repeats=True)
@@ -122,17 +124,17 @@ def other(session: Session, text: str) -> None:
     For any finding with several sites, it visits each in turn.
     """
     no_arguments("other", text)
-    timeline = session.timeline
-    findings = [index for index in range(timeline.first, timeline.last + 1) if timeline[index].kind is Kind.FINDING]
-    if timeline.cursor in findings or session.finding not in findings:
-        session.finding = max((n for n in findings if n <= timeline.cursor), default=min(findings, default=None))
+    journal = session.journal
+    findings = [index for index in range(journal.first, journal.last + 1) if journal[index].kind is MomentKind.FINDING]
+    if journal.cursor in findings or session.finding not in findings:
+        session.finding = max((n for n in findings if n <= journal.cursor), default=min(findings, default=None))
     if session.finding is None:
         raise CommandError("this launch has had no finding")
-    diagnostic = timeline[session.finding].detail
+    diagnostic = journal[session.finding].detail
     sites = {site.instruction: site for site in diagnostic.sites[1:] if site.instruction}
     if not sites:
         raise CommandError(f"this {diagnostic.code} finding involves no other instruction")
-    visited = [n for n, number in enumerate(sites) if timeline.issues.get(number) == timeline.cursor]
+    visited = [n for n, number in enumerate(sites) if journal.issues.get(number) == journal.cursor]
     if visited == [len(sites) - 1]:
         return _jump(session, session.finding)
     site = list(sites.values())[visited[0] + 1 if visited else 0]
@@ -156,7 +158,7 @@ def run(session: Session, text: str) -> None:
         if not session.restartable:
             raise CommandError("the program is running already: use `continue`")
         raise Restart(stop_first=False)
-    session.fire(session.timeline.moment, stop := Stop())
+    session.fire(session.journal.moment, stop := StopReason())
     if stop.hits:
         return announce(session, stop)
     return _travel(session, motions.onwards())

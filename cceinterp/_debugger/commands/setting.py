@@ -19,7 +19,7 @@ def _live_frame(session: Session, level: int) -> FrameType:
     if (host := session.frames[level].host) is not None:
         return host
     core, recorder = session.core, session.recorder
-    latest = session.timeline.positions.get(core)
+    latest = session.journal.positions.get(core)
     running = recorder and core in recorder.trackers and not core.returned
     if not (recorder and running and latest and latest.frames is session.position.frames):
         raise CommandError("the kernel has moved on from that line, so its variables are read-only")

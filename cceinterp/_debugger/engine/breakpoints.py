@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from cceinterp._debugger.engine.lines import Stretch
-from cceinterp._history.journal import Kind, Moment, Position, core_number
-from cceinterp._history.storage import Span
+from cceinterp._history.journal import CorePosition, Moment, MomentKind, core_number
+from cceinterp._history.storage import ByteRange
 from cceinterp._machine.launch import Launch
 from cceinterp._memory.gm import GlobalArray
 from cceinterp._memory.pointer import Pointer
@@ -18,9 +18,9 @@ class Breakpoint:
     condition: str = field(default="", kw_only=True)
     hits: int = field(default=0, kw_only=True)
     title = "Breakpoint"
-    kind = Kind.ISSUE
+    kind = MomentKind.ISSUE
 
-    def level(self, position: Position) -> int | None:
+    def level(self, position: CorePosition) -> int | None:
         """The frame in which it fires, counted from the innermost; None if it does not."""
         raise NotImplementedError
 
@@ -32,7 +32,7 @@ class Breakpoint:
 class OnLine(Breakpoint):
     stretch: Stretch
 
-    def level(self, position: Position) -> int | None:
+    def level(self, position: CorePosition) -> int | None:
         return next((level for level, frame in enumerate(position.frames) if self.stretch.reached_by(frame)), None)
 
 
@@ -42,7 +42,7 @@ class OnName(Breakpoint):
 
     name: str
 
-    def level(self, position: Position) -> int | None:
+    def level(self, position: CorePosition) -> int | None:
         instruction, frames = position.instruction, position.frames
         if instruction and self.name in (instruction.plan.name, instruction.pipe.name):
             return 0
@@ -59,21 +59,21 @@ class Watchpoint(Breakpoint):
     writing: bool
     core: int | None  # the number of the core whose buffer it is in
     stale: bool = False  # its GM array belongs to an earlier run of the program
-    kind = Kind.EXECUTION
+    kind = MomentKind.EXECUTION
 
     @property
     def title(self) -> str:  # type: ignore[override]
         return "Watchpoint" if self.writing else "Read watchpoint"
 
-    def level(self, position: Position) -> int | None:
+    def level(self, position: CorePosition) -> int | None:
         instruction, pointer, size = position.instruction, self.pointer, self.count * self.pointer.dtype.size
         if instruction is None or not instruction.accesses:
             return None
         if isinstance(array := pointer._array, GlobalArray):
-            span = Span(None, "gm", array.location + pointer.address - array.address, size)
+            span = ByteRange(None, "gm", array.location + pointer.address - array.address, size)
         else:
             owner = next((peer for peer in instruction.core.peers if core_number(peer) == self.core), None)
-            span = Span(owner, pointer.space, pointer.address, size)
+            span = ByteRange(owner, pointer.space, pointer.address, size)
         return 0 if span.touched_by(instruction, self.writing) else None
 
     def follow(self, launch: Launch) -> None:

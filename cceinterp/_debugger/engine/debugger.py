@@ -15,12 +15,12 @@ from cceinterp._debugger.commands.table import run_line
 from cceinterp._debugger.engine import motions
 from cceinterp._debugger.engine.breakpoints import Watchpoint
 from cceinterp._debugger.engine.errors import CommandError, Quit, Restart
-from cceinterp._debugger.engine.session import Console, Session, Stop
+from cceinterp._debugger.engine.session import Console, Session, StopReason
 from cceinterp._debugger.terminal.stops import announce, outcome
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import styled_lines
 from cceinterp._history.frames import host_frames, host_stack, is_users, outwards
-from cceinterp._history.journal import Kind, Moment, Position
+from cceinterp._history.journal import CorePosition, Moment, MomentKind
 from cceinterp._history.recorder import Recorder
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT
@@ -125,14 +125,14 @@ class Debugger(Watcher):
             if self.leaving is None and not self.reach(self._recorder.launch_finished(report)):
                 self.session.say(outcome(self.session, report))
 
-    def stop_here(self, frame: FrameType, kind: Kind = Kind.BREAKPOINT) -> None:
+    def stop_here(self, frame: FrameType, kind: MomentKind = MomentKind.BREAKPOINT) -> None:
         """Stops in the kernel's own code."""
         self.reach(self._recorder.here(kind, frame))
 
     def program_ended(self, error: BaseException | None) -> None:
         """Keeps the last launch open to inspection, until a command leaves."""
         session = self.session
-        kind, frames = Kind.PROGRAM_END, session.host
+        kind, frames = MomentKind.PROGRAM_END, session.host
         detail: object = "The program has ended."
         if isinstance(error, SystemExit):
             if error.code not in (None, 0):
@@ -144,21 +144,21 @@ class Debugger(Watcher):
             if error is self._shown or isinstance(error, KernelError):
                 detail = "The program has ended with that error."
             else:
-                kind, detail = Kind.EXCEPTION, error
+                kind, detail = MomentKind.EXCEPTION, error
             known = session.launch.findings.diagnostics if session.launch else []
             for diagnostic in error.diagnostics if isinstance(error, KernelError) else ():
                 if diagnostic not in known:  # a launch that was refused, or an intrinsic called on the host
                     session.say(*styled_lines(diagnostic))
         with self._turn():
             session.ended = True
-            core = session.timeline.moment.position.core if session.timeline.last >= 0 else None
-            self.reach(Moment(kind, Position(core, frames), detail))
+            core = session.journal.moment.position.core if session.journal.last >= 0 else None
+            self.reach(Moment(kind, CorePosition(core, frames), detail))
 
     def reach(self, moment: Moment) -> bool:
-        """Adds the present to the timeline, and says whether the session stopped there."""
+        """Adds the present to the journal, and says whether the session stopped there."""
         if self.leaving is not None:
             raise self.leaving
-        self.session.timeline.append(moment)
+        self.session.journal.append(moment)
         self.paused = True  # a breakpoint's condition is the user's code too
         try:
             if (stop := self.session.check(moment)) is not None:
@@ -167,11 +167,11 @@ class Debugger(Watcher):
             self.leaving = leaving
             raise
         finally:
-            self.session.timeline.seek(self.session.timeline.last)
+            self.session.journal.seek(self.session.journal.last)
             self.paused = False
         return stop is not None
 
-    def _converse(self, stop: Stop) -> None:
+    def _converse(self, stop: StopReason) -> None:
         session = self.session
         session.resuming = False
         announce(session, stop)
@@ -187,10 +187,10 @@ class Debugger(Watcher):
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         """Stops at the next instruction, or at once in the kernel's own code. A second Ctrl-C is Python's."""
         session = self.session
-        if (session.interrupted or session.abortable) and not session.timeline.seeking:
+        if (session.interrupted or session.abortable) and not session.journal.seeking:
             session.interrupted = False
             raise KeyboardInterrupt
         session.interrupted = True
         stack = list(outwards(frame))[:-1]  # the outermost is the scheduler's
         if stack and not self.paused and CURRENT.get() is not None and all(map(is_users, stack)):
-            self.stop_here(stack[0], Kind.INTERRUPT)
+            self.stop_here(stack[0], MomentKind.INTERRUPT)

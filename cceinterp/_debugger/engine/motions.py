@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cceinterp._debugger.engine.breakpoints import Breakpoint
-from cceinterp._history.journal import Kind, Moment
+from cceinterp._history.journal import Moment, MomentKind
 from cceinterp._machine.core import Core
 
 
@@ -22,13 +22,13 @@ def onwards(backward: bool = False) -> Motion:
 
 
 def _or_launch_end(arrived: Callable[[Moment], int | None]) -> Callable[[Moment], int | None]:
-    return lambda moment: 0 if moment.kind is Kind.LAUNCH_END else arrived(moment)
+    return lambda moment: 0 if moment.kind is MomentKind.LAUNCH_END else arrived(moment)
 
 
 def steps(count: int, backward: bool = False) -> Motion:
     def arrived(moment: Moment) -> int | None:
         nonlocal count
-        count -= moment.kind is Kind.ISSUE
+        count -= moment.kind is MomentKind.ISSUE
         return None if count else 0
 
     return Motion(arrived, True) if backward else Motion(_or_launch_end(arrived), traced=True)
@@ -40,9 +40,9 @@ def next_line(core: Core | None, depth: int) -> Motion:
     def arrived(moment: Moment) -> int | None:
         nonlocal core, depth
         position = moment.position
-        if moment.kind is Kind.CORE_END and position.core is core:
+        if moment.kind is MomentKind.CORE_END and position.core is core:
             core, depth = None, 1
-        if moment.kind is not Kind.ISSUE or core not in (None, position.core):
+        if moment.kind is not MomentKind.ISSUE or core not in (None, position.core):
             return None
         frames = position.frames
         levels = range(len(frames) - 1, max(len(frames) - depth, 0) - 1, -1)
@@ -59,9 +59,9 @@ def out_of_call(core: Core | None, depth: int) -> Motion:
         frames = moment.position.frames
         if moment.position.core is not core:
             return None
-        if moment.kind is Kind.CORE_END:
+        if moment.kind is MomentKind.CORE_END:
             return 0
-        if moment.kind is not Kind.ISSUE or (len(frames) >= depth and frames[-depth].previous_line):
+        if moment.kind is not MomentKind.ISSUE or (len(frames) >= depth and frames[-depth].previous_line):
             return None
         levels = range(len(frames) - 1, max(len(frames) - depth, -1), -1)
         return next((level for level in levels if frames[level].new_line), max(len(frames) - depth + 1, 0))
@@ -78,6 +78,6 @@ def to_instruction(number: int | None) -> Motion:
 
     def arrived(moment: Moment) -> int | None:
         instruction = moment.position.instruction
-        return 0 if moment.kind is Kind.ISSUE and instruction and instruction.number == number else None
+        return 0 if moment.kind is MomentKind.ISSUE and instruction and instruction.number == number else None
 
     return Motion(_or_launch_end(arrived), breaks=False)

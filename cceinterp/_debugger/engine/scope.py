@@ -24,7 +24,7 @@ from cceinterp._debugger.engine.windows import LAYOUTS, Window, open_window, pos
 from cceinterp._debugger.terminal.values import value_text
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._history.frames import Frame
-from cceinterp._history.journal import Position, Timeline
+from cceinterp._history.journal import CorePosition, Journal
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT, ScalarUnit
 from cceinterp._machine.instruction import Query
@@ -90,12 +90,12 @@ class Matrix(NamedTuple):
 
 
 class _PastBank(NamedTuple):
-    timeline: Timeline
+    journal: Journal
     core: Core
 
     def memory(self, buffer: Buffer) -> Memory:
-        self.timeline.state(self.core)
-        return self.timeline.store(self.core, buffer).memory()
+        self.journal.state(self.core)
+        return self.journal.store(self.core, buffer).memory()
 
 
 class _StandIn:
@@ -106,9 +106,9 @@ class _StandIn:
 
     @cached_property
     def core(self) -> Core:
-        past, timeline = copy.copy(self._core), self._scope.session.timeline
-        past.registers = dict(timeline.state(self._core).registers)
-        past.bank = _PastBank(timeline, self._core)  # type: ignore[assignment]
+        past, journal = copy.copy(self._core), self._scope.session.journal
+        past.registers = dict(journal.state(self._core).registers)
+        past.bank = _PastBank(journal, self._core)  # type: ignore[assignment]
         return past
 
     def call(self, name: str, args: tuple[Any, ...], named: dict[str, Any], frame: FrameType) -> Any:
@@ -126,7 +126,7 @@ class _StandIn:
     def store(self, pointer: Pointer, value: Any, frame: FrameType) -> None:
         if not self._scope.may_store:
             raise CommandError("only `set` changes memory")
-        self._scope.session.timeline.moment.patches.append(self._scope.window(pointer).write(value))
+        self._scope.session.journal.moment.patches.append(self._scope.window(pointer).write(value))
 
     def refuse(self, fault: Fault, name: str, frame: FrameType, fatal: bool = False) -> None:
         raise CommandError(fault.message)
@@ -135,7 +135,7 @@ class _StandIn:
 class Scope:
     """The names in reach of one frame, for the length of one command."""
 
-    def __init__(self, session: Session, position: Position, frame: Frame | None) -> None:
+    def __init__(self, session: Session, position: CorePosition, frame: Frame | None) -> None:
         self.session, self.position, self.frame = session, position, frame
         self.may_store = False
         self.saw_undefined = False
@@ -178,7 +178,7 @@ class Scope:
             exec(_compile(statement, "exec"), self.names)
 
     def window(self, pointer: Pointer) -> Window:
-        return open_window(self.session.timeline, self.position.core, pointer)
+        return open_window(self.session.journal, self.position.core, pointer)
 
     def as_pointer(self, value: Any) -> Pointer:
         """A pointer, an Ascend C tensor, or a host array that the launch was given."""

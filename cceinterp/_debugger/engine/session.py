@@ -1,4 +1,4 @@
-"""The debugger's state, and its movement along the timeline."""
+"""The debugger's state, and its movement along the journal."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from cceinterp._debugger.engine.scope import Scope
 from cceinterp._debugger.engine.windows import positive
 from cceinterp._diagnostics.render import Span
 from cceinterp._history.frames import Frame
-from cceinterp._history.journal import Kind, Moment, Position, Timeline
+from cceinterp._history.journal import CorePosition, Journal, Moment, MomentKind
 from cceinterp._history.recorder import Recorder
 from cceinterp._machine.core import Core
 from cceinterp._machine.launch import Launch
 from cceinterp._machine.options import Options
 
 Line = str | list[Span]  # a span's style is rich's, or "source:FILE" for code
-_ALWAYS_STOP = (Kind.FINDING, Kind.EXCEPTION, Kind.BREAKPOINT, Kind.PROGRAM_END)
+_ALWAYS_STOP = (MomentKind.FINDING, MomentKind.EXCEPTION, MomentKind.BREAKPOINT, MomentKind.PROGRAM_END)
 
 
 class Console(Protocol):
@@ -36,7 +36,7 @@ class Console(Protocol):
 
 
 @dataclass
-class Stop:
+class StopReason:
     """Why a motion has ended."""
 
     level: int = 0
@@ -60,7 +60,7 @@ class Session:
     def reset(self) -> None:
         """Forgets a run of the program."""
         self.recorder: Recorder | None = None
-        self.timeline = Timeline(Options().max_history_bytes)
+        self.journal = Journal(Options().max_history_bytes)
         self.host: tuple[Frame, ...] = ()
         self.motion = motions.steps(1)
         self.resuming = False  # whether the last command wants the program to run
@@ -69,11 +69,11 @@ class Session:
         self.writer: int | None = None  # the instruction that `who` has named
         self.finding: int | None = None  # the moment whose sites `other` is visiting
         self._departure = -1
-        self.select(Position(None, ()))
+        self.select(CorePosition(None, ()))
 
     def record(self, launch: Launch, host: tuple[Frame, ...]) -> None:
         self.recorder = Recorder(launch)
-        self.timeline, self.host = self.recorder.timeline, host
+        self.journal, self.host = self.recorder.journal, host
         self.writer, self.finding, self._departure = None, None, -1
 
     @property
@@ -87,7 +87,7 @@ class Session:
     def say(self, *lines: Line) -> None:
         self.console.write(lines)
 
-    def select(self, position: Position, level: int = 0) -> None:
+    def select(self, position: CorePosition, level: int = 0) -> None:
         self.position, self.level = position, level
         self.listed: tuple[str, int] | None = None  # where `list` goes on from
 
@@ -113,35 +113,35 @@ class Session:
         """The N of a command, which is 1 if it is left out."""
         return positive(self.scope().evaluate(text), "N") if text else 1
 
-    def depart(self, motion: motions.Motion) -> Stop | None:
+    def depart(self, motion: motions.Motion) -> StopReason | None:
         """Moves through the recorded moments. None means that the motion goes on in the program itself."""
-        timeline = self.timeline
-        if self.ended and not (motion.backward or timeline.in_past):
+        journal = self.journal
+        if self.ended and not (motion.backward or journal.in_past):
             raise CommandError("the program has ended: go back, or `restart`")
-        self.motion, self._departure, self.abortable = motion, timeline.cursor, False
-        while timeline.cursor != (timeline.first if motion.backward else timeline.last):
-            timeline.seek(timeline.cursor + (-1 if motion.backward else 1))
-            if stop := self.check(timeline.moment):
+        self.motion, self._departure, self.abortable = motion, journal.cursor, False
+        while journal.cursor != (journal.first if motion.backward else journal.last):
+            journal.seek(journal.cursor + (-1 if motion.backward else 1))
+            if stop := self.check(journal.moment):
                 return stop
         if motion.backward:
-            capped = f", which is capped at {timeline.cap:,} bytes" if timeline.first else ""
-            return Stop(notes=[f"This is the start of the history{capped}."])
+            capped = f", which is capped at {journal.cap:,} bytes" if journal.first else ""
+            return StopReason(notes=[f"This is the start of the history{capped}."])
         self.resuming = True
         return None
 
-    def check(self, moment: Moment) -> Stop | None:
+    def check(self, moment: Moment) -> StopReason | None:
         """Whether the motion ends at the moment under the cursor."""
         motion = self.motion
         level = motion.arrived(moment)
-        stop = Stop(level or 0, since=self._departure if motion.traced else None)
+        stop = StopReason(level or 0, since=self._departure if motion.traced else None)
         if motion.breaks:
             self.fire(moment, stop)
-        if self.interrupted and moment.kind in (Kind.ISSUE, Kind.INTERRUPT):
+        if self.interrupted and moment.kind in (MomentKind.ISSUE, MomentKind.INTERRUPT):
             self.interrupted = False
             stop.notes.append("Interrupted.")
         return stop if level is not None or stop.hits or stop.notes or moment.kind in _ALWAYS_STOP else None
 
-    def fire(self, moment: Moment, stop: Stop) -> None:
+    def fire(self, moment: Moment, stop: StopReason) -> None:
         position = moment.position
         for number, point in self.breakpoints.items():
             if (level := point.fires(moment)) is None:
@@ -157,7 +157,7 @@ class Session:
             stop.level, stop.hits[number] = level, point
 
     def require_present(self) -> None:
-        if self.timeline.in_past:
+        if self.journal.in_past:
             raise CommandError("the past is read-only; `goto now` returns to the present")
         if self.recorder and self.recorder.storing:
             raise CommandError("an instruction is half done here; `step` first")

@@ -10,8 +10,8 @@ import numpy as np
 from cceinterp import layouts
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._diagnostics.finding import brief, listing, plural
-from cceinterp._history.journal import Timeline
-from cceinterp._history.storage import Patch, Span, Store, dense
+from cceinterp._history.journal import Journal
+from cceinterp._history.storage import ByteRange, Patch, Store, dense
 from cceinterp._machine.core import Core
 from cceinterp._memory.buffers import OnChipMemory
 from cceinterp._memory.dtypes import Array, DType, as_integer
@@ -40,11 +40,11 @@ class Window:
         address = self.start + index * self.dtype.size
         return f"{self.memory.label} {address:#06x}" if address.bit_length() < 80 else self.memory.label
 
-    def span(self, count: int) -> Span:
+    def span(self, count: int) -> ByteRange:
         self.require(count)
         memory = self.memory
         origin = memory.location if isinstance(memory, GlobalArray) else 0
-        return Span(self.core, memory.space, origin + self.start, count * self.dtype.size)
+        return ByteRange(self.core, memory.space, origin + self.start, count * self.dtype.size)
 
     def require(self, count: int) -> None:
         if count > self.room:
@@ -94,7 +94,7 @@ class Window:
         return getattr(layouts, f"from_{layout}")(padded, (rows, columns), c0=c0)
 
 
-def open_window(timeline: Timeline, core: Core | None, pointer: Pointer) -> Window:
+def open_window(journal: Journal, core: Core | None, pointer: Pointer) -> Window:
     if pointer.space == "gm":
         if (array := pointer._array) is None:
             raise CommandError(f"{pointer} lies in no GM array")
@@ -106,8 +106,8 @@ def open_window(timeline: Timeline, core: Core | None, pointer: Pointer) -> Wind
         label = buffer.label if buffer else pointer.space
         advice = "; `core N` selects another" if len(core.peers) > 1 else ""
         raise CommandError(f"the {core.kind} core has no {label}{advice}")
-    timeline.state(core)
-    return Window(timeline.store(core, buffer), core, pointer.address, pointer.dtype)
+    journal.state(core)
+    return Window(journal.store(core, buffer), core, pointer.address, pointer.dtype)
 
 
 def positive(value: Any, what: str) -> int:

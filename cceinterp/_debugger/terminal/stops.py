@@ -9,14 +9,14 @@ from traceback import format_exception_only
 from cceinterp._debugger.engine.breakpoints import Watchpoint
 from cceinterp._debugger.engine.errors import one_line
 from cceinterp._debugger.engine.operands import call_text, mask_text
-from cceinterp._debugger.engine.session import Line, Session, Stop
+from cceinterp._debugger.engine.session import Line, Session, StopReason
 from cceinterp._debugger.engine.windows import open_window
 from cceinterp._debugger.terminal.values import cells, value_text
 from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.render import styled_lines
 from cceinterp._diagnostics.sources import display_path, source_line
 from cceinterp._history.frames import Frame
-from cceinterp._history.journal import Kind, Position, Timeline
+from cceinterp._history.journal import CorePosition, Journal, MomentKind
 from cceinterp._machine.core import Core
 from cceinterp._machine.launch import Report, summary
 
@@ -34,7 +34,7 @@ def frame_line(frame: Frame, prefix: str = "") -> Line:
     return [(prefix, "bold"), (where(frame), "green"), (": " if text else "", ""), (text, f"source:{frame.file}")]
 
 
-def label(position: Position) -> str:
+def label(position: CorePosition) -> str:
     """An instruction in a few words."""
     instruction = position.instruction
     assert instruction is not None
@@ -65,10 +65,10 @@ def position_lines(session: Session, prefix: str = "") -> Iterator[Line]:
     if position.frames and frame is not position.frames[0]:
         head += f", in {position.frames[0].function} at {where(position.frames[0])}"
     head += f", from {position.through}" if position.through else ""
-    moment = session.timeline.moment
+    moment = session.journal.moment
     if moment.position is not position:  # another core's latest
-        head += ", queued" if instruction.number in session.timeline.queued else ", has run"
-    elif moment.kind is Kind.EXECUTION:
+        head += ", queued" if instruction.number in session.journal.queued else ", has run"
+    elif moment.kind is MomentKind.EXECUTION:
         head += ", has run"
     yield [(head, "cyan")]
     yield from wrapped(call_text(instruction), session.console.width)
@@ -76,21 +76,21 @@ def position_lines(session: Session, prefix: str = "") -> Iterator[Line]:
         yield from wrapped(mask, session.console.width)
 
 
-def queue_lines(timeline: Timeline, core: Core) -> Iterator[Line]:
-    for pipe, (head, *rest) in timeline.queues(core).items():
+def queue_lines(journal: Journal, core: Core) -> Iterator[Line]:
+    for pipe, (head, *rest) in journal.queues(core).items():
         behind = ", ".join(f"#{p.instruction.number} {p.instruction.plan.name}" for p in rest[:3] if p.instruction)
         more = f" and {len(rest) - 3:,} more" if len(rest) > 3 else ""
         yield [(f"  queued on {pipe}: {label(head)}{', then ' if rest else ''}{behind}{more}", "yellow")]
 
 
-def _unblocked(timeline: Timeline, since: int) -> Iterator[Line]:
+def _unblocked(journal: Journal, since: int) -> Iterator[Line]:
     """The instructions that ran on the way here after waiting in a queue."""
     ran = [
         f"#{instruction.number} {instruction.plan.name}"
-        for index in range(max(since, timeline.first) + 1, timeline.cursor + 1)
-        if timeline[index].kind is Kind.EXECUTION
-        and (instruction := timeline[index].position.instruction)
-        and timeline[index - 1].position.instruction is not instruction
+        for index in range(max(since, journal.first) + 1, journal.cursor + 1)
+        if journal[index].kind is MomentKind.EXECUTION
+        and (instruction := journal[index].position.instruction)
+        and journal[index - 1].position.instruction is not instruction
     ]
     if ran:
         more = f" and {len(ran) - _RAN_SHOWN:,} more" if len(ran) > _RAN_SHOWN else ""
@@ -98,16 +98,16 @@ def _unblocked(timeline: Timeline, since: int) -> Iterator[Line]:
 
 
 def _watched(session: Session, point: Watchpoint) -> Iterator[Line]:
-    timeline, running = session.timeline, session.core
+    journal, running = session.journal, session.core
     core = None if point.core is None else running.peers[point.core % len(running.peers)]
-    window = open_window(timeline, core, point.pointer)
+    window = open_window(journal, core, point.pointer)
     new, new_undefined = window.read(point.count)
-    now = timeline.cursor
+    now = journal.cursor
     try:
-        timeline.seek(now - 1)
+        journal.seek(now - 1)
         old, old_undefined = window.read(point.count)
     finally:
-        timeline.seek(now)
+        journal.seek(now)
     changed = (old.view("u1") != new.view("u1")).reshape(point.count, -1).any(axis=1) | (old_undefined != new_undefined)
     first = int(changed.argmax()) if point.count > _WATCHED_SHOWN else 0
     shown = slice(first, first + _WATCHED_SHOWN)
@@ -135,54 +135,54 @@ def outcome(session: Session, report: Report) -> str:
 
 
 def _event_lines(session: Session, prefix: str) -> Iterator[Line]:
-    moment = session.timeline.moment
-    if moment.kind is Kind.LAUNCH_END:
+    moment = session.journal.moment
+    if moment.kind is MomentKind.LAUNCH_END:
         yield outcome(session, moment.detail)
-    elif moment.kind is Kind.CORE_END:
+    elif moment.kind is MomentKind.CORE_END:
         yield f"Finished: {session.core.name}."
-    elif moment.kind is Kind.PROGRAM_END:
+    elif moment.kind is MomentKind.PROGRAM_END:
         yield moment.detail
     else:
-        if moment.kind is Kind.FINDING:
+        if moment.kind is MomentKind.FINDING:
             yield from styled_lines(moment.detail)
             if moment.detail.code == "race":
                 yield "`other` goes to the other side of the race."
-        elif moment.kind is Kind.EXCEPTION:
+        elif moment.kind is MomentKind.EXCEPTION:
             first, *rest = filter(str.strip, "".join(format_exception_only(moment.detail)).split("\n"))
             yield [(first.rstrip(), "bold red")]
             yield from rest[:_ERROR_LINES] + ["..."] * (len(rest) > _ERROR_LINES)
         yield from position_lines(session, prefix)
 
 
-def stop_lines(session: Session, stop: Stop) -> Iterator[Line]:
-    timeline = session.timeline
+def stop_lines(session: Session, stop: StopReason) -> Iterator[Line]:
+    journal = session.journal
     if stop.since is not None:
-        yield from _unblocked(timeline, stop.since)
+        yield from _unblocked(journal, stop.since)
     yield from stop.notes
     yield from _event_lines(session, "".join(f"{point.title} {number}, " for number, point in stop.hits.items()))
     for point in stop.hits.values():
         if isinstance(point, Watchpoint):
             yield from _watched(session, point)
-    if session.position.core is not None and timeline.moment.kind is not Kind.PROGRAM_END:
-        yield from queue_lines(timeline, session.position.core)
+    if session.position.core is not None and journal.moment.kind is not MomentKind.PROGRAM_END:
+        yield from queue_lines(journal, session.position.core)
     yield from (display_line(session, number) for number in session.displays)
 
 
-def announce(session: Session, stop: Stop) -> None:
+def announce(session: Session, stop: StopReason) -> None:
     """Selects the moment under the cursor, and shows it."""
-    session.select(session.timeline.moment.position, stop.level)
+    session.select(session.journal.moment.position, stop.level)
     session.stops += 1
     session.console.write(stop_lines(session, stop))
 
 
 def status(session: Session) -> str:
     """One line for the bottom of the prompt."""
-    timeline, position = session.timeline, session.position
+    journal, position = session.journal, session.position
     parts = [position.core.name] if position.core else []
     if position.instruction:
         parts.append(f"#{position.instruction.number}")
-    if position.core and (queues := timeline.queues(position.core)):
+    if position.core and (queues := journal.queues(position.core)):
         parts.append(f"blocked: {' '.join(queues)}")
-    if timeline.in_past or session.ended:
-        parts.append("in the past" if timeline.in_past else "the program has ended")
+    if journal.in_past or session.ended:
+        parts.append("in the past" if journal.in_past else "the program has ended")
     return " | ".join(parts)

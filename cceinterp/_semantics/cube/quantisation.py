@@ -12,7 +12,7 @@ from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import DTYPES, Array, DType
 from cceinterp._semantics import floats
-from cceinterp._spec.layout import Layout
+from cceinterp._spec.layout import ConfigLayout
 
 _SCALE_BITS = np.uint32(0xFFFF_E000)  # the hardware keeps 10 bits of the mantissa
 _INT16 = -(1 << 15), (1 << 15) - 1
@@ -25,7 +25,7 @@ class Parameters:
     """Quantisation words, one for all columns or one for each, with their fields as arrays."""
 
     words: Array
-    layout: Layout
+    layout: ConfigLayout
     whole_scale: bool = False  # all 23 bits of the mantissa count
 
     def field(self, name: str) -> Array:

@@ -10,7 +10,7 @@ from cceinterp._diagnostics.finding import listing
 from cceinterp._memory.region import Region
 from cceinterp._timing.model.banks import Stream, repeat_cycles
 from cceinterp._timing.model.costs import Banks
-from cceinterp._timing.model.prices import Conflict, Price, held
+from cceinterp._timing.model.prices import BankConflict, Price, held
 from cceinterp._timing.model.usage import merged
 
 _GAPS_TRIED = 4  # the highest ones, which are the likeliest to be spare
@@ -37,7 +37,7 @@ class Move(NamedTuple):
 class _Trial:
     """Tries changes on one instruction."""
 
-    def __init__(self, price: Price, conflict: Conflict, banks: Banks) -> None:
+    def __init__(self, price: Price, conflict: BankConflict, banks: Banks) -> None:
         self._cost, self._conflict, self._banks = price.cost, conflict, banks
         self.streams = conflict.streams
         touching = merged([(stream.region.start, stream.region.end - 1) for stream in self.streams])

@@ -23,7 +23,7 @@ from cceinterp._semantics.sync.unit_flags import ClearUnitFlags
 from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import BARRIER, BARRIER_ALL, SET, SIGNAL, WORK, Price
-from cceinterp._timing.model.steps import Call, Step
+from cceinterp._timing.model.steps import Call, TimedStep
 
 Clock = tuple[int, ...]
 Candidate = object  # a Call; or all flags of one (source, waiter, id), or of one (source, waiter)
@@ -68,7 +68,7 @@ class IdleSync:
         """Whether every core has run to its end."""
         return not self._unfinished
 
-    def issued(self, instruction: Instruction, step: Step) -> None:
+    def issued(self, instruction: Instruction, step: TimedStep) -> None:
         step.known = self._cores[instruction.core].known[S]
 
     def core_finished(self, core: Core) -> None:
@@ -77,7 +77,7 @@ class IdleSync:
         if core.last and core.last.step.price.role == BARRIER_ALL:
             self._final.add(core.last.step.call)
 
-    def executed(self, instruction: Instruction, step: Step, price: Price) -> None:
+    def executed(self, instruction: Instruction, step: TimedStep, price: Price) -> None:
         state, action, role = self._cores[instruction.core], instruction.plan.action, price.role
         pipe, number, call = step.pipe, step.number, step.call
         known = self._join(state.known[pipe], step.known)

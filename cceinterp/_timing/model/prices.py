@@ -34,7 +34,7 @@ _SIDE = 16  # of a fractal
 
 
 @dataclass(frozen=True)
-class Conflict:
+class BankConflict:
     """A vector instruction that the banks slow down."""
 
     streams: Sequence[Stream]
@@ -50,7 +50,7 @@ class Price:
     path: str = ""  # of a transfer, such as "GM -> UB"
     bytes: int = 0
     through_gm: int | None = None  # of a DMA transfer: which of its accesses is the one to GM
-    conflict: Conflict | None = None
+    conflict: BankConflict | None = None
 
 
 def held(cost: Cost, cycles: float) -> int:
@@ -115,7 +115,7 @@ class Prices:
                 if region.shape[:1] == (repeats,) and 2 * region.nbytes >= repeats * REPEAT  # not bits or sums
             ]
             price.cycles = held(cost, repeat_cycles(streams, repeats, cost.slope, banks))
-            price.conflict = Conflict(streams, repeats, ideal) if price.cycles > ideal else None
+            price.conflict = BankConflict(streams, repeats, ideal) if price.cycles > ideal else None
 
 
 def _rate(plan: Plan, cost: Cost) -> float:

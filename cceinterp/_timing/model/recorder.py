@@ -13,7 +13,7 @@ from cceinterp._machine.launch import Launch, Report
 from cceinterp._machine.watcher import Watcher
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import Price, Prices, charged_bytes
-from cceinterp._timing.model.steps import Call, Line, Listener, Seat, Step, Transfer
+from cceinterp._timing.model.steps import Call, Line, Listener, Seat, TimedStep, Transfer
 from cceinterp._timing.model.timeline import Record, Timeline
 
 _BATCH = 1024  # instructions between two replays
@@ -23,10 +23,10 @@ _BARE_WRAPPERS = ("PipeBarrier", "SetFlag", "WaitFlag")  # of Ascend C: each sta
 class Follower(Listener):
     """Something that is made from one launch's timeline."""
 
-    def issued(self, instruction: Instruction, step: Step) -> None: ...
+    def issued(self, instruction: Instruction, step: TimedStep) -> None: ...
 
-    def executed(self, instruction: Instruction, step: Step, price: Price) -> None:
-        """In the machine's order, before the Step has a time."""
+    def executed(self, instruction: Instruction, step: TimedStep, price: Price) -> None:
+        """In the machine's order, before the TimedStep has a time."""
 
     def core_finished(self, core: Core) -> None: ...
 
@@ -41,7 +41,7 @@ class Output(Watcher):
         raise NotImplementedError
 
 
-class Recorder(Watcher):
+class Timekeeper(Watcher):
     steps = True
 
     def __init__(self, outputs: Sequence[Output]) -> None:
@@ -70,14 +70,14 @@ class Recorder(Watcher):
         if (known := self._calls.get(key)) is None:
             where = resolve(stack)[0]
             known = self._calls[key] = Call(Line(where.file, where.line), name, _is_direct(stack)), stack
-        instruction.step = step = Step(known[0], instruction.pipe.index, instruction.number)
+        instruction.step = step = TimedStep(known[0], instruction.pipe.index, instruction.number)
         for follower in self._followers:
             follower.issued(instruction, step)
         if self._timeline:
             self._records[instruction.core].steps.append(step)
 
     def executed(self, instruction: Instruction) -> None:
-        step: Step = instruction.step
+        step: TimedStep = instruction.step
         price = self._prices.of(instruction)
         if instruction.after:
             step.after = [other.step for other in instruction.after]

@@ -1,4 +1,4 @@
-"""The records of the timeline: an instruction (Step), its source line, and a time together with its cause (Moment)."""
+"""The records of the timeline: an instruction, its source line, and a time together with its cause."""
 
 from __future__ import annotations
 
@@ -50,33 +50,33 @@ class Transfer(NamedTuple):
     writes: bool
 
 
-class Moment:
+class Instant:
     """A time, with the chain of work that keeps it from being earlier."""
 
     __slots__ = ("before", "blame", "depth", "time")
 
-    before: Moment | None
+    before: Instant | None
     blame: Any  # the (Call, pipe) that took the time since `before`; at the start of a chain, their sums
     depth: int
 
-    def __init__(self, time: int = 0, before: Moment | None = None, blame: Any = None) -> None:
+    def __init__(self, time: int = 0, before: Instant | None = None, blame: Any = None) -> None:
         if before is not None and before.depth > _CHAIN:
             before.blame, before.before, before.depth = before.causes(), None, 0
         self.time, self.before, self.blame = time, before, blame
         self.depth = before.depth + 1 if before else 0
 
     def causes(self) -> Counter[tuple[Call, int]]:
-        """The cycles of each call and pipe on the critical path to this moment. They add up to its time."""
+        """The cycles of each call and pipe on the critical path to this instant. They add up to its time."""
         totals: Counter[tuple[Call, int]] = Counter()
-        moment = self
-        while moment.before is not None:
-            totals[moment.blame] += moment.time - moment.before.time
-            moment = moment.before
-        totals.update(moment.blame)
+        instant = self
+        while instant.before is not None:
+            totals[instant.blame] += instant.time - instant.before.time
+            instant = instant.before
+        totals.update(instant.blame)
         return totals
 
 
-class Step:
+class TimedStep:
     __slots__ = ("after", "arrows", "call", "done", "known", "number", "operands", "pipe", "price", "spot", "transfer")
 
     operands: str  # for the trace
@@ -85,15 +85,15 @@ class Step:
     def __init__(self, call: Call, pipe: int, number: int) -> None:
         self.call, self.pipe, self.number = call, pipe, number
         self.price: Price | None = None  # once the machine has executed it
-        self.after: Sequence[Step] = ()  # those that it waits for
+        self.after: Sequence[TimedStep] = ()  # those that it waits for
         self.transfer: Transfer | None = None
-        self.done: Moment | None = None  # once it has its place in time
+        self.done: Instant | None = None  # once it has its place in time
         self.spot: str | None = None  # where the trace has drawn it
         self.arrows: tuple[int, ...] = ()  # that start at it, until the trace has drawn it
 
 
 class Listener:
-    """Hears of each Step when it gets its place in time. Those of one pipe come in order."""
+    """Hears of each TimedStep when it gets its place in time. Those of one pipe come in order."""
 
-    def placed(self, seat: Seat, block: int, step: Step, start: int, end: int) -> None:
+    def placed(self, seat: Seat, block: int, step: TimedStep, start: int, end: int) -> None:
         raise NotImplementedError

@@ -16,26 +16,26 @@ from cceinterp._machine.launch import Launch
 from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.model.costs import Chip
 from cceinterp._timing.model.prices import BARRIER, BARRIER_ALL, SET, SIGNAL, WAIT, WORK
-from cceinterp._timing.model.steps import Listener, Moment, Seat, Step
+from cceinterp._timing.model.steps import Instant, Listener, Seat, TimedStep
 from cceinterp._timing.model.traffic import Traffic
 
 _ROUNDING = 1e-6
 
 
-def _latest(first: Moment, second: Moment) -> Moment:
+def _latest(first: Instant, second: Instant) -> Instant:
     return second if second.time > first.time else first
 
 
 class _Pipe:
     __slots__ = ("core", "drained", "free", "queue", "room", "transferring")
 
-    def __init__(self, core: Record, begin: Moment, depth: int) -> None:
+    def __init__(self, core: Record, begin: Instant, depth: int) -> None:
         self.core = core
-        self.queue: deque[tuple[Step, Moment]] = deque()  # each with the moment of its issue
+        self.queue: deque[tuple[TimedStep, Instant]] = deque()  # each with the instant of its issue
         self.room = deque([begin] * depth)  # when each empty place in the queue became so
         self.free = begin  # for the next instruction to start
         self.drained = begin  # when all that it has started has finished
-        self.transferring: Moment | None = None  # since when the head of the queue has been going through GM
+        self.transferring: Instant | None = None  # since when the head of the queue has been going through GM
 
 
 class Record:
@@ -46,7 +46,7 @@ class Record:
 
     def __init__(self, block: int, kind: str, subblock: int | None) -> None:
         self.block, self.kind, self.subblock = block, kind, subblock
-        self.steps: deque[Step] = deque()
+        self.steps: deque[TimedStep] = deque()
         self.complete = False
 
     @property
@@ -62,14 +62,14 @@ class Timeline:
     def __init__(self, launch: Launch, chip: Chip, listeners: Sequence[Listener]) -> None:
         self._depth, self._listeners = chip.queue_depth, listeners
         self.traffic: Traffic[_Pipe] = Traffic(chip.gm, launch.options)
-        self.end = Moment()
+        self.end = Instant()
         self.last_slot = 0  # where the block that ends last runs
         self._unstarted = launch.blocks
         self._recorded: deque[list[Record]] = deque()  # blocks that wait for a slot
         self._running: dict[int, list[Record]] = {}  # by slot
         self._vacant = [(0, slot, self.end) for slot in range(min(launch.capacity, launch.blocks))]
         self._departures: list[tuple[int, Seat, int, _Pipe]] = []  # transfers that have yet to start
-        self._waiting: dict[Step, dict[Record, None]] = {}  # the cores that a Step holds up
+        self._waiting: dict[TimedStep, dict[Record, None]] = {}  # the cores that a TimedStep holds up
         self._ready: dict[Record, None] = {}
         self._replaying = False
 
@@ -145,7 +145,7 @@ class Timeline:
         records = self._running.get(slot, [])
         if record in records and all(peer.finished for peer in records):
             del self._running[slot]
-            end = max((pipe.drained for peer in records for pipe in peer.pipes), key=lambda moment: moment.time)
+            end = max((pipe.drained for peer in records for pipe in peer.pipes), key=lambda instant: instant.time)
             heappush(self._vacant, (end.time, slot, end))
             if end.time > self.end.time:
                 self.end, self.last_slot = end, slot
@@ -173,7 +173,7 @@ class Timeline:
                 self._drain(scalar)
             elif pipe.room:
                 begin = _latest(scalar.free, pipe.room.popleft())
-                scalar.free = scalar.drained = Moment(begin.time + 1, begin, (step.call, S))
+                scalar.free = scalar.drained = Instant(begin.time + 1, begin, (step.call, S))
                 pipe.queue.append((step, scalar.free))
             else:
                 break
@@ -211,29 +211,29 @@ class Timeline:
                 heappush(self._departures, (released.time, record.seat, step.pipe, pipe))
             return True
         blame = step.call, step.pipe
-        pipe.free = Moment(released.time + 1, released, blame)
+        pipe.free = Instant(released.time + 1, released, blame)
         pipe.drained = _latest(pipe.free, pipe.drained)
         if role in (BARRIER, SIGNAL):
             pipe.free = pipe.drained
         done = pipe.drained if role == SET else pipe.free
         end = done.time
         if role == SIGNAL:
-            done = Moment(end + step.price.cost.latency, done, blame)
+            done = Instant(end + step.price.cost.latency, done, blame)
         self._place(pipe, released if role == WAIT else begin, begin.time, end, done)
         return True
 
-    def _work(self, pipe: _Pipe, begin: Moment, until: int) -> None:
+    def _work(self, pipe: _Pipe, begin: Instant, until: int) -> None:
         step = pipe.queue[0][0]
         assert step.price is not None
         blame, cost = (step.call, step.pipe), step.price.cost
         pipe.transferring = None
-        done = pipe.free = Moment(until, begin, blame)
+        done = pipe.free = Instant(until, begin, blame)
         if cost.latency:
-            done = Moment(until + cost.latency, done, blame)
+            done = Instant(until + cost.latency, done, blame)
         pipe.drained = _latest(done, pipe.drained)
         self._place(pipe, begin, begin.time, done.time, done)
 
-    def _place(self, pipe: _Pipe, dequeued: Moment, start: int, end: int, done: Moment) -> None:
+    def _place(self, pipe: _Pipe, dequeued: Instant, start: int, end: int, done: Instant) -> None:
         step, record = pipe.queue.popleft()[0], pipe.core
         if step.pipe != S:
             pipe.room.append(dequeued)

@@ -10,7 +10,7 @@ from cceinterp._spec.model import Buffer
 from cceinterp._spec.pipes import S
 from cceinterp._timing.model.prices import WORK, Price
 from cceinterp._timing.model.recorder import Follower
-from cceinterp._timing.model.steps import Call, Seat, Step
+from cceinterp._timing.model.steps import Call, Seat, TimedStep
 
 _BUCKETS = 512
 _CONFLICTS_PER_CALL = 8
@@ -66,7 +66,7 @@ class Usage(Follower):
         self.conflicts: defaultdict[Call, dict[Price, None]] = defaultdict(dict)  # the first few of each call
         self._spans: defaultdict[Core, set[tuple[str, int, int]]] = defaultdict(set)
 
-    def executed(self, instruction: Instruction, step: Step, price: Price) -> None:
+    def executed(self, instruction: Instruction, step: TimedStep, price: Price) -> None:
         self.instructions[step.pipe] += 1
         if price.bytes:
             self.bytes[price.path] += price.bytes
@@ -80,7 +80,7 @@ class Usage(Follower):
             if len(self.conflicts[step.call]) < _CONFLICTS_PER_CALL:
                 self.conflicts[step.call][price] = None
 
-    def placed(self, seat: Seat, block: int, step: Step, start: int, end: int) -> None:
+    def placed(self, seat: Seat, block: int, step: TimedStep, start: int, end: int) -> None:
         if step.price and step.price.role == WORK and (step.pipe != S or step.price.path):
             self.activity[seat, step.pipe].add(start, end)
 

@@ -18,7 +18,7 @@ from cceinterp._timing.advice.idle_sync import IdleSync, Verdicts, idle_in_all
 from cceinterp._timing.model.costs import Chip, chip_of
 from cceinterp._timing.model.prices import Price
 from cceinterp._timing.model.recorder import Follower, Output
-from cceinterp._timing.model.steps import Call, Line, Step
+from cceinterp._timing.model.steps import Call, Line, TimedStep
 from cceinterp._timing.model.timeline import Timeline
 from cceinterp._timing.model.usage import Usage
 
@@ -57,10 +57,10 @@ class _LaunchProfile(Usage):
         super().__init__()
         self._profiler, self._launch, self._sync = profiler, launch, IdleSync(launch)
 
-    def issued(self, instruction: Instruction, step: Step) -> None:
+    def issued(self, instruction: Instruction, step: TimedStep) -> None:
         self._sync.issued(instruction, step)
 
-    def executed(self, instruction: Instruction, step: Step, price: Price) -> None:
+    def executed(self, instruction: Instruction, step: TimedStep, price: Price) -> None:
         super().executed(instruction, step, price)
         self._sync.executed(instruction, step, price)
 

@@ -18,7 +18,7 @@ from cceinterp._spec.pipes import PIPES
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import WORK, Price
 from cceinterp._timing.model.recorder import Follower, Output
-from cceinterp._timing.model.steps import Line, Seat, Step
+from cceinterp._timing.model.steps import Line, Seat, TimedStep
 from cceinterp._timing.model.timeline import Timeline
 
 _ABOUT = {"time": "An estimate. One microsecond stands for one cycle, or on a target without timings one instruction."}
@@ -62,7 +62,9 @@ class TraceFile(Output):
 class _Track:
     def __init__(self, where: str) -> None:
         self.where = where  # its pid and tid, as JSON
-        self.held: list[tuple[int, Step, int, int, tuple[Step, ...]]] = []  # block, step, start, end, what it awaits
+        self.held: list[
+            tuple[int, TimedStep, int, int, tuple[TimedStep, ...]]
+        ] = []  # block, step, start, end, what it awaits
         self.drawn_to = 0
 
 
@@ -75,10 +77,10 @@ class _LaunchTrace(Follower):
         self._tracks: dict[tuple[Seat, int], _Track] = {}
         self._source = lru_cache(maxsize=None)(_source)
 
-    def issued(self, instruction: Instruction, step: Step) -> None:
+    def issued(self, instruction: Instruction, step: TimedStep) -> None:
         step.operands = ", ".join(_operands(instruction))
 
-    def placed(self, seat: Seat, block: int, step: Step, start: int, end: int) -> None:
+    def placed(self, seat: Seat, block: int, step: TimedStep, start: int, end: int) -> None:
         assert step.price is not None
         track = self._tracks.get((seat, step.pipe)) or self._new_track(seat, step.pipe)
         if step.price.role == WORK or len(track.held) == _HELD_BACK:

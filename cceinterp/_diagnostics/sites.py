@@ -1,0 +1,37 @@
+"""Where a finding is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SourceLocation:
+    """A place in the user's source. Columns count characters from 0; they are equal when unknown."""
+
+    file: str
+    line: int
+    function: str = ""
+    column: int = 0
+    end_column: int = 0
+
+
+class PollingLocation(SourceLocation):
+    """A read that its front end knows to stand in a loop that waits for the value to change."""
+
+    flushes = True  # false where the front end knows that the loop has no dcci
+
+
+@dataclass(frozen=True)
+class Site:
+    """An instruction that a finding involves."""
+
+    file: str
+    line: int
+    intrinsic: str
+    pipe: str
+    core: str
+    label: str = ""  # its part in the finding
+    instruction: int = 0  # its number in the launch, in issue order from 1
+    stack: tuple[SourceLocation, ...] = ()  # from this line out to the kernel function
+    call: str = ""  # with its arguments' values; shown where the source cannot be had
