@@ -22,11 +22,11 @@ def options(**changes: Any) -> AbstractContextManager[None]:
 
 def empty(shape: int | tuple[int, ...], dtype: Any) -> Array:
     """A poisoned GM array whose bytes count as unwritten until a kernel, or the host, writes them."""
-    from cceinterp._memory.host_arrays import poisoned
+    from cceinterp._machine.device import DEFAULT_DEVICE
 
     element = checked_dtype(dtype, "ci.empty").dtype
     try:
-        return poisoned(shape, element)
+        return DEFAULT_DEVICE.empty(shape, element)
     except (TypeError, ValueError, MemoryError) as error:
         message = f"ci.empty cannot make an array of shape {brief(shape)}: {error}"
         raise abort(Fault("operand", message, "call it as ci.empty((rows, columns), dtype)"), "ci.empty") from None
@@ -45,12 +45,13 @@ def _array(value: Any, name: str) -> Any:
 
 def written(array: Any) -> Array:
     """Which elements have been written: all, unless the array is from ci.empty."""
+    from cceinterp._machine.device import DEFAULT_DEVICE
     from cceinterp._memory.gm import GlobalArray
 
     if isinstance(array, np.ndarray) and not array.flags.c_contiguous:
         return _written_in_view(array)
     found = _array(array, "ci.written")
-    memory = GlobalArray("array", found, 0)
+    memory = GlobalArray("array", found, 0, DEFAULT_DEVICE.blank_of(found))
     shape = tuple(getattr(array, "shape", (memory.size // found.dtype.size,)))
     if memory.shadow is None:
         return np.ones(shape, bool)
@@ -70,9 +71,9 @@ def _written_in_view(view: Array) -> Array:
 
 def address(array: Any) -> int:
     """The GM address of an array, which `gm(dtype, address)` turns back into a pointer in any later launch."""
-    from cceinterp._memory.host_arrays import ADDRESSES
+    from cceinterp._machine.device import DEFAULT_DEVICE
 
-    return ADDRESSES.address(_array(array, "ci.address"), export=True)
+    return DEFAULT_DEVICE.adopt(_array(array, "ci.address"), export=True)
 
 
 def peek(pointer: Pointer, count: int = 1) -> Array:

@@ -15,6 +15,7 @@ from cceinterp._diagnostics.sources import resolve, source_line, users_traceback
 from cceinterp._machine.launch import Launch
 from cceinterp._memory.dtypes import as_dtype
 from cceinterp._memory.host_arrays import HostArray
+from cceinterp._memory.pointer import Pointer
 
 
 def host_array(value: Any, name: str) -> HostArray | None:
@@ -68,9 +69,20 @@ def device_call(
     args = tuple(_device_value(run, name, value) for name, value in zip(names, args, strict=False))
     named = {name: _device_value(run, name, value) for name, value in named.items()}
     run.memory.seal()
+    args = tuple(_reached(run, name, value) for name, value in zip(names, args, strict=False))
     if (prepare := getattr(function, "_prepare_launch", None)) is not None:  # a compiled kernel checks its signature
         return prepare(run, *args, **named), ()
     return partial(function, **named) if named else function, args
+
+
+def _reached(run: Launch, name: str, value: Any) -> Any:
+    """A bare GM address becomes a pointer into the allocation there, named after the parameter if it has no name."""
+    if type(value) is not Pointer or value.space != "gm" or value._array is not None:
+        return value
+    pointer = run.memory.pointer(value.dtype, value.address)
+    if pointer._array is not None and not pointer._array.label:
+        pointer._array.label = name
+    return pointer
 
 
 def _device_value(run: Launch, name: str, value: Any) -> Any:

@@ -20,6 +20,7 @@ from cceinterp._host.arguments import device_call, list_taken_for_pointer
 from cceinterp._host.kernel import Kernel
 from cceinterp._host.progress import Progress
 from cceinterp._machine.current import CURRENT, host_error
+from cceinterp._machine.device import DEFAULT_DEVICE
 from cceinterp._machine.launch import Launch, Report
 from cceinterp._machine.options import Options, settings
 from cceinterp._machine.scheduler import Scheduler
@@ -61,11 +62,19 @@ def launch(kernel: Kernel, block_dim: Any, /, *args: Any, **named: Any) -> Repor
 
 
 def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
-    options, watchers = settings()
+    options, watchers, device = settings()
     try:
         blocks = _blocks(block_dim, options)
         watchers = _watchers(options, watchers)
-        run = Launch(kernel.__name__, load_target(kernel.target), kernel.core, blocks, options, watchers)
+        run = Launch(
+            kernel.__name__,
+            load_target(kernel.target),
+            kernel.core,
+            blocks,
+            options,
+            watchers,
+            device or DEFAULT_DEVICE,
+        )
         function, args = device_call(kernel._function, run, args, named)
     except Fault as fault:
         raise host_error(fault, kernel.__name__) from None

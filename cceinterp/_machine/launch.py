@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from cceinterp._checks.values.definedness import Definedness
 from cceinterp._diagnostics.collector import Collector
 from cceinterp._diagnostics.finding import Diagnostic, Fault, plural
+from cceinterp._machine.device import Device, GlobalMemory
 from cceinterp._machine.options import Options
 from cceinterp._machine.watcher import Checker, Watcher
-from cceinterp._memory.gm import GlobalMemory
 from cceinterp._spec.model import Target
 
 if TYPE_CHECKING:
@@ -23,7 +23,14 @@ class Launch:
     checker: Checker
 
     def __init__(
-        self, name: str, target: Target, kind: str, blocks: int, options: Options, watchers: Sequence[Watcher]
+        self,
+        name: str,
+        target: Target,
+        kind: str,
+        blocks: int,
+        options: Options,
+        watchers: Sequence[Watcher],
+        device: Device,
     ) -> None:
         self.name, self.target, self.blocks, self.options = name, target, blocks, options
         self.kind = "coupled" if target.coupled else kind  # or "cube", "vector", "mix"
@@ -32,7 +39,7 @@ class Launch:
         self.steppers = tuple(watcher for watcher in watchers if watcher.steps)
         self.direct = options.schedule == "eager" and not self.steppers
         self.reset_registers = {key: register.reset for key, register in target.registers.items()}
-        self.memory = GlobalMemory()
+        self.memory = GlobalMemory(device)
         self.definedness = Definedness(self)
         self.findings = Collector(
             keep_going=options.keep_going,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cceinterp._diagnostics.finding import CODES, brief, suggestion
 
 if TYPE_CHECKING:
+    from cceinterp._machine.device import Device
     from cceinterp._machine.watcher import Watcher
 
 _IGNORABLE = (*CODES, "race:same-pipe")
@@ -40,6 +41,7 @@ class Options(NamedTuple):
 class Settings(NamedTuple):
     options: Options = Options()
     watchers: tuple[Watcher, ...] = ()
+    device: Device | None = None  # None: the one that Python programs share
 
 
 _scoped: ContextVar[Settings | None] = ContextVar("cceinterp.settings", default=None)
@@ -84,10 +86,12 @@ def changed(options: Options, changes: dict[str, Any]) -> Options:
 
 
 @contextmanager
-def configured(*watchers: Watcher, whole_process: bool = False, **changes: Any) -> Iterator[None]:
-    """Changes options and adds watchers for the launches inside. `whole_process` reaches new threads too."""
+def configured(
+    *watchers: Watcher, device: Device | None = None, whole_process: bool = False, **changes: Any
+) -> Iterator[None]:
+    """Changes options, adds watchers or names the device for the launches inside. `whole_process` reaches new threads too."""
     outer = settings()
-    inner = Settings(changed(outer.options, changes), (*outer.watchers, *watchers))
+    inner = Settings(changed(outer.options, changes), (*outer.watchers, *watchers), device or outer.device)
     token = _scoped.set(inner)
     if whole_process:
         _process.append(inner)

@@ -1,66 +1,35 @@
-"""Global memory, as one launch sees it."""
+"""Arrays in global memory, and accesses to them."""
 
 from __future__ import annotations
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._memory.buffers import Access, Memory
-from cceinterp._memory.dtypes import DType
-from cceinterp._memory.host_arrays import ADDRESSES, HostArray, blank_of
+from cceinterp._memory.host_arrays import Blank, HostArray
 from cceinterp._memory.pointer import Extent, Pointer
 from cceinterp._memory.region import Region, out_of_bounds
 
 
 class GlobalArray(Memory):
-    def __init__(self, label: str, array: HostArray, address: int) -> None:
+    """One allocation of GM, for the length of a launch. `blank` covers it if it started unwritten."""
+
+    def __init__(self, label: str, array: HostArray, address: int, blank: Blank | None = None) -> None:
         self.array = array
         self.location = array.location
         self.writeable = array.data.flags.writeable
-        self._blank = blank = blank_of(array)
+        self._blank = blank
         self._offset = self.location - blank.location if blank else 0
-        shadow = blank.shadow[self._offset :][: array.data.size] if blank else None
+        shadow = blank.unwritten[self._offset :][: array.data.size] if blank else None
         super().__init__("gm", label, array.data, shadow, address)
         self.reached = False  # whether the kernel has been given a pointer into it
-        self.leader = self  # the first of the arrays that share bytes with this one
+        self.shares: GlobalArray | None = None  # the first of the arrays that share bytes with it, unless it is that
+
+    @property
+    def leader(self) -> GlobalArray:
+        return self.shares or self
 
     def refresh(self, start: int, end: int) -> None:
-        if self._blank:
+        if self._blank and self._blank.unit:
             self._blank.notice_host_writes(self._offset + start, self._offset + end)
-
-
-class GlobalMemory:
-    """The arrays that a kernel can reach: its arguments, and those whose address the host has taken."""
-
-    def __init__(self) -> None:
-        self.arrays: dict[int, GlobalArray] = {}
-
-    def add(self, label: str, array: HostArray) -> Pointer:
-        address = ADDRESSES.address(array)
-        known = self.arrays.get(address)
-        if known is None or known.writeable != array.data.flags.writeable:
-            memory = GlobalArray(label, array, address)
-            memory.leader = known or memory
-            self.arrays[address if known is None else -address] = known = memory
-        known.reached = True
-        return Pointer("gm", array.dtype, address, known)
-
-    def seal(self) -> None:
-        """Adds the exported arrays, and finds those that share memory."""
-        for address, array in ADDRESSES.exported():
-            if address not in self.arrays:
-                self.arrays[address] = GlobalArray(f"array@{address:#x}", array, address)
-        leader, end = None, 0
-        for memory in sorted(self.arrays.values(), key=lambda memory: memory.location):
-            if leader is None or memory.location >= end:
-                leader = memory
-            memory.leader = leader
-            end = max(end, memory.location + memory.size)
-
-    def pointer(self, dtype: DType, address: int) -> Pointer:
-        """A pointer bounded by the array at `address`. Where there is none, any access through it is refused."""
-        inside = (m for m in self.arrays.values() if m.address <= address <= m.address + m.size)
-        if memory := next(inside, None):
-            memory.reached = True
-        return Pointer("gm", dtype, address, memory)
 
 
 def bind_global(region: Region, pointer: Pointer, kind: str) -> Access:

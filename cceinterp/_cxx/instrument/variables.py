@@ -14,8 +14,9 @@ from cceinterp._cxx import wire
 from cceinterp._cxx.errors import error_at, refusal
 from cceinterp._cxx.instrument import ir
 from cceinterp._cxx.instrument.debug_info import DebugInfo
+from cceinterp._machine.device import GlobalMemory
 from cceinterp._memory.dtypes import Array, uint8
-from cceinterp._memory.gm import GlobalArray, GlobalMemory
+from cceinterp._memory.gm import GlobalArray
 from cceinterp._memory.host_arrays import HostArray
 
 _GM = wire.SPACES.index("gm")
