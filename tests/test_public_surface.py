@@ -10,8 +10,7 @@ from pathlib import Path
 import cceinterp as ci
 from cceinterp import ascendc, cce, layouts, testing
 from cceinterp._cli.main import _COMMANDS, parser_for
-from cceinterp._debugger.commands.table import COMMANDS
-from cceinterp._debugger.engine.debugger import Debugger  # noqa: F401  (it loads the commands)
+from cceinterp._debugger.commands.loop import COMMANDS
 from cceinterp._diagnostics.edits import Edit, Fix
 from cceinterp._diagnostics.finding import CODES
 from cceinterp._diagnostics.sites import SourceLocation

@@ -6,6 +6,7 @@ import argparse
 from contextlib import suppress
 
 from cceinterp._cli.program import Program, add_program_arguments, chosen_options
+from cceinterp._debugger.commands.loop import CommandLoop
 from cceinterp._debugger.engine.debugger import Debugger
 from cceinterp._debugger.engine.errors import Quit, Restart
 from cceinterp._debugger.terminal.console import StandardConsole
@@ -37,7 +38,7 @@ def _run_once(program: Program, debugger: Debugger) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     options, program = chosen_options(arguments), Program(arguments.file, arguments.program_arguments)
-    debugger = Debugger(StandardConsole(arguments.script, arguments.batch), owns_program=True)
+    debugger = CommandLoop(StandardConsole(arguments.script, arguments.batch), owns_program=True).debugger
     with configured(debugger, whole_process=True, **options):
         _run_once(program, debugger)
         while isinstance(debugger.leaving, Restart):

@@ -1,5 +1,5 @@
 """The stepping debugger.
 
-The recorder turns a launch into a journal of moments, and a session moves along that journal. Commands are text in
-and text out; only console.py and prompt.py know of a terminal.
+The engine moves along the journal of a launch and returns data, the terminal turns that into text, and the commands
+join the two.
 """

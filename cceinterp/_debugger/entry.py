@@ -6,13 +6,14 @@ import sys
 
 from greenlet import getcurrent
 
+from cceinterp._debugger.commands.loop import CommandLoop
 from cceinterp._debugger.engine.debugger import Debugger
 from cceinterp._debugger.terminal.console import StandardConsole
 from cceinterp._machine.current import current_core
 from cceinterp._machine.watcher import Watcher
 
 # One for the process, so that breakpoints last from one launch to the next.
-_shared = Debugger(StandardConsole(), owns_program=False)
+_shared = CommandLoop(StandardConsole(), owns_program=False).debugger
 
 
 def _among(watchers: tuple[Watcher, ...]) -> Debugger | None:
@@ -28,10 +29,7 @@ def breakpoint() -> None:
     launch = current_core("ci.breakpoint").launch
     if (debugger := _among(launch.watchers)) is None:
         debugger = _shared
-        launch.watchers += (debugger,)
-        launch.steppers += (debugger,)
-        launch.direct = False
         launcher = getcurrent().parent
-        debugger.attach(launch, launcher.gr_frame if launcher is not None else None)
+        debugger.join(launch, launcher.gr_frame if launcher is not None else None)
     if not debugger.paused and not launch.stopped:
         debugger.stop_here(sys._getframe(1))

@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._history.frames import Frame
 from cceinterp._history.storage import Patch, Store
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
 from cceinterp._memory.buffers import OnChipMemory
 from cceinterp._spec.model import Buffer
+
+
+class Forgotten(Exception):
+    """What is asked for has left the journal."""
 
 
 class MomentKind(Enum):
@@ -25,7 +28,7 @@ class MomentKind(Enum):
     INTERRUPT = auto()
     CORE_END = auto()
     LAUNCH_END = auto()
-    PROGRAM_END = auto()
+    PROGRAM_END = auto()  # its detail is the exception that made the program fail, if one did
 
 
 class CorePosition(NamedTuple):
@@ -138,7 +141,7 @@ class Journal:
 
     def state(self, core: Core) -> CoreState:
         if core not in self.states:
-            raise CommandError(f"{core.name} is no longer in the history, which is capped at {self.cap:,} bytes")
+            raise Forgotten(f"{core.name} is no longer in the history, which is capped at {self.cap:,} bytes")
         return self.states[core]
 
     def store(self, core: Core, buffer: Buffer) -> Store:

@@ -1,4 +1,4 @@
-"""Memory as the debugger holds it: stores that outlive their block, and patches that undo a write."""
+"""Memory as the journal holds it: stores that outlive their block, and patches that undo a write."""
 
 from __future__ import annotations
 
@@ -9,10 +9,18 @@ import numpy as np
 
 from cceinterp._machine.core import Core
 from cceinterp._machine.instruction import Instruction
-from cceinterp._memory.buffers import Access, Memory, OnChipMemory
+from cceinterp._memory.buffers import UNWRITTEN, Access, Memory, OnChipMemory
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.footprint import Footprint, common_bytes, strided
 from cceinterp._memory.gm import GlobalArray
+
+
+class Contents(NamedTuple):
+    """A copy of some bytes, with a mask of those that are undefined and one of those that nothing has written."""
+
+    data: Array
+    undefined: Array
+    unwritten: Array
 
 
 class Store:
@@ -39,6 +47,32 @@ class Store:
         assert whole.shadow is not None
         whole.data[: self.data.size], whole.shadow[: self.data.size] = self.data, self.shadow
         return whole
+
+    @property
+    def tracks_definedness(self) -> bool:
+        return self.shadow is not None
+
+    def read(self, start: int = 0, end: int | None = None) -> Contents:
+        memory = self.memory()
+        data = memory.data[start:end].copy()
+        if memory.shadow is None:
+            return Contents(data, np.zeros(data.size, bool), np.zeros(data.size, bool))
+        memory.refresh(start, start + data.size)
+        tags = memory.shadow[start:end]
+        return Contents(data, tags != 0, tags == UNWRITTEN)
+
+    def write(self, start: int, data: Array) -> Patch:
+        """Stores defined bytes in live memory with no instruction, and returns what undoes that."""
+        memory, end = self.live, start + data.size
+        assert memory is not None
+        patch = Patch(self, start, dense(data.size))
+        memory.data[start:end] = data
+        if memory.shadow is not None:
+            memory.shadow[start:end] = 0
+            memory.epoch += 1
+        if isinstance(memory, OnChipMemory):
+            memory.high_water = max(memory.high_water, end)
+        return patch
 
 
 @lru_cache(maxsize=16)

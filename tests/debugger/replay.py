@@ -7,8 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 from cceinterp._cli.main import main
-from cceinterp._debugger.commands.table import run_line
-from cceinterp._debugger.engine.debugger import Debugger
+from cceinterp._debugger.commands.loop import CommandLoop, run_line
 from cceinterp._machine.options import configured
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -38,38 +37,40 @@ def replay(transcript, folder=PROGRAMS):
 
 
 class Driver:
-    """A console whose commands come from a generator function, which gets the session and can look at it."""
+    """A console whose commands come from a generator function, which gets the shell and can look at it."""
 
     width = 120
 
     def __init__(self, script):
-        self._script, self._commands, self.lines = script, None, []
+        self._script, self._commands, self.lines, self.shell = script, None, [], None
 
-    def read(self, session):
-        self._commands = self._commands or self._script(session)
+    def read(self, complete, status):
+        self._commands = self._commands or self._script(self.shell)
         return next(self._commands, None)
 
     def write(self, lines):
         self.lines += [line if isinstance(line, str) else "".join(text for text, _ in line) for line in lines]
 
 
-def ask(session, line):
+def ask(shell, line):
     """The output of a command that does not let the program run."""
-    before = len(session.console.lines)
-    run_line(session, line)
-    return "\n".join(session.console.lines[before:])
+    before = len(shell.console.lines)
+    run_line(shell, line)
+    return "\n".join(shell.console.lines[before:])
 
 
 def drive(launch, script, **options):
     """Calls `launch()` under the debugger, which lets it run to its end once the script has. Returns the output."""
     finished = []
 
-    def whole(session):
-        yield from script(session)
+    def whole(shell):
+        yield from script(shell)
         finished.append(True)
 
     driver = Driver(whole)
-    with configured(Debugger(driver, owns_program=False), **options):
+    loop = CommandLoop(driver, owns_program=False)
+    driver.shell = loop.shell
+    with configured(loop.debugger, **options):
         launch()
     assert finished, "the launch ended before the script did"
     return "\n".join(driver.lines)

@@ -12,7 +12,7 @@ import pytest
 
 import cceinterp as ci
 from cceinterp._debugger import entry
-from cceinterp._debugger.engine.debugger import Debugger
+from cceinterp._debugger.commands.loop import CommandLoop
 from cceinterp._debugger.terminal.console import StandardConsole
 from cceinterp.cce import *
 from tests.debugger.replay import PROGRAMS, ask, debug, drive
@@ -20,7 +20,7 @@ from tests.debugger.replay import PROGRAMS, ask, debug, drive
 
 @pytest.fixture
 def typed(monkeypatch):
-    monkeypatch.setattr(entry, "_shared", Debugger(StandardConsole(), owns_program=False))
+    monkeypatch.setattr(entry, "_shared", CommandLoop(StandardConsole(), owns_program=False).debugger)
     return lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
 
 
@@ -141,14 +141,14 @@ def test_launches_from_threads_take_turns(typed, capsys):
 
 
 def test_save_writes_whole_files_or_none(tmp_path):
-    def script(session):
+    def script(shell):
         yield "goto end"
-        assert ask(session, f'save "{tmp_path}/a b.npy" matrix(y, 3, 8)').startswith("Wrote 3 x 8 int32")
-        ask(session, f"save {tmp_path}/y.bin ci.peek(y, 4)")
-        ask(session, f"save {tmp_path}/brain.npy np.array([1.5], bfloat16)")
+        assert ask(shell, f'save "{tmp_path}/a b.npy" matrix(y, 3, 8)').startswith("Wrote 3 x 8 int32")
+        ask(shell, f"save {tmp_path}/y.bin ci.peek(y, 4)")
+        ask(shell, f"save {tmp_path}/brain.npy np.array([1.5], bfloat16)")
         (tmp_path / "folder.bin").mkdir()
         for line in ("y.bin 1 / 0", "missing/y.bin 1", "folder.bin 1"):
-            assert ask(session, f"save {tmp_path}/{line}").startswith("error")
+            assert ask(shell, f"save {tmp_path}/{line}").startswith("error")
 
     drive(launch, script)
     np.testing.assert_array_equal(np.load(tmp_path / "a b.npy"), np.arange(24).reshape(3, 8))

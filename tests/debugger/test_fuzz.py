@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from cceinterp._debugger.commands import table as commands
+from cceinterp._debugger.commands import loop
 from cceinterp._debugger.commands.completion import completions
 from cceinterp._debugger.commands.info import TOPICS
 from cceinterp._debugger.commands.table import COMMANDS
@@ -78,15 +78,15 @@ def caused_by_us(error):
 def test_random_commands(call, tmp_path, monkeypatch):
     folder, rng = shutil.copytree(PROGRAMS, tmp_path / "programs"), random.Random(call)
     lines = [random_line(rng) if rng.random() > 0.01 else rng.choice(("restart", "run", "c")) for _ in range(400)]
-    errors, one_line, run_line = [], commands.one_line, commands.run_line
+    errors, one_line, run_line = [], loop.one_line, loop.run_line
 
-    def run_and_complete(session, line):
-        completions(session, line[: rng.randrange(len(line) + 1)])
-        status(session)
-        run_line(session, line)
+    def run_and_complete(shell, line):
+        completions(shell.session, line[: rng.randrange(len(line) + 1)])
+        status(shell.session)
+        run_line(shell, line)
 
-    monkeypatch.setattr(commands, "one_line", lambda error: errors.append(error) or one_line(error))
-    monkeypatch.setattr("cceinterp._debugger.engine.debugger.run_line", run_and_complete)
+    monkeypatch.setattr(loop, "one_line", lambda error: errors.append(error) or one_line(error))
+    monkeypatch.setattr(loop, "run_line", run_and_complete)
     _, out = debug(call.split(), [*lines, "delete", "p 'still' + ' here'"], folder)
     assert "'still here'" in out
     assert "Traceback" not in out

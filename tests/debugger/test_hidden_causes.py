@@ -3,6 +3,7 @@
 import numpy as np
 
 from cceinterp._debugger.engine.difference import compare
+from cceinterp._debugger.terminal.difference import difference_lines
 
 PROGRAM = """
 import cceinterp as ci
@@ -30,5 +31,5 @@ def test_a_stop_shows_a_mask_that_is_not_full(cli, tmp_path):
 def test_diff_recognises_a_missing_transpose():
     right = np.arange(32 * 48).reshape(32, 48)
     wrong = np.block([[right[r : r + 16, c : c + 16].T for c in (0, 16, 32)] for r in (0, 16)])
-    assert "transposed" in compare(wrong, right, None, 80)[-1]
-    assert "transposed" not in compare(right + 1, right, None, 80)[-1]
+    assert "transposed" in difference_lines(compare(wrong, right), 80)[-1]
+    assert "transposed" not in difference_lines(compare(right + 1, right), 80)[-1]

@@ -95,8 +95,8 @@ def machine_state(launch):
     return cores, gm_state(launch)
 
 
-def recorded_state(session, core):
-    journal = session.journal
+def recorded_state(shell, core):
+    journal = shell.session.journal
     state, memories = journal.state(core), {b.name: journal.store(core, b).memory() for b in buffers_of(core)}
     return (
         {name: digest(memory) for name, memory in memories.items()},
@@ -118,26 +118,26 @@ def test_going_back_restores_the_state_first_seen(seed):
         outputs.append(ci.empty(512, np.int16))
         kernel[3](np.arange(512, dtype=np.int16), outputs[-1], seed, core == "mix")
 
-    def revisit(session, number):
-        assert "error:" not in ask(session, f"goto {number}")
+    def revisit(shell, number):
+        assert "error:" not in ask(shell, f"goto {number}")
         (cores, gm), variables = seen[number]
-        assert {core: recorded_state(session, core) for core in cores} == cores
-        assert gm_state(session.launch) == gm
-        assert ask(session, "info locals") == variables
+        assert {core: recorded_state(shell, core) for core in cores} == cores
+        assert gm_state(shell.session.launch) == gm
+        assert ask(shell, "info locals") == variables
 
-    def script(session):
-        while session.journal.moment.kind is not MomentKind.LAUNCH_END:
-            if session.journal.moment.kind is MomentKind.ISSUE:
-                number = session.position.instruction.number
-                seen[number] = machine_state(session.launch), ask(session, "info locals")
+    def script(shell):
+        while shell.session.journal.moment.kind is not MomentKind.LAUNCH_END:
+            if shell.session.journal.moment.kind is MomentKind.ISSUE:
+                number = shell.session.position.instruction.number
+                seen[number] = machine_state(shell.session.launch), ask(shell, "info locals")
                 if rng.random() < 0.1:  # and the kernel goes on from the present all the same
-                    revisit(session, rng.choice(list(seen)))
+                    revisit(shell, rng.choice(list(seen)))
                     yield f"goto {number}"
             yield "step"
-        assert list(seen) == list(range(1, session.launch.issued + 1))
+        assert list(seen) == list(range(1, shell.session.launch.issued + 1))
         assert len({core_number(core) for (cores, _), _ in seen.values() for core in cores}) == 3 + 6 * (core == "mix")
         for number in rng.sample(list(seen), len(seen)):
-            revisit(session, number)
+            revisit(shell, number)
 
     drive(launch, script, schedule=schedule, **options)
     with ci.options(schedule=schedule, **options):
@@ -157,7 +157,7 @@ def growth(launch, cap):
     """The bytes that Python holds at the end of a launch, over those at its second instruction."""
     held = []
 
-    def script(session):
+    def script(shell):
         yield "step"
         tracemalloc.start()
         yield "goto end"
@@ -176,16 +176,16 @@ def test_the_history_keeps_within_its_cap(blocks, laps):
     launch()  # fills the caches
     assert 0.5 * cap < growth(launch, cap) - growth(launch, 1) < 1.1 * cap
 
-    def script(session):
+    def script(shell):
         yield "goto end"
-        assert "#1 is not in the history" in ask(session, "goto 1")
-        assert "start of the history, which is capped at 1,048,576 bytes" in ask(session, "reverse-continue")
+        assert "#1 is not in the history" in ask(shell, "goto 1")
+        assert "start of the history, which is capped at 1,048,576 bytes" in ask(shell, "reverse-continue")
         last = 2 * blocks * laps
-        ask(session, f"goto {last}")
-        assert ask(session, "p ubuf(int32, 0)[5]").endswith(f"= {5 + (laps - 1) % 8}")
-        ask(session, f"goto {last - 1}")
+        ask(shell, f"goto {last}")
+        assert ask(shell, "p ubuf(int32, 0)[5]").endswith(f"= {5 + (laps - 1) % 8}")
+        ask(shell, f"goto {last - 1}")
         before = f"{5 + (laps - 2) % 8}" if laps > 1 else "--"
-        assert ask(session, "x/1 ubuf(int32, 20)") == f"UB 0x0014: {before}"
+        assert ask(shell, "x/1 ubuf(int32, 20)") == f"UB 0x0014: {before}"
 
     drive(launch, script, max_history_bytes=cap)
 
@@ -193,21 +193,21 @@ def test_the_history_keeps_within_its_cap(blocks, laps):
 def test_a_large_matmul_fits_in_the_default_cap():
     run = runpy.run_path(str(Path(__file__).parents[2] / "programs" / "tiled_matmul.py"))["run"]
 
-    def script(session):
+    def script(shell):
         yield "goto end"
-        assert "no findings" in ask(session, "goto now")
-        assert "#1, block 0" in ask(session, "reverse-continue")
-        assert ask(session, "x/2 c + 1024 * 1023").endswith("-- --")
+        assert "no findings" in ask(shell, "goto now")
+        assert "#1, block 0" in ask(shell, "reverse-continue")
+        assert ask(shell, "x/2 c + 1024 * 1023").endswith("-- --")
 
     drive(lambda: run(1024, 1024, 256, 16), script)  # which checks the product afterwards
 
 
 def test_a_cap_too_small_for_any_moment_still_steps():
-    def script(session):
+    def script(shell):
         for _ in range(5):
             yield "step"
             for line in ("rs", "rc", "history", "info cores", "who x", "info flags"):
-                assert "error" not in ask(session, line)
+                assert "error" not in ask(shell, line)
 
     drive(lambda: fill[2](np.arange(5000, dtype=np.int32), 2), script, max_history_bytes=1)
 
@@ -220,11 +220,11 @@ def test_leaving_from_the_past_restores_the_present():
         y[0] = 7
         y[1] = 8
 
-    def script(session):
+    def script(shell):
         yield "step"
         yield "reverse-step"
         assert y.view(np.uint16)[0] == POISON
-        assert session.launch.memory.arrays[ci.address(y)].shadow[0] == UNWRITTEN
+        assert shell.session.launch.memory.arrays[ci.address(y)].shadow[0] == UNWRITTEN
         yield "quit"
 
     with pytest.raises(SystemExit):

@@ -41,14 +41,14 @@ def line_of(marker):
 def stops(setup, motion):
     numbers = []
 
-    def script(session):
+    def script(shell):
         yield from setup
         while True:
             yield motion
-            if session.journal.moment.kind is not MomentKind.ISSUE:
+            if shell.session.journal.moment.kind is not MomentKind.ISSUE:
                 return
-            numbers.append(session.position.instruction.number)
-            if motion == "reverse-continue" and session.journal.cursor == 0:
+            numbers.append(shell.session.position.instruction.number)
+            if motion == "reverse-continue" and shell.session.journal.cursor == 0:
                 return
 
     drive(awkward[1], script)

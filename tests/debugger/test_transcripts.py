@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cceinterp._debugger.commands.info import TOPICS
-from cceinterp._debugger.commands.table import COMMANDS, command_name, split_line
+from cceinterp._debugger.commands.loop import COMMANDS, command_name, split_line
 from cceinterp._debugger.engine.errors import CommandError
 from tests.cxx.conftest import require_compiler
 from tests.debugger.replay import commands_of, debug, replay

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from cceinterp._debugger.commands.breaking import BREAKABLE
 from cceinterp._debugger.commands.info import TOPICS
 from cceinterp._debugger.commands.table import COMMANDS, command_name, split_line
 from cceinterp._debugger.engine.session import Session
+from cceinterp._debugger.engine.targets import BREAKABLE
 from cceinterp._spec.index import INTRINSICS
 
 _EXPRESSIONS = ("print", "x", "matrix", "diff", "save", "who", "display", "set", "watch", "rwatch")

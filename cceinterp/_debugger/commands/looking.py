@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 
 from cceinterp._debugger.commands.breaking import remove_numbered
+from cceinterp._debugger.commands.shell import Shell
 from cceinterp._debugger.commands.table import command, misuse
-from cceinterp._debugger.engine.difference import compare
+from cceinterp._debugger.engine.accesses import accessors
+from cceinterp._debugger.engine.difference import compare, is_numeric
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.engine.scope import Scope, compiled, is_pointer, split_expressions
-from cceinterp._debugger.engine.session import Session
 from cceinterp._debugger.engine.windows import LAYOUTS, positive
+from cceinterp._debugger.terminal.difference import difference_lines
 from cceinterp._debugger.terminal.stops import display_line, label
-from cceinterp._debugger.terminal.values import UNDEFINED, cells, grid, is_numeric, value_text
+from cceinterp._debugger.terminal.values import UNDEFINED, cells, grid, value_text
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.whole_file import whole_file
-from cceinterp._history.journal import CorePosition, MomentKind
+from cceinterp._history.journal import CorePosition
 from cceinterp._memory.dtypes import DTYPES, Array, DType, as_dtype
 
 _MOST_EXAMINED = 65536
@@ -28,20 +30,20 @@ _READERS_SHOWN = 10
 _SIZES = {"b": 1, "h": 2, "w": 4, "g": 8}
 
 
-def _show(session: Session, scope: Scope, value: Any, prefix: str, hexadecimal: bool = False) -> None:
+def _show(shell: Shell, scope: Scope, value: Any, prefix: str, hexadecimal: bool = False) -> None:
     made = scope.origin(value)
     if type(value) is np.ndarray and value.ndim == 2 and value.size and is_numeric(value):
         source = f", {made.layout} at {scope.window(made.pointer).name()}" if made else ""
-        rows = grid(value, made.undefined if made else None, session.console.width, hexadecimal)
-        session.say(f"{prefix}{value.shape[0]} x {value.shape[1]} {value.dtype}{source}", *rows)
+        rows = grid(value, made.undefined if made else None, shell.width, hexadecimal)
+        shell.say(f"{prefix}{value.shape[0]} x {value.shape[1]} {value.dtype}{source}", *rows)
     else:
-        session.say(*(prefix + value_text(value, hexadecimal).replace("\n", "\n" + " " * len(prefix))).split("\n"))
+        shell.say(*(prefix + value_text(value, hexadecimal).replace("\n", "\n" + " " * len(prefix))).split("\n"))
     if scope.saw_undefined:
-        session.say(f"({UNDEFINED} is unwritten)" if made else "(this reads unwritten memory)")
+        shell.say(f"({UNDEFINED} is unwritten)" if made else "(this reads unwritten memory)")
 
 
 @command("print[/x] EXPR", "p")
-def print_value(session: Session, text: str) -> None:
+def print_value(shell: Shell, text: str) -> None:
     """Evaluate Python in the selected frame; /x shows hexadecimal.
 
     Besides the frame's variables there are `op.NAME` for the instruction's operands, `host.NAME` for the variables of
@@ -50,11 +52,11 @@ def print_value(session: Session, text: str) -> None:
     expression = text.removeprefix("/x")
     if not expression or expression.startswith("/"):
         raise misuse("print")
-    scope = session.scope()
+    scope = shell.session.scope()
     value = scope.evaluate(expression)
-    number = session.number("value")
-    session.variables |= {f"_{number}": value, "_": value}
-    _show(session, scope, value, f"${number} = ", expression != text)
+    number = shell.session.number("value")
+    shell.session.variables |= {f"_{number}": value, "_": value}
+    _show(shell, scope, value, f"${number} = ", expression != text)
 
 
 def _examined_type(letters: str, own: DType) -> DType:
@@ -73,7 +75,7 @@ def _examined_type(letters: str, own: DType) -> DType:
 
 
 @command("x[/NF] POINTER")
-def examine(session: Session, text: str) -> None:
+def examine(shell: Shell, text: str) -> None:
     """Show N elements of memory, with -- for the unwritten ones.
 
     F is x (hexadecimal), d, u or f, with a size b, h, w or g (1, 2, 4 or 8 bytes); or a dtype such as half. It
@@ -82,7 +84,7 @@ def examine(session: Session, text: str) -> None:
     match = re.fullmatch(r"(?:/([0-9]{0,18})(\w*)(?:\s+|$))?(.*)", text, re.DOTALL)
     if not match or not match[3]:
         raise misuse("x")
-    scope, letters = session.scope(), match[2] or ""
+    scope, letters = shell.session.scope(), match[2] or ""
     pointer = scope.pointer(match[3])
     dtype = _examined_type(letters, pointer.dtype)
     window = scope.window(pointer.cast(dtype))
@@ -90,21 +92,21 @@ def examine(session: Session, text: str) -> None:
     count = min(wanted, window.room, _MOST_EXAMINED)
     texts = cells(*window.read(count), hexadecimal="x" in letters or dtype.name == "void")
     size, margin = max(map(len, texts)), len(window.name(count))
-    per_row = 1 << max(min((session.console.width - margin - 2) // (size + 1), 32 // dtype.size), 1).bit_length() - 1
+    per_row = 1 << max(min((shell.width - margin - 2) // (size + 1), 32 // dtype.size), 1).bit_length() - 1
     size = size if count > per_row else 0
     rows = range(0, count, per_row)
-    session.console.write(f"{window.name(n)}: {' '.join(t.rjust(size) for t in texts[n : n + per_row])}" for n in rows)
+    shell.console.write(f"{window.name(n)}: {' '.join(t.rjust(size) for t in texts[n : n + per_row])}" for n in rows)
     if count < wanted:
-        session.say(f"({window.memory.label} ends here)" if count == window.room else f"(only {count:,} at a time)")
+        shell.say(f"({window.memory.label} ends here)" if count == window.room else f"(only {count:,} at a time)")
 
 
 @command("matrix POINTER ROWS COLS [nd|zz|zn|nz]", "m")
-def matrix(session: Session, text: str) -> None:
+def matrix(shell: Shell, text: str) -> None:
     """Show fractals as the matrix that they stand for.
 
     The layout defaults to the buffer's own. In expressions, matrix(POINTER, ROWS, COLS[, "nz"]) gives the array.
     """
-    trees, scope, layout = split_expressions(text), session.scope(), None
+    trees, scope, layout = split_expressions(text), shell.session.scope(), None
     if len(trees) == 4:
         last = trees.pop()
         layout = last.id if isinstance(last, ast.Name) else scope.evaluate(last)
@@ -113,7 +115,7 @@ def matrix(session: Session, text: str) -> None:
     if isinstance(layout, str) and layout.lower() in LAYOUTS:
         layout = layout.lower()
     value = scope.matrix(scope.pointer(trees[0]), scope.evaluate(trees[1]), scope.evaluate(trees[2]), layout)
-    _show(session, scope, value, "")
+    _show(shell, scope, value, "")
 
 
 def _as_array(scope: Scope, value: Any, like: Any) -> Array:
@@ -129,27 +131,26 @@ def _as_array(scope: Scope, value: Any, like: Any) -> Array:
 
 
 @command("diff EXPR, EXPR[, TOLERANCE]")
-def diff(session: Session, text: str) -> None:
+def diff(shell: Shell, text: str) -> None:
     """Show where two arrays differ, with a map by 16 x 16 block.
 
     A pointer on one side is read in the shape of the other. Floats agree within TOLERANCE times the second's
     magnitude plus its mean magnitude: by default 0.01 for bfloat16, 0.001 for half, and otherwise 0.0001.
     """
-    trees, scope = split_expressions(text), session.scope()
+    trees, scope = split_expressions(text), shell.session.scope()
     if len(trees) not in (2, 3):
         raise misuse("diff")
     left, right, *rest = map(scope.evaluate, trees)
     if rest and not (isinstance(rest[0], int | float) and 0 <= rest[0] < np.inf):
         raise CommandError(f"TOLERANCE must be a number from 0, not {brief(rest[0])}")
     left, right = _as_array(scope, left, right), _as_array(scope, right, left)
-    with np.errstate(all="ignore"):
-        session.say(*compare(left, right, rest[0] if rest else None, session.console.width))
+    shell.say(*difference_lines(compare(left, right, *rest), shell.width))
     if scope.saw_undefined:
-        session.say("(this reads unwritten memory)")
+        shell.say("(this reads unwritten memory)")
 
 
 @command("save PATH EXPR")
-def save(session: Session, text: str) -> None:
+def save(shell: Shell, text: str) -> None:
     """Write an array to a .npy file, or its bytes to a .bin file.
 
     Quote a PATH with spaces. NumPy's format has no bfloat16, so there it becomes float32.
@@ -159,7 +160,7 @@ def save(session: Session, text: str) -> None:
     path = match[1] or match[2] or match[3]
     if not path.lower().endswith((".npy", ".bin")):
         raise CommandError(f"{path} must end in .npy or .bin")
-    value = session.scope().evaluate(match[4])
+    value = shell.session.scope().evaluate(match[4])
     if is_pointer(value) or (array := np.asarray(value)).dtype.hasobject:
         raise CommandError(
             f"{brief(value)} is not an array: use matrix(POINTER, ROWS, COLS) or ci.peek(POINTER, COUNT)"
@@ -173,7 +174,7 @@ def save(session: Session, text: str) -> None:
                 stream.write(array.tobytes())
     except OSError as error:
         raise CommandError(f"cannot write {path}: {error.strerror or error}") from None
-    session.say(f"Wrote {' x '.join(map(str, array.shape)) or 1} {array.dtype} to {path}.")
+    shell.say(f"Wrote {' x '.join(map(str, array.shape)) or 1} {array.dtype} to {path}.")
 
 
 def _by(position: CorePosition) -> str:
@@ -182,47 +183,38 @@ def _by(position: CorePosition) -> str:
 
 
 @command("who POINTER")
-def who(session: Session, text: str) -> None:
+def who(shell: Shell, text: str) -> None:
     """Show the instruction that last wrote an element, and those that read it since.
 
     POINTER may be an element: p[3], matrix(...)[4, 17], or c[4, 17] of a host array. `goto` then goes to the writer.
     """
     if not text:
         raise misuse("who")
-    scope, journal = session.scope(), session.journal
+    scope = shell.session.scope()
     window = scope.window(scope.pointer(text))
-    span, readers, writer = window.span(1), [], None
-    for moment in journal.backwards():
-        if moment.kind is MomentKind.EXECUTION and (instruction := moment.position.instruction):
-            if span.touched_by(instruction, writing=True):
-                writer, session.writer = moment.position, instruction.number
-                break
-            if span.touched_by(instruction, writing=False):
-                readers.append(moment.position)
-    session.say(f"{window.name()} = {cells(*window.read(1))[0]}")
+    writer, readers, complete = accessors(shell.session, window)
+    shell.say(f"{window.name()} = {cells(*window.read(1))[0]}")
     if writer is None:
-        session.writer = None
-        whole = journal.first == 0 and next(iter(journal.issues), 1) == 1
-        session.say(f"  not written {'by this launch so far' if whole else 'within the history'}")
+        shell.say(f"  not written {'by this launch so far' if complete else 'within the history'}")
     else:
-        session.say(f"  written by {_by(writer)}")
+        shell.say(f"  written by {_by(writer)}")
     if len(readers) > _READERS_SHOWN:
-        session.say(f"  read by {plural(len(readers) - _READERS_SHOWN, 'instruction')}, and then")
-    session.say(*(f"  read by {_by(reader)}" for reader in reversed(readers[:_READERS_SHOWN])))
+        shell.say(f"  read by {plural(len(readers) - _READERS_SHOWN, 'instruction')}, and then")
+    shell.say(*(f"  read by {_by(reader)}" for reader in readers[-_READERS_SHOWN:]))
 
 
 @command("display [EXPR]", "disp")
-def display(session: Session, text: str) -> None:
+def display(shell: Shell, text: str) -> None:
     """Show an expression at every stop."""
-    numbers = list(session.displays)
+    numbers = list(shell.displays)
     if text:
         compiled(text)
-        numbers = [session.number("display")]
-        session.displays[numbers[0]] = text
-    session.say(*[display_line(session, number) for number in numbers] or ["No displays."])
+        numbers = [shell.session.number("display")]
+        shell.displays[numbers[0]] = text
+    shell.say(*[display_line(shell.session, number, shell.displays[number]) for number in numbers] or ["No displays."])
 
 
 @command("undisplay [N...]")
-def undisplay(session: Session, text: str) -> None:
+def undisplay(shell: Shell, text: str) -> None:
     """Remove these displays, or all."""
-    remove_numbered(session, session.displays, text, "display")
+    remove_numbered(shell, shell.displays, text, "display")

@@ -3,48 +3,16 @@
 from __future__ import annotations
 
 import ast
-import ctypes
 import re
-import sys
-from types import FrameType
-from typing import Any
 
+from cceinterp._debugger.commands.shell import Shell
 from cceinterp._debugger.commands.table import command, misuse
-from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.assignment import assign
 from cceinterp._debugger.engine.scope import parse
-from cceinterp._debugger.engine.session import Session
-
-
-def _live_frame(session: Session, level: int) -> FrameType:
-    if (host := session.frames[level].host) is not None:
-        return host
-    core, recorder = session.core, session.recorder
-    latest = session.journal.positions.get(core)
-    running = recorder and core in recorder.trackers and not core.returned
-    if not (recorder and running and latest and latest.frames is session.position.frames):
-        raise CommandError("the kernel has moved on from that line, so its variables are read-only")
-    return recorder.trackers[core].live_frames()[level]
-
-
-def _assign(session: Session, name: str, value: Any) -> None:
-    """To the variable that `print` would show, if the program has one."""
-    frames, selected = session.frames, session.frame
-    level = next((n for n in range(session.level, len(frames)) if name in frames[n].variables), None)
-    if selected is not None and level != session.level and name in selected.globals:
-        session.require_present()
-        selected.globals[name] = value
-    elif level is None:
-        session.variables[name] = value
-    else:
-        session.require_present()
-        live = _live_frame(session, level)
-        live.f_locals[name] = frames[level].locals[name] = value
-        if sys.version_info < (3, 13):  # until then f_locals is a copy
-            ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(live), ctypes.c_int(0))
 
 
 @command("set TARGET = EXPR")
-def set_value(session: Session, text: str) -> None:
+def set_value(shell: Shell, text: str) -> None:
     """Change an element of memory or a variable, or define a name of your own.
 
     `set p[3] = 1.5` stores to any buffer. The instruction about to be issued has its operands already.
@@ -55,10 +23,4 @@ def set_value(session: Session, text: str) -> None:
     target, *others = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
     if others or not isinstance(target, ast.Name | ast.Subscript | ast.Attribute):
         raise misuse("set")
-    scope = session.scope()
-    if not isinstance(target, ast.Name):
-        session.require_present()
-        scope.may_store = True
-    scope.execute(tree)
-    if isinstance(target, ast.Name):
-        _assign(session, target.id, scope.names[target.id])
+    assign(shell.session, tree, target)

@@ -1,4 +1,4 @@
-"""The table of commands, and the running of one line."""
+"""The table of commands."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from cceinterp._debugger.engine.errors import CommandError, Quit, Restart, one_line
-from cceinterp._debugger.engine.session import Session
+from cceinterp._debugger.commands.shell import Shell
+from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._diagnostics.finding import brief, listing, suggestion
 
-Handler = Callable[[Session, str], None]
+Handler = Callable[[Shell, str], None]
 
 
 class Command(NamedTuple):
@@ -62,25 +62,3 @@ def misuse(name: str) -> CommandError:
 def no_arguments(name: str, text: str) -> None:
     if text:
         raise misuse(name)
-
-
-def run_line(session: Session, line: str) -> None:
-    """Whatever goes wrong becomes one line of output."""
-    line = line.strip() or session.repeated
-    if not line or line.startswith("#"):
-        return
-    session.repeated, session.interrupted, session.abortable = "", False, True
-    try:
-        word, text = split_line(line)
-        known = COMMANDS[command_name(word)]
-        known.handler(session, text)
-        if known.repeats:
-            session.repeated = line
-    except (Quit, Restart, BrokenPipeError):
-        raise
-    except KeyboardInterrupt:
-        session.say("Interrupted.")
-    except BaseException as error:  # an expression can raise anything
-        session.say([("error", "bold red"), (f": {one_line(error)}", "")])
-    finally:
-        session.abortable = False

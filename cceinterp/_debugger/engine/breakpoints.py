@@ -14,10 +14,8 @@ from cceinterp._memory.pointer import Pointer
 
 @dataclass
 class Breakpoint:
-    where: str  # as shown to the user
     condition: str = field(default="", kw_only=True)
     hits: int = field(default=0, kw_only=True)
-    title = "Breakpoint"
     kind = MomentKind.ISSUE
 
     def level(self, position: CorePosition) -> int | None:
@@ -58,12 +56,10 @@ class Watchpoint(Breakpoint):
     count: int
     writing: bool
     core: int | None  # the number of the core whose buffer it is in
+    start: str  # the buffer or array and the address in it
+    owner: str  # the name of that core
     stale: bool = False  # its GM array belongs to an earlier run of the program
     kind = MomentKind.EXECUTION
-
-    @property
-    def title(self) -> str:  # type: ignore[override]
-        return "Watchpoint" if self.writing else "Read watchpoint"
 
     def level(self, position: CorePosition) -> int | None:
         instruction, pointer, size = position.instruction, self.pointer, self.count * self.pointer.dtype.size

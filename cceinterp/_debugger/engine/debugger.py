@@ -1,4 +1,4 @@
-"""The watcher: it records each moment, and runs commands wherever the session wants to stop."""
+"""The watcher: it records each moment, and turns to its client wherever the session wants to stop."""
 
 from __future__ import annotations
 
@@ -9,16 +9,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from traceback import walk_tb
 from types import FrameType
+from typing import Protocol
 
-from cceinterp._debugger.commands import browsing, info, looking, moving, setting  # noqa: F401  (they add commands)
-from cceinterp._debugger.commands.table import run_line
 from cceinterp._debugger.engine import motions
 from cceinterp._debugger.engine.breakpoints import Watchpoint
 from cceinterp._debugger.engine.errors import CommandError, Quit, Restart
-from cceinterp._debugger.engine.session import Console, Session, StopReason
-from cceinterp._debugger.terminal.stops import announce, outcome
+from cceinterp._debugger.engine.session import Session, StopReason
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
-from cceinterp._diagnostics.render import styled_lines
 from cceinterp._history.frames import host_frames, host_stack, is_users, outwards
 from cceinterp._history.journal import CorePosition, Moment, MomentKind
 from cceinterp._history.recorder import Recorder
@@ -29,19 +26,32 @@ from cceinterp._machine.launch import Launch, Report
 from cceinterp._machine.watcher import Watcher
 
 
+class Client(Protocol):
+    """What shows a session to the user, and takes their requests."""
+
+    def stopped(self, stop: StopReason) -> bool:
+        """Serves requests until one sets the session `resuming`. False means that nobody is there any more."""
+
+    def launch_passed(self, report: Report) -> None:
+        """A launch has ended, and the session did not stop there."""
+
+    def refused(self, diagnostic: Diagnostic) -> None:
+        """A finding outside any launch."""
+
+
 class Debugger(Watcher):
-    """With `owns_program` it can restart the program, and ends it when the commands run out."""
+    """If its session can restart the program, it also ends the program when the client goes."""
 
     steps = True
     interactive = True
     shows_findings = True
 
-    def __init__(self, console: Console, *, owns_program: bool) -> None:
-        self.session = Session(console, restartable=owns_program)
+    def __init__(self, session: Session, client: Client) -> None:
+        self.session, self._client = session, client
         self.failed = False  # whether this run has had an error or an exception
         self.leaving: BaseException | None = None  # raised again at each hook, in case the program swallows it
         self.paused = False
-        self._owns_program = owns_program
+        self._owns_program = session.restartable
         self._shown: BaseException | None = None
         self._lock = threading.RLock()  # launches from several threads take turns
         self._running: Launch | None = None
@@ -71,7 +81,7 @@ class Debugger(Watcher):
                 stack.callback(signal.signal, signal.SIGINT, signal.SIG_DFL if outer is None else outer)
             yield
 
-    def attach(self, launch: Launch, host: FrameType | None) -> None:
+    def _attach(self, launch: Launch, host: FrameType | None) -> None:
         """Starts to record a launch, which may be under way."""
         turn = ExitStack()
         turn.enter_context(self._turn())
@@ -84,11 +94,18 @@ class Debugger(Watcher):
             if isinstance(point, Watchpoint):
                 point.follow(launch)
 
+    def join(self, launch: Launch, host: FrameType | None) -> None:
+        """Becomes a watcher of a launch that is under way."""
+        launch.watchers += (self,)
+        launch.steppers += (self,)
+        launch.direct = False
+        self._attach(launch, host)
+
     def launch_started(self, launch: Launch) -> None:
         if self.paused and self._lock.acquire(blocking=False):
             self._lock.release()
             raise CommandError("an expression cannot launch a kernel")
-        self.attach(launch, sys._getframe())
+        self._attach(launch, sys._getframe())
         if not self._owns_program:
             self.session.motion = motions.steps(1)
 
@@ -123,7 +140,7 @@ class Debugger(Watcher):
         with self._cleanup:
             self._running = None
             if self.leaving is None and not self.reach(self._recorder.launch_finished(report)):
-                self.session.say(outcome(self.session, report))
+                self._client.launch_passed(report)
 
     def stop_here(self, frame: FrameType, kind: MomentKind = MomentKind.BREAKPOINT) -> None:
         """Stops in the kernel's own code."""
@@ -133,22 +150,22 @@ class Debugger(Watcher):
         """Keeps the last launch open to inspection, until a command leaves."""
         session = self.session
         kind, frames = MomentKind.PROGRAM_END, session.host
-        detail: object = "The program has ended."
+        detail: object = None
         if isinstance(error, SystemExit):
             if error.code not in (None, 0):
-                self.failed, detail = True, f"The program has exited with {error.code!r}."
+                self.failed, detail = True, error
         elif error is not None:
             self.failed = True
             if error is not self._shown:
                 frames = host_frames(reversed(list(walk_tb(error.__traceback__))))
             if error is self._shown or isinstance(error, KernelError):
-                detail = "The program has ended with that error."
+                detail = error
             else:
                 kind, detail = MomentKind.EXCEPTION, error
             known = session.launch.findings.diagnostics if session.launch else []
             for diagnostic in error.diagnostics if isinstance(error, KernelError) else ():
                 if diagnostic not in known:  # a launch that was refused, or an intrinsic called on the host
-                    session.say(*styled_lines(diagnostic))
+                    self._client.refused(diagnostic)
         with self._turn():
             session.ended = True
             core = session.journal.moment.position.core if session.journal.last >= 0 else None
@@ -174,15 +191,11 @@ class Debugger(Watcher):
     def _converse(self, stop: StopReason) -> None:
         session = self.session
         session.resuming = False
-        announce(session, stop)
-        while not session.resuming:
-            if (line := session.console.read(session)) is not None:
-                run_line(session, line)
-            elif self._owns_program:
+        if not self._client.stopped(session.arrive(stop)):
+            if self._owns_program:
                 raise Quit
-            else:  # nobody is there, as when a forgotten ci.breakpoint() runs in CI
-                session.breakpoints.clear()
-                session.motion, session.resuming = motions.onwards(), True
+            session.breakpoints.clear()  # as when a forgotten ci.breakpoint() runs in CI
+            session.motion = motions.onwards()
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         """Stops at the next instruction, or at once in the kernel's own code. A second Ctrl-C is Python's."""

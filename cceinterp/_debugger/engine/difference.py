@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from cceinterp._debugger.engine.errors import CommandError
-from cceinterp._debugger.terminal.values import is_float, is_numeric, number_text, ranges_text
-from cceinterp._diagnostics.finding import plural
 from cceinterp._memory.dtypes import Array
 
-_BLOCK = 16
-_MAP_ROWS = 64
+BLOCK = 16
 _TOLERANCES = {"bfloat16": 1e-2, "float16": 1e-3}
+
+
+class Difference(NamedTuple):
+    """Two arrays of one shape, and a mask of the elements in which they differ."""
+
+    left: Array
+    right: Array
+    tolerance: float
+    wrong: Array
+    worst: int  # the flat index of the largest difference
+    transposed: bool  # whether they are equal once each 16 x 16 block is transposed
+
+
+def is_float(dtype: np.dtype[Any]) -> bool:
+    return "float" in dtype.name
+
+
+def is_numeric(array: Array) -> bool:
+    return array.dtype.kind in "biu" or is_float(array.dtype)
 
 
 def _default_tolerance(*arrays: Array) -> float:
@@ -32,73 +50,23 @@ def _aligned(left: Array, right: Array) -> tuple[Array, Array]:
     return left, right
 
 
-def compare(left: Array, right: Array, tolerance: float | None, width: int) -> list[str]:
+def compare(left: Array, right: Array, tolerance: float | None = None) -> Difference:
     left, right = _aligned(left, right)
     tolerance = _default_tolerance(left, right) if tolerance is None else tolerance
-    a, b = left.astype(np.float64), right.astype(np.float64)
-    finite = np.abs(b[np.isfinite(b)])
-    # The mean magnitude stands for the terms that cancelled where an expected value is near zero.
-    wrong = ~np.isclose(a, b, tolerance, tolerance * finite.mean() if finite.size else 0, equal_nan=True)
-    if not tolerance and not is_float(left.dtype) and not is_float(right.dtype):
-        wrong = left != right
-    within = f" (tolerance {tolerance:g})" if tolerance else ""
-    if not wrong.any():
-        return [f"All {plural(wrong.size, 'element')} agree{within}."]
-
-    def pair(flat: np.intp) -> str:
-        index = np.unravel_index(flat, wrong.shape)
-        return f"[{', '.join(map(str, index))}]: {number_text(left[index])} and {number_text(right[index])}"
-
-    first, worst = wrong.argmax(), np.where(wrong, np.nan_to_num(np.abs(a - b), nan=np.inf), -1).argmax()
-    lines = [f"{np.count_nonzero(wrong):,} of {plural(wrong.size, 'element')} differ{within}."]
-    lines += [f"first at {pair(first)}", *[f"most at {pair(worst)}"] * bool(worst != first)]
-    if wrong.ndim == 1:
-        return [*lines, f"elements {ranges_text(wrong)}", *_strip_map(wrong, width)]
-    wrong = wrong.reshape(-1, wrong.shape[-1])
-    rows, columns = (np.asarray(wrong.any(axis=axis)) for axis in (1, 0))
-    lines.append(f"rows {ranges_text(rows)}; columns {ranges_text(columns)}")
-    return [*lines, *_block_map(wrong, width), *_transposed(a, b)]
+    with np.errstate(all="ignore"):
+        a, b = left.astype(np.float64), right.astype(np.float64)
+        finite = np.abs(b[np.isfinite(b)])
+        # The mean magnitude stands for the terms that cancelled where an expected value is near zero.
+        wrong = ~np.isclose(a, b, tolerance, tolerance * finite.mean() if finite.size else 0, equal_nan=True)
+        if not tolerance and not is_float(left.dtype) and not is_float(right.dtype):
+            wrong = left != right
+        if not wrong.any():
+            return Difference(left, right, tolerance, wrong, 0, False)
+        worst = np.where(wrong, np.nan_to_num(np.abs(a - b), nan=np.inf), -1).argmax()
+    return Difference(left, right, tolerance, wrong, int(worst), _transposed(a, b))
 
 
-def _transposed(a: Array, b: Array) -> list[str]:
-    if a.ndim != 2 or a.shape[0] % _BLOCK or a.shape[1] % _BLOCK:
-        return []
-    blocks = a.reshape(-1, _BLOCK, a.shape[1] // _BLOCK, _BLOCK).swapaxes(1, 3).reshape(a.shape)
-    return ["they are equal once each 16 x 16 block is transposed"] * np.array_equal(blocks, b)
-
-
-def _marks(wrong: Array, height: int, length: int) -> Array:
-    def sums(array: Array) -> Array:
-        padded = np.pad(array, ((0, -array.shape[0] % height), (0, -array.shape[1] % length)))
-        return padded.reshape(-1, height, padded.shape[1] // length, length).sum(axis=(1, 3))
-
-    counts, sizes = sums(wrong), sums(np.ones_like(wrong))
-    return np.where(counts == 0, ".", np.where(counts == sizes, "#", "+"))
-
-
-def _side(size: int, most: int) -> int:
-    """The least multiple of 16 that divides `size` into at most `most` parts."""
-    return _BLOCK * -(-size // (_BLOCK * max(most, 1)))
-
-
-def _legend(unit: str) -> str:
-    return f"one mark per {unit}: . equal, + some differ, # all differ"
-
-
-def _block_map(wrong: Array, width: int) -> list[str]:
-    margin = len(str(wrong.shape[0]))
-    room = width - margin - 4
-    height, length = _side(wrong.shape[0], _MAP_ROWS), _side(wrong.shape[1], room)
-    marks = _marks(wrong, height, length)
-    gap = " " if 2 * marks.shape[1] <= room else ""
-    rows = [f"{number * height:>{margin}} | {gap.join(row)}" for number, row in enumerate(marks)]
-    return [_legend(f"{height} x {length} block"), *rows]
-
-
-def _strip_map(wrong: Array, width: int) -> list[str]:
-    margin = len(str(wrong.size))
-    per_row = 1 << max(min(width - margin - 4, 64), 1).bit_length() - 1
-    length = _side(wrong.size, per_row * _MAP_ROWS)
-    marks = "".join(_marks(wrong[None], 1, length)[0])
-    rows = [f"{at * length:>{margin}} | {marks[at : at + per_row]}" for at in range(0, len(marks), per_row)]
-    return [_legend(f"{length} elements"), *rows]
+def _transposed(a: Array, b: Array) -> bool:
+    if a.ndim != 2 or a.shape[0] % BLOCK or a.shape[1] % BLOCK:
+        return False
+    return np.array_equal(a.reshape(-1, BLOCK, a.shape[1] // BLOCK, BLOCK).swapaxes(1, 3).reshape(a.shape), b)

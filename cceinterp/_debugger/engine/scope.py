@@ -6,36 +6,33 @@ import ast
 import builtins
 import copy
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
 from itertools import dropwhile
 from types import CodeType, FrameType, SimpleNamespace
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-import cceinterp
 from cceinterp import cce
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.engine.operands import operand_values
 from cceinterp._debugger.engine.windows import LAYOUTS, Window, open_window, positive
-from cceinterp._debugger.terminal.values import value_text
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._history.frames import Frame
 from cceinterp._history.journal import CorePosition, Journal
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import CURRENT, ScalarUnit
 from cceinterp._machine.instruction import Query
+from cceinterp._machine.launch import Launch
 from cceinterp._machine.planner import planner_for
 from cceinterp._memory.buffers import Memory
 from cceinterp._memory.dtypes import Array, as_dtype
 from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import Buffer
-
-if TYPE_CHECKING:
-    from cceinterp._debugger.engine.session import Session
 
 _STRING_OR_RESULT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\$(\d*)""")
 
@@ -65,18 +62,25 @@ def _exit(*_: object) -> None:
 @cache
 def _provided() -> dict[str, Any]:
     public = {name: value for name, value in vars(cce).items() if not name.startswith("_")}
-    return public | {layout: layout for layout in LAYOUTS} | {"np": np, "ci": cceinterp, "exit": _exit, "quit": _exit}
+    modules = {"np": np, "ci": sys.modules["cceinterp"]}
+    return public | {layout: layout for layout in LAYOUTS} | modules | {"exit": _exit, "quit": _exit}
 
 
-class _Names(SimpleNamespace):
+class Names(SimpleNamespace):
     """Attributes that say what there is, when one is missing."""
-
-    def __repr__(self) -> str:
-        return value_text(vars(self))
 
     def __getattr__(self, name: str) -> Any:
         known = f"there are {', '.join(vars(self))}" if vars(self) else "it is empty here"
         raise AttributeError(f"there is no {name}; {known}")
+
+
+class Surroundings(NamedTuple):
+    """What an expression reaches besides its frame."""
+
+    journal: Journal
+    launch: Launch | None
+    host: tuple[Frame, ...]
+    variables: dict[str, Any]  # the user's own
 
 
 class Matrix(NamedTuple):
@@ -106,7 +110,7 @@ class _StandIn:
 
     @cached_property
     def core(self) -> Core:
-        past, journal = copy.copy(self._core), self._scope.session.journal
+        past, journal = copy.copy(self._core), self._scope.around.journal
         past.registers = dict(journal.state(self._core).registers)
         past.bank = _PastBank(journal, self._core)  # type: ignore[assignment]
         return past
@@ -126,7 +130,7 @@ class _StandIn:
     def store(self, pointer: Pointer, value: Any, frame: FrameType) -> None:
         if not self._scope.may_store:
             raise CommandError("only `set` changes memory")
-        self._scope.session.journal.moment.patches.append(self._scope.window(pointer).write(value))
+        self._scope.around.journal.moment.patches.append(self._scope.window(pointer).write(value))
 
     def refuse(self, fault: Fault, name: str, frame: FrameType, fatal: bool = False) -> None:
         raise CommandError(fault.message)
@@ -135,8 +139,8 @@ class _StandIn:
 class Scope:
     """The names in reach of one frame, for the length of one command."""
 
-    def __init__(self, session: Session, position: CorePosition, frame: Frame | None) -> None:
-        self.session, self.position, self.frame = session, position, frame
+    def __init__(self, around: Surroundings, position: CorePosition, frame: Frame | None) -> None:
+        self.around, self.position, self.frame = around, position, frame
         self.may_store = False
         self.saw_undefined = False
         self._matrices: list[Matrix] = []
@@ -144,15 +148,15 @@ class Scope:
     @cached_property
     def names(self) -> dict[str, Any]:
         """The frame's own come first, then the operands, the callers', the user's definitions, the host's and ours."""
-        session, instruction = self.session, self.position.instruction
+        around, instruction = self.around, self.position.instruction
         operands = operand_values(instruction) if instruction else {}
-        host: dict[str, Any] = dict(session.host[0].globals) if session.host else {}
-        for outer in reversed(session.host):
+        host: dict[str, Any] = dict(around.host[0].globals) if around.host else {}
+        for outer in reversed(around.host):
             host |= outer.variables
-        names = _provided() | {"matrix": self.matrix} | host | session.variables
+        names = _provided() | {"matrix": self.matrix} | host | around.variables
         for caller in reversed(list(dropwhile(lambda frame: frame is not self.frame, self.position.frames))):
             names |= caller.locals
-        names |= {"op": _Names(**operands), "host": _namespace(host)}
+        names |= {"op": Names(**operands), "host": _namespace(host)}
         names |= {name: value for name, value in operands.items() if not hasattr(builtins, name)}
         return names | (self.frame.globals | self.frame.variables if self.frame else {})
 
@@ -178,11 +182,11 @@ class Scope:
             exec(_compile(statement, "exec"), self.names)
 
     def window(self, pointer: Pointer) -> Window:
-        return open_window(self.session.journal, self.position.core, pointer)
+        return open_window(self.around.journal, self.position.core, pointer)
 
     def as_pointer(self, value: Any) -> Pointer:
         """A pointer, an Ascend C tensor, or a host array that the launch was given."""
-        if isinstance(value, np.ndarray) and value.size and (launch := self.session.launch):
+        if isinstance(value, np.ndarray) and value.size and (launch := self.around.launch):
             for array in launch.memory.arrays.values():
                 if 0 <= (offset := value.ctypes.data - array.location) < array.size:
                     return Pointer("gm", as_dtype(value.dtype), array.address + offset, array)
@@ -237,7 +241,7 @@ def is_pointer(value: Any) -> bool:
 
 
 def _namespace(names: dict[str, Any]) -> SimpleNamespace:
-    return _Names(**{name: value for name, value in names.items() if not name.startswith("__")})
+    return Names(**{name: value for name, value in names.items() if not name.startswith("__")})
 
 
 def _index_of(subscript: ast.Subscript) -> ast.expr:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from cceinterp._debugger.engine import motions
 from cceinterp._debugger.engine.breakpoints import Breakpoint
-from cceinterp._debugger.engine.errors import CommandError, one_line
-from cceinterp._debugger.engine.scope import Scope
-from cceinterp._debugger.engine.windows import positive
-from cceinterp._diagnostics.render import Span
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.scope import Scope, Surroundings, compiled
+from cceinterp._diagnostics.sites import Site
 from cceinterp._history.frames import Frame
 from cceinterp._history.journal import CorePosition, Journal, Moment, MomentKind
 from cceinterp._history.recorder import Recorder
@@ -19,20 +17,7 @@ from cceinterp._machine.core import Core
 from cceinterp._machine.launch import Launch
 from cceinterp._machine.options import Options
 
-Line = str | list[Span]  # a span's style is rich's, or "source:FILE" for code
 _ALWAYS_STOP = (MomentKind.FINDING, MomentKind.EXCEPTION, MomentKind.BREAKPOINT, MomentKind.PROGRAM_END)
-
-
-class Console(Protocol):
-    """Where commands come from and text goes."""
-
-    @property
-    def width(self) -> int: ...
-
-    def read(self, session: Session) -> str | None:
-        """The next command, or None when there are no more."""
-
-    def write(self, lines: Iterable[Line]) -> None: ...
 
 
 @dataclass
@@ -41,18 +26,19 @@ class StopReason:
 
     level: int = 0
     hits: dict[int, Breakpoint] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    failed_conditions: dict[int, BaseException] = field(default_factory=dict)  # by the number of the breakpoint
+    interrupted: bool = False
+    history_start: bool = False
+    other_side: Site | None = None  # the site of a finding that it went to
     since: int | None = None  # the moment that a traced motion started from
 
 
 class Session:
-    def __init__(self, console: Console, *, restartable: bool) -> None:
-        self.console, self.restartable = console, restartable
+    def __init__(self, *, restartable: bool) -> None:
+        self.restartable = restartable
         self.breakpoints: dict[int, Breakpoint] = {}
-        self.displays: dict[int, str] = {}
         self.variables: dict[str, Any] = {}  # the user's own, and the values printed
         self._numbers: dict[str, int] = {}
-        self.repeated = ""  # what an empty line runs
         self.interrupted = False  # by Ctrl-C, which has yet to stop the motion
         self.abortable = False  # whether Ctrl-C may simply abandon the running command
         self.reset()
@@ -66,8 +52,8 @@ class Session:
         self.resuming = False  # whether the last command wants the program to run
         self.stops = 0
         self.ended = False
-        self.writer: int | None = None  # the instruction that `who` has named
-        self.finding: int | None = None  # the moment whose sites `other` is visiting
+        self.writer: int | None = None  # the instruction that the latest search for a writer found
+        self.finding: int | None = None  # the moment of the finding whose sites are being visited
         self._departure = -1
         self.select(CorePosition(None, ()))
 
@@ -84,12 +70,25 @@ class Session:
         self._numbers[series] = self._numbers.get(series, 0) + 1
         return self._numbers[series]
 
-    def say(self, *lines: Line) -> None:
-        self.console.write(lines)
-
     def select(self, position: CorePosition, level: int = 0) -> None:
         self.position, self.level = position, level
-        self.listed: tuple[str, int] | None = None  # where `list` goes on from
+
+    def select_frame(self, level: int) -> Frame:
+        if not 0 <= level < len(self.frames):
+            raise CommandError(f"there is no frame further {'in' if level < 0 else 'out'}")
+        self.level = level
+        return self.frames[level]
+
+    def select_core(self, core: Core) -> None:
+        here = self.journal.moment.position
+        self.select(here if here.core is core else self.journal.positions.get(core, CorePosition(core, ())))
+
+    def add_breakpoint(self, point: Breakpoint, condition: str = "") -> int:
+        if condition:
+            compiled(condition)
+        point.condition, number = condition, self.number("breakpoint")
+        self.breakpoints[number] = point
+        return number
 
     @property
     def frames(self) -> tuple[Frame, ...]:
@@ -107,11 +106,16 @@ class Session:
         return self.position.core
 
     def scope(self) -> Scope:
-        return Scope(self, self.position, self.frame)
+        return self._scope(self.position, self.frame)
 
-    def count(self, text: str) -> int:
-        """The N of a command, which is 1 if it is left out."""
-        return positive(self.scope().evaluate(text), "N") if text else 1
+    def _scope(self, position: CorePosition, frame: Frame | None) -> Scope:
+        return Scope(Surroundings(self.journal, self.launch, self.host, self.variables), position, frame)
+
+    def arrive(self, stop: StopReason) -> StopReason:
+        """Selects the moment under the cursor."""
+        self.select(self.journal.moment.position, stop.level)
+        self.stops += 1
+        return stop
 
     def depart(self, motion: motions.Motion) -> StopReason | None:
         """Moves through the recorded moments. None means that the motion goes on in the program itself."""
@@ -122,10 +126,9 @@ class Session:
         while journal.cursor != (journal.first if motion.backward else journal.last):
             journal.seek(journal.cursor + (-1 if motion.backward else 1))
             if stop := self.check(journal.moment):
-                return stop
+                return self.arrive(stop)
         if motion.backward:
-            capped = f", which is capped at {journal.cap:,} bytes" if journal.first else ""
-            return StopReason(notes=[f"This is the start of the history{capped}."])
+            return self.arrive(StopReason(history_start=True))
         self.resuming = True
         return None
 
@@ -138,8 +141,8 @@ class Session:
             self.fire(moment, stop)
         if self.interrupted and moment.kind in (MomentKind.ISSUE, MomentKind.INTERRUPT):
             self.interrupted = False
-            stop.notes.append("Interrupted.")
-        return stop if level is not None or stop.hits or stop.notes or moment.kind in _ALWAYS_STOP else None
+            stop.interrupted = True
+        return stop if level is not None or stop.hits or stop.interrupted or moment.kind in _ALWAYS_STOP else None
 
     def fire(self, moment: Moment, stop: StopReason) -> None:
         position = moment.position
@@ -149,10 +152,10 @@ class Session:
             if point.condition:
                 frame = position.frames[level] if position.frames else None
                 try:
-                    if not Scope(self, position, frame).evaluate(point.condition):
+                    if not self._scope(position, frame).evaluate(point.condition):
                         continue
                 except BaseException as error:
-                    stop.notes.append(f"The condition of {point.title.lower()} {number} failed: {one_line(error)}")
+                    stop.failed_conditions[number] = error
             point.hits += 1
             stop.level, stop.hits[number] = level, point
 

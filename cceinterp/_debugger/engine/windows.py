@@ -11,7 +11,7 @@ from cceinterp import layouts
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._diagnostics.finding import brief, listing, plural
 from cceinterp._history.journal import Journal
-from cceinterp._history.storage import ByteRange, Patch, Store, dense
+from cceinterp._history.storage import ByteRange, Patch, Store
 from cceinterp._machine.core import Core
 from cceinterp._memory.buffers import OnChipMemory
 from cceinterp._memory.dtypes import Array, DType, as_integer
@@ -54,12 +54,8 @@ class Window:
     def read(self, count: int) -> tuple[Array, Array]:
         """A copy of the elements, and which of them are undefined."""
         self.require(count)
-        memory, start, end = self.store.memory(), self.start, self.start + count * self.dtype.size
-        values = memory.data[start:end].copy().view(self.dtype.dtype)
-        if memory.shadow is None:
-            return values, np.zeros(count, bool)
-        memory.refresh(start, end)
-        return values, np.asarray(memory.shadow[start:end].reshape(count, -1).any(axis=1))
+        data, undefined, _ = self.store.read(self.start, self.start + count * self.dtype.size)
+        return data.view(self.dtype.dtype), np.asarray(undefined.reshape(count, -1).any(axis=1))
 
     def write(self, value: Any) -> Patch:
         """Stores the first element, and returns what undoes that."""
@@ -68,14 +64,7 @@ class Window:
             raise CommandError("that core has finished, so nothing would read the value")
         if not memory.data.flags.writeable:
             raise CommandError(f"{memory.label} is a read-only array")
-        patch, end = Patch(self.store, self.start, dense(stored.size)), self.start + stored.size
-        memory.data[self.start : end] = stored
-        if memory.shadow is not None:
-            memory.shadow[self.start : end] = 0
-            memory.epoch += 1
-        if isinstance(memory, OnChipMemory):
-            memory.high_water = max(memory.high_water, end)
-        return patch
+        return self.store.write(self.start, stored)
 
     @property
     def layout(self) -> str:

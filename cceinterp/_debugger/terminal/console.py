@@ -6,21 +6,34 @@ import io
 import shutil
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from cceinterp._debugger.engine.lines import is_python
-from cceinterp._debugger.engine.session import Line, Session
+from cceinterp._debugger.terminal.stops import Line
 from cceinterp._diagnostics.render import Span
 from cceinterp._diagnostics.styled import wants_colour, write_styled
 
 if TYPE_CHECKING:
     from cceinterp._debugger.terminal.prompt import Prompt
 
+Complete = Callable[[str], tuple[str, list[str]]]  # from a line to the word that it ends in and what that could become
 PROMPT = "(cce) "
 _COLOURS = {"Keyword": "magenta", "String": "yellow", "Number": "cyan", "Comment": "dim", "Function": "blue"}
+
+
+class Console(Protocol):
+    """Where commands come from and text goes."""
+
+    @property
+    def width(self) -> int: ...
+
+    def read(self, complete: Complete, status: Callable[[], str]) -> str | None:
+        """The next command, or None when there are no more."""
+
+    def write(self, lines: Iterable[Line]) -> None: ...
 
 
 @cache
@@ -60,14 +73,14 @@ class StandardConsole:
             write_styled([list(_highlighted(spans)) if colour else spans], stream)
         stream.flush()
 
-    def read(self, session: Session) -> str | None:
+    def read(self, complete: Complete, status: Callable[[], str]) -> str | None:
         terminal = sys.stdin is not None and not getattr(sys.stdin, "closed", False) and sys.stdin.isatty()
         if self._script:
             line = self._script.popleft()
         elif self._batch and (self._scripted or terminal):
             return None
         elif terminal and sys.stdout.isatty():
-            return self._ask(session)
+            return self._ask(complete, status)
         elif terminal or "ipykernel" in sys.modules:  # the output is piped, or a notebook has its own input box
             try:
                 return input(PROMPT)
@@ -78,12 +91,12 @@ class StandardConsole:
         self.write([[(PROMPT.rstrip(), "bold"), (f" {line.strip()}".rstrip(), "")]])
         return line
 
-    def _ask(self, session: Session) -> str:
+    def _ask(self, complete: Complete, status: Callable[[], str]) -> str:
         if self._prompt is None:
             from cceinterp._debugger.terminal.prompt import Prompt  # prompt_toolkit is slow to import
 
-            self._prompt = Prompt(session, PROMPT)
-        return self._prompt.ask()
+            self._prompt = Prompt(PROMPT, complete)
+        return self._prompt.ask(status())
 
 
 def _piped_line() -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,10 +13,6 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.output import ColorDepth
-
-from cceinterp._debugger.commands.completion import completions
-from cceinterp._debugger.engine.session import Session
-from cceinterp._debugger.terminal.stops import status
 
 
 class _ForgivingHistory(FileHistory):
@@ -42,11 +38,11 @@ def _history() -> History:
 
 
 class _Completer(Completer):
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, complete: Callable[[str], tuple[str, list[str]]]) -> None:
+        self._complete = complete
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
-        word, found = completions(self._session, document.text_before_cursor)
+        word, found = self._complete(document.text_before_cursor)
         return (Completion(name, -len(word)) for name in found)
 
 
@@ -59,22 +55,21 @@ def _inside_event_loop() -> bool:
 
 
 class Prompt:
-    def __init__(self, session: Session, text: str) -> None:
-        self._session = session
+    def __init__(self, text: str, complete: Callable[[str], tuple[str, list[str]]]) -> None:
         self._prompt: PromptSession[str] = PromptSession(
             text,
             history=_history(),
-            completer=_Completer(session),
+            completer=_Completer(complete),
             complete_while_typing=False,
             reserve_space_for_menu=4,
             color_depth=ColorDepth.MONOCHROME if os.environ.get("NO_COLOR") else None,
         )
 
-    def ask(self) -> str:
+    def ask(self, status: str) -> str:
         """Ctrl-C drops the line being typed, and Ctrl-D is `quit`."""
         while True:
             try:
-                return self._prompt.prompt(bottom_toolbar=status(self._session), in_thread=_inside_event_loop())
+                return self._prompt.prompt(bottom_toolbar=status, in_thread=_inside_event_loop())
             except KeyboardInterrupt:
                 continue
             except EOFError:

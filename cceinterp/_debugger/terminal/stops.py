@@ -6,20 +6,20 @@ import re
 from collections.abc import Iterator
 from traceback import format_exception_only
 
-from cceinterp._debugger.engine.breakpoints import Watchpoint
-from cceinterp._debugger.engine.errors import one_line
-from cceinterp._debugger.engine.operands import call_text, mask_text
-from cceinterp._debugger.engine.session import Line, Session, StopReason
-from cceinterp._debugger.engine.windows import open_window
-from cceinterp._debugger.terminal.values import cells, value_text
+from cceinterp._debugger.engine.accesses import change
+from cceinterp._debugger.engine.breakpoints import Breakpoint, OnLine, OnName, Watchpoint
+from cceinterp._debugger.engine.session import Session, StopReason
+from cceinterp._debugger.terminal.operands import call_text, mask_text
+from cceinterp._debugger.terminal.values import cells, one_line, value_text
 from cceinterp._diagnostics.finding import plural
-from cceinterp._diagnostics.render import styled_lines
+from cceinterp._diagnostics.render import Span, styled_lines
 from cceinterp._diagnostics.sources import display_path, source_line
 from cceinterp._history.frames import Frame
 from cceinterp._history.journal import CorePosition, Journal, MomentKind
 from cceinterp._machine.core import Core
 from cceinterp._machine.launch import Report, summary
 
+Line = str | list[Span]  # a span's style is rich's, or "source:FILE" for code
 _ERROR_LINES = 12
 _RAN_SHOWN = 8
 _WATCHED_SHOWN = 8
@@ -42,6 +42,22 @@ def label(position: CorePosition) -> str:
     return f"#{instruction.number} {instruction.plan.name}{at}"
 
 
+def _title(point: Breakpoint) -> str:
+    return "Breakpoint" if not isinstance(point, Watchpoint) else "Watchpoint" if point.writing else "Read watchpoint"
+
+
+def breakpoint_text(number: int, point: Breakpoint) -> str:
+    if isinstance(point, OnLine):
+        subject = f"at {display_path(point.stretch.file)}:{point.stretch.line}"
+    elif isinstance(point, OnName):
+        subject = f"on {point.name}"
+    else:
+        assert isinstance(point, Watchpoint)
+        owner = f" of {point.owner}" if point.owner else ""
+        subject = f"on {plural(point.count, f'{point.pointer.dtype} element')} at {point.start}{owner}"
+    return f"{_title(point)} {number} {subject}" + (f" if {point.condition}" if point.condition else "")
+
+
 def wrapped(text: str, width: int, indent: str = "  ") -> list[str]:
     """Broken only before a NAME=."""
     first, *rest = re.split(r" (?=\{?\w+=)", text)
@@ -54,7 +70,7 @@ def wrapped(text: str, width: int, indent: str = "  ") -> list[str]:
     return lines
 
 
-def position_lines(session: Session, prefix: str = "") -> Iterator[Line]:
+def position_lines(session: Session, width: int, prefix: str = "") -> Iterator[Line]:
     """The selected frame's line, and the instruction that it has become."""
     position, frame = session.position, session.frame
     if frame is not None:
@@ -71,9 +87,9 @@ def position_lines(session: Session, prefix: str = "") -> Iterator[Line]:
     elif moment.kind is MomentKind.EXECUTION:
         head += ", has run"
     yield [(head, "cyan")]
-    yield from wrapped(call_text(instruction), session.console.width)
+    yield from wrapped(call_text(instruction), width)
     if mask := mask_text(instruction):
-        yield from wrapped(mask, session.console.width)
+        yield from wrapped(mask, width)
 
 
 def queue_lines(journal: Journal, core: Core) -> Iterator[Line]:
@@ -98,17 +114,7 @@ def _unblocked(journal: Journal, since: int) -> Iterator[Line]:
 
 
 def _watched(session: Session, point: Watchpoint) -> Iterator[Line]:
-    journal, running = session.journal, session.core
-    core = None if point.core is None else running.peers[point.core % len(running.peers)]
-    window = open_window(journal, core, point.pointer)
-    new, new_undefined = window.read(point.count)
-    now = journal.cursor
-    try:
-        journal.seek(now - 1)
-        old, old_undefined = window.read(point.count)
-    finally:
-        journal.seek(now)
-    changed = (old.view("u1") != new.view("u1")).reshape(point.count, -1).any(axis=1) | (old_undefined != new_undefined)
+    (old, old_undefined), (new, new_undefined), changed = change(session, point)
     first = int(changed.argmax()) if point.count > _WATCHED_SHOWN else 0
     shown = slice(first, first + _WATCHED_SHOWN)
     more = " ..." if point.count > shown.stop else ""
@@ -119,8 +125,7 @@ def _watched(session: Session, point: Watchpoint) -> Iterator[Line]:
     yield f"  {'new' if point.writing else 'value'}: {' '.join(cells(new[shown], new_undefined[shown]))}{more}"
 
 
-def display_line(session: Session, number: int) -> str:
-    expression = session.displays[number]
+def display_line(session: Session, number: int, expression: str) -> str:
     try:
         text = value_text(session.scope().evaluate(expression))
     except BaseException as error:
@@ -134,14 +139,17 @@ def outcome(session: Session, report: Report) -> str:
     return summary(report) + ("" if errors or (session.launch and session.launch.completed) else ", cut short")
 
 
-def _event_lines(session: Session, prefix: str) -> Iterator[Line]:
+def _event_lines(session: Session, width: int, prefix: str) -> Iterator[Line]:
     moment = session.journal.moment
     if moment.kind is MomentKind.LAUNCH_END:
         yield outcome(session, moment.detail)
     elif moment.kind is MomentKind.CORE_END:
         yield f"Finished: {session.core.name}."
     elif moment.kind is MomentKind.PROGRAM_END:
-        yield moment.detail
+        if isinstance(moment.detail, SystemExit):
+            yield f"The program has exited with {moment.detail.code!r}."
+        else:
+            yield f"The program has ended{'' if moment.detail is None else ' with that error'}."
     else:
         if moment.kind is MomentKind.FINDING:
             yield from styled_lines(moment.detail)
@@ -151,28 +159,34 @@ def _event_lines(session: Session, prefix: str) -> Iterator[Line]:
             first, *rest = filter(str.strip, "".join(format_exception_only(moment.detail)).split("\n"))
             yield [(first.rstrip(), "bold red")]
             yield from rest[:_ERROR_LINES] + ["..."] * (len(rest) > _ERROR_LINES)
-        yield from position_lines(session, prefix)
+        yield from position_lines(session, width, prefix)
 
 
-def stop_lines(session: Session, stop: StopReason) -> Iterator[Line]:
+def _notes(session: Session, stop: StopReason) -> Iterator[str]:
+    for number, error in stop.failed_conditions.items():
+        yield f"The condition of {_title(stop.hits[number]).lower()} {number} failed: {one_line(error)}"
+    if stop.interrupted:
+        yield "Interrupted."
+    if stop.history_start:
+        capped = f", which is capped at {session.journal.cap:,} bytes" if session.journal.first else ""
+        yield f"This is the start of the history{capped}."
+    if stop.other_side:
+        yield f"The other side: {stop.other_side.label}".removesuffix(": ")
+
+
+def stop_lines(session: Session, stop: StopReason, width: int) -> Iterator[Line]:
     journal = session.journal
     if stop.since is not None:
         yield from _unblocked(journal, stop.since)
-    yield from stop.notes
-    yield from _event_lines(session, "".join(f"{point.title} {number}, " for number, point in stop.hits.items()))
+    yield from _notes(session, stop)
+    yield from _event_lines(
+        session, width, "".join(f"{_title(point)} {number}, " for number, point in stop.hits.items())
+    )
     for point in stop.hits.values():
         if isinstance(point, Watchpoint):
             yield from _watched(session, point)
     if session.position.core is not None and journal.moment.kind is not MomentKind.PROGRAM_END:
         yield from queue_lines(journal, session.position.core)
-    yield from (display_line(session, number) for number in session.displays)
-
-
-def announce(session: Session, stop: StopReason) -> None:
-    """Selects the moment under the cursor, and shows it."""
-    session.select(session.journal.moment.position, stop.level)
-    session.stops += 1
-    session.console.write(stop_lines(session, stop))
 
 
 def status(session: Session) -> str:

@@ -1,4 +1,4 @@
-"""Numbers, arrays and Python values as text."""
+"""Numbers, arrays, Python values and exceptions as text."""
 
 from __future__ import annotations
 
@@ -6,20 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._diagnostics.finding import brief
+from cceinterp._debugger.engine.difference import is_float, is_numeric
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.scope import Names
+from cceinterp._diagnostics.finding import KernelError, brief
+from cceinterp._history.journal import Forgotten
 from cceinterp._memory.dtypes import Array
 
 UNDEFINED = "--"
 _ROWS_SHOWN = 32
 _ITEMS_SHOWN = 200
-
-
-def is_float(dtype: np.dtype[Any]) -> bool:
-    return "float" in dtype.name
-
-
-def is_numeric(array: Array) -> bool:
-    return array.dtype.kind in "biu" or is_float(array.dtype)
+_LONGEST = 400
 
 
 def number_text(value: Any, hexadecimal: bool = False) -> str:
@@ -44,6 +41,8 @@ def value_text(value: Any, hexadecimal: bool = False, depth: int = 0) -> str:
     if isinstance(value, np.ndarray) and is_numeric(value):
         formatter: Any = {"all": lambda item: number_text(item, hexadecimal)}
         return np.array2string(value, 100, separator=", ", formatter=formatter, threshold=_ITEMS_SHOWN)
+    if isinstance(value, Names):
+        return value_text(vars(value), hexadecimal, depth)
     if type(value) not in (tuple, list, dict):
         return repr(value)
     if depth > 3 or len(value) > _ITEMS_SHOWN:
@@ -100,3 +99,17 @@ def ranges_text(chosen: Array, most: int = 6, hexadecimal: bool = False) -> str:
         f"{a:#x}:{b:#x}" if hexadecimal else f"{a}-{b - 1}" if b - a > 1 else str(a) for a, b in edges[:most].tolist()
     ]
     return ", ".join(runs) + (f" and {len(edges) - most:,} more runs" if len(edges) > most else "")
+
+
+def one_line(error: BaseException) -> str:
+    try:
+        if isinstance(error, KernelError) and error.diagnostics:
+            text = error.diagnostics[-1].message
+        elif isinstance(error, CommandError | Forgotten):
+            text = str(error)
+        else:
+            text = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
+    except Exception:  # the user's own exception class can fail to print
+        text = type(error).__name__
+    text = " ".join(text.split()).removesuffix(":")
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."
