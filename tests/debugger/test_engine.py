@@ -103,7 +103,8 @@ def test_a_race_leads_to_its_other_side_and_an_element_to_its_writer():
         yield session.depart(motions.onwards())
         assert session.journal.moment.detail.code == "race"
         assert (yield travel.to_other_side(session)).other_side.intrinsic == "vadd"
-        yield travel.to_instruction(session, None)
+        while not session.launch.stopped:  # each finding stops it
+            yield travel.to_instruction(session, None)
         session.select_core(next(each.core for each in state.activities(session) if each.phase == "finished"))
         scope = session.scope()
         writer, readers, complete = accessors(session, scope.window(scope.pointer("ub[3]")))
