@@ -12,7 +12,7 @@ from cceinterp._memory.pointer import Pointer
 
 if TYPE_CHECKING:
     from cceinterp import layouts
-    from cceinterp._cxx.module import compile as compile
+    from cceinterp._cxx.compiling import compile as compile
     from cceinterp._debugger.entry import breakpoint as breakpoint
     from cceinterp._machine.launch import Report
     from cceinterp._spec.configs import decode, encode
@@ -41,7 +41,7 @@ __all__ = [  # without breakpoint and compile, which would hide the builtins fro
 _LAZY = {
     "Report": "_machine.launch",
     "breakpoint": "_debugger.entry",
-    "compile": "_cxx.module",
+    "compile": "_cxx.compiling",
     "decode": "_spec.configs",
     "encode": "_spec.configs",
 }

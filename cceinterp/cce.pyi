@@ -158,6 +158,21 @@ def broadcast_ub_to_cc(dst: Pointer, src: Pointer, nBurst: SupportsIndex, lenBur
 def clz(value: SupportsIndex) -> int:
     """The number of 0 bits above the highest 1."""
 
+def conv_f322f16o(value: SupportsFloat) -> float:
+    """A float as a half, rounded to odd."""
+
+def conv_f322s32a(value: SupportsFloat) -> int:
+    """A float as an int32, rounded to nearest, ties away from zero."""
+
+def conv_f322s32c(value: SupportsFloat) -> int:
+    """A float as an int32, rounded up."""
+
+def conv_f322s32f(value: SupportsFloat) -> int:
+    """A float as an int32, rounded down."""
+
+def conv_f322s32r(value: SupportsFloat) -> int:
+    """A float as an int32, rounded to nearest even."""
+
 @overload
 def copy_cbuf_to_bt(dst: Pointer | int, src: Pointer, convControl: SupportsIndex, nBurst: SupportsIndex, lenBurst: SupportsIndex, sourceGap: SupportsIndex, dstGap: SupportsIndex) -> None:
     """Copies a bias from L1 into the bias table, and can widen it from half to float32."""

@@ -34,6 +34,7 @@ vendor's documents, library and published test data give, and *assumed* marks ou
 dav-3510 and dav-m200 list only what differs from dav-c220."""
 HELPERS = "bitcast bt ca cb cbuf cc fbuf gm is_cube is_vector sizeof ubuf"
 DTYPES = "bfloat16 float32 half int8 int16 int32 int64 uint8 uint16 uint32 uint64 void"
+_RESULTS = {"": "None", "half": "float"}
 
 
 def by_name(targets: list[Target]) -> dict[str, list[Intrinsic]]:
@@ -71,7 +72,7 @@ def stubs(targets: list[Target]) -> Iterator[str]:
                 overloads.setdefault(", ".join(f"{p.name}: {annotation(p)}" for p in form), intrinsic)
         for parameters, intrinsic in overloads.items():
             yield "\n@overload" if len(overloads) > 1 else ""
-            yield f"def {name}({parameters}) -> {'int' if intrinsic.returns else 'None'}:"
+            yield f"def {name}({parameters}) -> {_RESULTS.get(intrinsic.returns, 'int')}:"
             yield f'    """{intrinsic.doc}"""'
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -13,6 +14,13 @@ from cceinterp._machine.current import host_error
 _MESSAGE = re.compile(r"^(.+?):(\d+):(\d+): (fatal error|error|note): (.*)$", re.MULTILINE)
 _UNPLACED = re.compile(r"(?:In file included.*\n)*(?:fatal |<(?:command line|request)>:\d+:\d+: )error: (.*)")
 _LINES_SHOWN = 12
+_TOOLKIT_HEADER = re.compile(
+    r"'(?:kernel_(?:operator|tensor|tpipe|basic_intf|tiling/)|(?:lib|tiling|(?:c|adv|basic|tensor|simt)_api)/)"
+)
+HOW_TO_GET_TOOLKIT = (
+    "Ascend C needs the vendor's headers: run `git clone https://gitcode.com/cann/asc-devkit`, and pass that folder, or"
+    " an installed CANN's, as `--toolkit DIR`, `toolkit=` or CCEINTERP_TOOLKIT"
+)
 
 
 def decode(source: bytes) -> str:
@@ -29,6 +37,12 @@ def _decode_line(line: bytes) -> str:
         return line.decode()
     except UnicodeDecodeError:
         return line.decode("gb18030", "replace")
+
+
+def tidy(path: str) -> str:
+    """Without its dots, unless they climb out of a link."""
+    short = os.path.normpath(path)
+    return short if short == path or os.path.realpath(short) == os.path.realpath(path) else path
 
 
 def remember_source(file: str) -> None:
@@ -57,11 +71,12 @@ def error_at(file: str, line: int, column: int, message: str, hint: str) -> Kern
     return KernelError([fault.at(Site(file, line, "", "", "", stack=(where,)))])
 
 
-def compile_error(output: str, core: str) -> KernelError:
+def compile_error(output: str, core: str, has_toolkit: bool = True) -> KernelError:
     """The first of clang's errors, with what followed it as notes."""
     if match := _UNPLACED.match(output):
         return refusal(match[1], "check this call, and that the sources are in UTF-8 or GBK")
-    messages = [match.groups() for match in _MESSAGE.finditer(output) if not match[1].startswith(("<", "device.ll"))]
+    placed = (match.groups() for match in _MESSAGE.finditer(output) if not match[1].startswith(("<", "device.ll")))
+    messages = [(tidy(file), *rest) for file, *rest in placed]
     while messages and messages[0][3] == "note":
         del messages[0]
     if not messages:
@@ -72,7 +87,8 @@ def compile_error(output: str, core: str) -> KernelError:
     (file, line, column, _, text), *rest = messages
     hint = f"this is the build for the {core} core; docs/cxx.md lists what differs from the vendor's compiler"
     if text.endswith("file not found"):
-        hint = "name its directory in ci.compile(..., include=[...])"
+        hint = "name its directory with -I, or in ci.compile(..., include=[...])"
+        hint = HOW_TO_GET_TOOLKIT if _TOOLKIT_HEADER.match(text) and not has_toolkit else hint
     error = error_at(file, int(line), int(column), text, hint)
     notes = [f"{display_path(f)}:{n}:{c}: {'' if kind == 'note' else 'error: '}{t}" for f, n, c, kind, t in rest]
     if len(notes) > _LINES_SHOWN:  # a chain of instantiations ends in the user's file

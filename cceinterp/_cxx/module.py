@@ -1,40 +1,45 @@
-"""`ci.compile`, and the kernels that it gives."""
+"""The kernels that `ci.compile` gives."""
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from cceinterp._cxx.build.compiler import find_compiler
-from cceinterp._cxx.build.pipeline import Source, build
-from cceinterp._cxx.errors import refusal
+from cceinterp._cxx.build.pipeline import Builds
+from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.instrument.variables import attach
+from cceinterp._cxx.library.kinds import BLOCKS, placed_kernels
 from cceinterp._cxx.program import Entry, Program
 from cceinterp._cxx.run.child import Children
 from cceinterp._cxx.run.server import Server
 from cceinterp._cxx.run.signature import pack, python_signature
 from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
 from cceinterp._diagnostics.sources import display_path
-from cceinterp._host.kernel import Kernel, check_placement
+from cceinterp._host.kernel import Kernel
 from cceinterp._machine import current
 from cceinterp._machine.launch import Launch
 from cceinterp._memory.dtypes import Array
 from cceinterp._spec.index import TARGETS
 
-PathLike = str | os.PathLike[str]
-_MACRO = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?", re.ASCII)
-_RELATIVE_PATHS = "a relative path starts from the working directory; Path(__file__).parent is the script's"
+_FFTS_BASE = 1 << 47  # where the runtime has the cores signal each other; no allocation is there
+
+
+class Compiled(NamedTuple):
+    """What the vendor's compiler would have added to a kernel."""
+
+    auto_sync: bool
+    sets_ffts_base: bool
 
 
 class CompiledFunction:
     """A __global__ function, in the programs for each kind of core that has it."""
 
-    def __init__(self, entry: Entry, programs: Mapping[str, Program], in_gm: dict[str, Array]) -> None:
+    def __init__(
+        self, entry: Entry, programs: Mapping[str, Program], in_gm: dict[str, Array], compiled: Compiled
+    ) -> None:
+        self._compiled = compiled
         self.__name__ = self.__qualname__ = entry.name
         self.__signature__ = python_signature(entry.parameters)
         self.__doc__ = f"Compiled from {display_path(entry.where.file)}:{entry.where.line}."
@@ -70,30 +75,47 @@ class CompiledFunction:
         launch.watchers = (children, *launch.watchers)
 
         def on_core() -> None:
-            kind = current.current_core(self.__name__).kind
+            core = current.current_core(self.__name__)
+            kind = core.kind
             program, number = self._places[kind]
+            if self._compiled.sets_ffts_base and "ffts_base_addr" in core.registers:
+                core.registers["ffts_base_addr"] = _FFTS_BASE
             with children.running(program, self.__name__) as child:
                 Server(program, number, values, stacks[kind]).run(child, packed[kind])
 
         return on_core
 
 
-class Module:
-    """The kernels of a C++ source: `module.name`, or `module["name<float, 64>"]` for an instance of a template."""
+def kernels_of(
+    source: Source, core: str | None = None, auto_sync: bool | None = None, in_gm: dict[str, Array] | None = None
+) -> list[tuple[Entry, Kernel]]:
+    """Builds a source. Where `core` or `auto_sync` is None, it is as the vendor's compiler would have it."""
+    builds, in_gm = Builds(source), {} if in_gm is None else in_gm
+    ascendc = builds.files.is_ascendc
+    compiled = Compiled(ascendc if auto_sync is None else auto_sync, ascendc)
+    kernels = []
+    for entry, block in placed_kernels(builds, BLOCKS.get("coupled" if TARGETS[source.target] else core or "")):
+        programs = {variant.core: builds[variant] for variant in block.variants}
+        kernels += [(entry, Kernel(CompiledFunction(entry, programs, in_gm, compiled), block.kind, source.target))]
+    return kernels
 
-    def __init__(self, source: Source, core: str) -> None:
-        self._source, self._core = source, core
-        self._in_gm: dict[str, Array] = {}
+
+class Module:
+    """The kernels of C++ sources: `module.name`, or `module["name<float, 64>"]` for an instance of a template."""
+
+    def __init__(self, sources: Sequence[Source], core: str | None = None, auto_sync: bool | None = None) -> None:
+        self._in_gm: dict[Path, dict[str, Array]] = {source.path: {} for source in sources}
+        self._sources, self._core, self._auto_sync = sources, core, auto_sync
+        self._files = listing([display_path(str(source.path)) for source in sources])
         self._kernels: dict[str, list[Kernel]] = {}
-        for entry, kernel in self._build(source):
+        for entry, kernel in {
+            entry.symbol: (entry, k) for source in sources for entry, k in self._build(source)
+        }.values():
             self._kernels.setdefault(entry.name, []).append(kernel)
         self._instances: dict[str, Kernel] = {}
 
-    def _build(self, source: Source) -> Iterator[tuple[Entry, Kernel]]:
-        kinds = ("cube", "vector") if self._core == "mix" else (self._core,)
-        programs = {kind: build(source, kind) for kind in kinds}
-        for entry in {entry.symbol: entry for program in programs.values() for entry in program.entries}.values():
-            yield entry, Kernel(CompiledFunction(entry, programs, self._in_gm), self._core, source.target)
+    def _build(self, source: Source) -> list[tuple[Entry, Kernel]]:
+        return kernels_of(source, self._core, self._auto_sync, self._in_gm[source.path])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._kernels)
@@ -116,7 +138,8 @@ class Module:
             return self._named(name)
         if name not in self._instances:
             line = f'\n# 1 "<request>"\nextern "C" auto *const __cce_requested = &{name};\n'
-            found = [kernel for entry, kernel in self._build(self._source._replace(appended=line)) if entry.requested]
+            source = next((s for s in self._sources if _bare(name).encode() in Files(s).code), self._sources[0])
+            found = [kernel for entry, kernel in self._build(source._replace(appended=line)) if entry.requested]
             if not found:
                 raise KeyError(f"{name} is not a __global__ function")
             self._instances[name] = found[0]
@@ -127,7 +150,7 @@ class Module:
         kernels = [kernel for known in names for kernel in self._kernels[known]]
         if len(kernels) == 1:
             return kernels[0]
-        file = display_path(str(self._source.path))
+        file = self._files
         if len(names) == 1:
             raise KeyError(f"{file} has {len(kernels)} overloads of {name}: give them different names")
         if kernels:
@@ -138,52 +161,9 @@ class Module:
         raise KeyError(f"{file} has no __global__ function {name}.{suggestion(name, known) or template} {has}")
 
     def __repr__(self) -> str:
-        file = display_path(str(self._source.path))
-        return f"<{self._core} kernels of {file} for {self._source.target}: {', '.join(dir(self)) or 'none'}>"
+        kernels = f"{self._core} kernels" if self._core else "kernels"
+        return f"<{kernels} of {self._files} for {self._sources[0].target}: {', '.join(dir(self)) or 'none'}>"
 
 
 def _bare(name: str) -> str:
     return name.partition("<")[0].rpartition("::")[2]
-
-
-def _path(value: object, what: str) -> Path:
-    if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
-        raise refusal(f"{what} is {brief(value)}, not a path", "pass a str or a pathlib.Path")
-    return Path(os.fsdecode(value)).absolute()
-
-
-def _include_options(include: Any) -> Iterator[str]:
-    several = isinstance(include, Iterable) and not isinstance(include, str | bytes)
-    for given in include if several else () if include is None else (include,):
-        if not os.path.isdir(folder := _path(given, "an entry of include")):
-            raise refusal(f"the include directory {folder} does not exist", _RELATIVE_PATHS)
-        yield f"-I{folder}"
-
-
-def _define_options(define: Any) -> Iterator[str]:
-    hint = 'pass a mapping such as {"TILE": 32, "T": "half", "DEBUG": None}'
-    if not isinstance(define, Mapping | None):
-        raise refusal(f"define is {brief(define)}, not a mapping", hint)
-    for name, value in (define or {}).items():
-        if not isinstance(name, str) or not _MACRO.fullmatch(name):
-            raise refusal(f"{brief(name)} in define is not the name of a macro", hint)
-        value = 1 if value is None else int(value) if isinstance(value, int | np.bool_) else value
-        if not isinstance(value, str | int | float | np.number) or re.search(r"[\0\r\n]", str(value)):
-            raise refusal(f"the macro {name} is {brief(value)}, not a number or one line of text", hint)
-        yield f"-D{name}={value}"
-
-
-def compile(
-    path: PathLike,
-    core: str | None = None,
-    target: str = "dav-c220",
-    include: PathLike | Iterable[PathLike] | None = None,
-    define: Mapping[str, object] | None = None,
-) -> Module:
-    """Builds a C++ source file. The result has each __global__ function as a kernel of the same name."""
-    check_placement(core, target)
-    source = _path(path, "the source")
-    if not os.path.isfile(source) or not os.access(source, os.R_OK):
-        raise refusal(f"{source} is not a file that can be read", _RELATIVE_PATHS)
-    options = (*_include_options(include), *_define_options(define))
-    return Module(Source(find_compiler(), source, target, options), "coupled" if TARGETS[target] else str(core))

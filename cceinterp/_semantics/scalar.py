@@ -6,11 +6,15 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any
 
+import numpy as np
+
 from cceinterp._diagnostics.finding import Diagnostic, Fault
 from cceinterp._machine.instruction import Action, Instruction, Query
 from cceinterp._machine.planner import Op
 from cceinterp._machine.scalar_access import ScalarAccess
+from cceinterp._memory.dtypes import half, int32
 from cceinterp._memory.region import Place
+from cceinterp._semantics import rounding
 from cceinterp._semantics.sync.cross_core import ffts_cross_core_sync
 from cceinterp._spec.pipes import S
 
@@ -37,7 +41,7 @@ _COUNTS: dict[str, Callable[[int], int]] = {
 }
 
 
-def constant(op: Op, *, value: int) -> Action:
+def constant(op: Op, *, value: Any) -> Action:
     return Query(lambda core: value)
 
 
@@ -51,6 +55,13 @@ def set_bit(op: Op, *, x: int, idx: int, bit: int) -> Action:
 
 def immediate(op: Op, **parts: int) -> Action:
     return constant(op, value=sum(parts[f"imm{low}_{low + 15}"] << low for low in range(0, _BITS, 16)) & _ONES)
+
+
+def convert(op: Op, *, value: Any, mode: str) -> Action:
+    values = np.array([value], np.float32)
+    if mode == "o":
+        return constant(op, value=half.from_storage(rounding.to_float(values, half, mode)[0]))
+    return constant(op, value=int(rounding.to_integer(rounding.INTEGRAL[mode](values), int32)[0]))
 
 
 def prefetch(op: Op) -> None:

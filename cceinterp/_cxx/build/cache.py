@@ -7,12 +7,14 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 
 SETTING = "CCEINTERP_CACHE"
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -22,6 +24,21 @@ _OURS = re.compile(r"[0-9a-f]{32}|scratch-\w{8}")
 def digest(*parts: str | bytes) -> str:
     hashes = (hashlib.sha256(os.fsencode(part)).digest() for part in parts)
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:32]
+
+
+@cache
+def recipe(*modules: ModuleType | str) -> str:
+    """Changes with the code of these modules, and of all that is in any package among them."""
+    files = [Path(str((sys.modules[module] if isinstance(module, str) else module).__file__)) for module in modules]
+    groups = (
+        [*file.parent.rglob("*.py"), *file.parent.rglob("*.c")] if file.stem == "__init__" else [file] for file in files
+    )
+    return digest(*(path.read_bytes() for group in groups for path in sorted(group)))
+
+
+def announce(work: str) -> None:
+    """For slow work whose result is kept."""
+    print(f"cceinterp: {work} (first time only)", file=sys.stderr, flush=True)
 
 
 @cache

@@ -1,15 +1,17 @@
 """Turns the few pieces of CCE syntax that no macro can reach into C++.
 
-Lines never move. Columns do not either, except on a line that launches a kernel.
+Lines never move. Columns do not either, except on a line that launches a kernel or opens the body of one
+that has a workspace.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
-from cceinterp._cxx.errors import decode
+from cceinterp._spec.index import INTRINSICS
 
-_MARKER = re.compile(rb'^(# \d+ ".*"(?: \d)*)\r?$', re.MULTILINE)
+Splice = tuple[int, int, str]  # from, to, and the new text
 _OPAQUE = (
     r"//(?:\\\n|[^\n])*|/\*.*?\*/"
     r'|\b(?:u8|[uUL])?R"(?P<tag>[^\s()\\]{0,16})\(.*?\)(?P=tag)"|"(?:\\.|[^"\\\n])*"'
@@ -19,21 +21,19 @@ _TEXT = re.compile(_OPAQUE, re.DOTALL)
 _PLACEMENT = re.compile(r"\[\s*(?:host|aicore)(?:\s*,\s*(?:host|aicore))?\s*\]")
 # String literals are in GM on the device, and on the host cannot be.
 _GM_STRING = re.compile(r"\bconst\s+(__gm__)\s+char\b|\b(__gm__)\s+(?:const\s+char|char\s+const)\b")
-_CAST = re.compile(r"\breinterpret_cast\s*<")
+_CAST = re.compile(r"\b(reinterpret_cast|const_cast(?=\s*<\s*__gm__\s+char\b))\s*<")
 _LAUNCH = re.compile(r"(?<!operator)<<<(?!<)([^;{}]*?)>>>")
 _ASM = re.compile(r"\b(?:asm|__asm|__asm__)\b[^;]*;")
 _NAME_BEFORE = re.compile(r"(?:::)?(?:\w+(?:\s*##\s*|::))*\w+[\s\\]*$")
-_SUSPECT = re.compile(r"aicore|host|__gm__|reinterpret_cast|<<<|asm")
-
-
-def translate(source: bytes) -> str:
-    """`source` is a whole translation unit with its headers pasted in, as -frewrite-includes gives it."""
-    first, *rest = _MARKER.split(source)
-    pieces = [decode(first)]
-    for marker, body in zip(rest[::2], rest[1::2], strict=True):
-        system = b"3" in marker.rpartition(b'"')[2] and b"aicore" not in body
-        pieces += [marker.decode(errors="surrogateescape"), decode(body) if system else rewrite(decode(body))]
-    return "".join(pieces)
+_ON_CHIP = re.compile(
+    r"(?:^|[;{}])[ \t]*(?:(?:alignas|__align__)\(\w+\)\s*)?(__(ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__)"
+    r"\s+[\w:]+(?:<[^;=()]*>)?(?:\s+\w+)+\s*[\[{;]",
+    re.MULTILINE,
+)
+_DECLARATION = re.compile(
+    r"^[ \t]*(?:\w+[ \t]+)*(?:void|u?int\d+_t|int|long|unsigned)[ \t]+(\w+)\([^();{}]*\);", re.MULTILINE
+)
+_WORKSPACE = re.compile(r"\b__kfc_workspace__\b[^,(){};]*?(\w+)\s*(?:,[^{};]*)?\)[\s\\]*\{")
 
 
 def _blank(text: str) -> str:
@@ -41,28 +41,74 @@ def _blank(text: str) -> str:
 
 
 def rewrite(text: str) -> str:
-    if not _SUSPECT.search(text):
-        return text
-    code = _TEXT.sub(lambda match: _blank(match[0]), text)  # without comments and literals
-    edits = [(*match.span(), _blank(match[0])) for match in _PLACEMENT.finditer(code) if _is_attribute(code, match)]
-    edits += [(*match.span(match.lastindex or 0), " " * 6) for match in _GM_STRING.finditer(code)]
-    for match in _CAST.finditer(code):  # a C cast may change the address space, as CCE's reinterpret_cast may
-        close = _matching(code, match.end() - 1, 1)
-        if close is not None and code[close + 1 : close + 200].lstrip(" \t\n\\").startswith("("):
-            start = match.start()
-            edits += [(start, start + 16, "__cce_cast".ljust(16)), (match.end() - 1, match.end(), "(")]
-            edits += [(close, close + 1, ")")]
-    for match in _ASM.finditer(code):  # "l" is the device's register class
-        for constraint in re.finditer(r'"[=+]?(l)"\s*\(', text[match.start() : match.end()]):
-            edits += [(match.start() + constraint.start(1), match.start() + constraint.end(1), "r")]
-    for match in _LAUNCH.finditer(code):
-        edits += _launch(code, match)
+    rules = [rule for rule, sign in _RULES if sign.search(text)]
+    code = _TEXT.sub(lambda match: _blank(match[0]), text) if rules else text  # without comments and literals
+    edits = [edit for rule in rules for edit in rule(code, text)]
     pieces, done = [], 0
     for start, end, replacement in sorted(edits):
         if start >= done:
             pieces += [text[done:start], replacement]
             done = end
     return "".join(pieces) + text[done:]
+
+
+def _placements(code: str, text: str) -> Iterator[Splice]:
+    return ((*match.span(), _blank(match[0])) for match in _PLACEMENT.finditer(code) if _is_attribute(code, match))
+
+
+def _strings(code: str, text: str) -> Iterator[Splice]:
+    return ((*match.span(match.lastindex or 0), " " * 6) for match in _GM_STRING.finditer(code))
+
+
+def _casts(code: str, text: str) -> Iterator[Splice]:
+    """A C cast may change the address space, as CCE's reinterpret_cast may, and its const_cast of a literal."""
+    for match in _CAST.finditer(code):
+        close = _matching(code, match.end() - 1, 1)
+        if close is not None and code[close + 1 : close + 200].lstrip(" \t\n\\").startswith("("):
+            yield *match.span(1), "__cce_cast".ljust(len(match[1]))
+            yield from ((match.end() - 1, match.end(), "("), (close, close + 1, ")"))
+
+
+def _assembly(code: str, text: str) -> Iterator[Splice]:
+    """The constraint "l" is the device's register class."""
+    for match in _ASM.finditer(code):
+        for constraint in re.finditer(r'"[=+]?(l)"\s*\(', text[match.start() : match.end()]):
+            yield match.start() + constraint.start(1), match.start() + constraint.end(1), "r"
+
+
+def _on_chip_variables(code: str, text: str) -> Iterator[Splice]:
+    return ((*match.span(1), f"_S_{match[2]}_") for match in _ON_CHIP.finditer(code))
+
+
+def _declared_again(code: str, text: str) -> Iterator[Splice]:
+    """A second declaration of a built-in would hide ours, which is a template."""
+    for match in _DECLARATION.finditer(code):
+        if match[1] in INTRINSICS:
+            before = code[: match.start()]
+            if before.count("{") - before.count("}") <= len(re.findall(r"\bextern\s*\{[^{}]*\Z", before)):
+                yield *match.span(), _blank(match[0])
+
+
+def _workspaces(code: str, text: str) -> Iterator[Splice]:
+    for match in _WORKSPACE.finditer(code):
+        yield match.end(), match.end(), f" __CCE_TAKE_WORKSPACE({match[1]});"
+
+
+def _launches(code: str, text: str) -> Iterator[Splice]:
+    return (edit for match in _LAUNCH.finditer(code) for edit in _launch(code, match))
+
+
+# Each rule, and what a text must have for it to be worth applying.
+_RULES = [
+    (_placements, _PLACEMENT),
+    (_strings, re.compile(r"__gm__\s+(?:const\s+)?char")),
+    (_casts, re.compile(r"reinterpret_cast|const_cast")),
+    (_assembly, re.compile(r'l"\s*\(')),
+    (_on_chip_variables, re.compile(r"__(?:ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__\s[^*&;\[{]*[;\[{]")),
+    (_declared_again, re.compile(r"(?:void|_t|int|long|unsigned)[ \t]+[a-z]\w*\([^();{}]*\);")),
+    (_workspaces, re.compile("__kfc_workspace__")),
+    (_launches, re.compile("<<<")),
+]
 
 
 def _is_attribute(code: str, match: re.Match[str]) -> bool:
@@ -88,7 +134,7 @@ def _matching(code: str, position: int, step: int) -> int | None:
     return None
 
 
-def _launch(code: str, match: re.Match[str]) -> list[tuple[int, int, str]]:
+def _launch(code: str, match: re.Match[str]) -> list[Splice]:
     """Host code never runs here, but it has to compile, and it instantiates the kernel templates that it launches."""
     end = len(code[: match.start()].rstrip(" \t\n\\"))
     if code[end - 1 : end] == ">":

@@ -13,7 +13,7 @@ from cceinterp._spec.model import Intrinsic, Target
 INCLUDE = Path(__file__).parent.parent / "include"
 _QUALIFIERS = {"bt": "biasbuf"}
 _LIST_LENGTHS = {"pointers": 4, "integers": 8}
-_RESULTS = {"": "void", "i64": "int64_t", "u64": "uint64_t"}
+_RESULTS = {"": "void", "half": "half", "i32": "int32_t", "i64": "int64_t", "u64": "uint64_t"}
 # By target: __CCE_AICORE__, __NPU_ARCH__, and the name in __DAV_NAME__.
 _ARCHITECTURES = {"dav-c220": (220, 2201, "C220"), "dav-m200": (200, 2002, "M200"), "dav-3510": (310, 3510, "C310")}
 # Later toolkits have these, and libraries name them whatever the target. Unless isa/ has them, no intrinsic takes them.
@@ -77,4 +77,4 @@ def header(target: Target) -> str:
     for number, name in enumerate(wire.ENUM_NAMES):
         lines += _enum(number, name)
     lines += [_intrinsic(n, name, target.intrinsics.get(name)) for n, name in enumerate(wire.INTRINSIC_NAMES)]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, INCLUDE.joinpath("cce_ascendc.h").read_text(encoding="utf-8")])

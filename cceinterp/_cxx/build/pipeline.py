@@ -1,90 +1,63 @@
-"""From a source file to a program for one kind of core."""
+"""From a source file to programs, one for each kind of core."""
 
 from __future__ import annotations
 
-import re
-import subprocess
-from functools import cache
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from cceinterp._cxx import instrument, run, wire
 from cceinterp._cxx.build import cache as builds
-from cceinterp._cxx.build import dialect
-from cceinterp._cxx.build.compiler import Compiler
-from cceinterp._cxx.build.header import INCLUDE, core_macros, header
-from cceinterp._cxx.build.program import FILES, load_program, make_program
-from cceinterp._cxx.errors import compile_error
+from cceinterp._cxx.build import program
+from cceinterp._cxx.build.frontend import Frontend
+from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.program import Program
-from cceinterp._spec.loader import load_target
-
-_HERE = Path(__file__).parent.parent
-_LANGUAGE = (
-    *("-x", "c++", "-std=c++17", "-O0", "-w", "-fsigned-char", "-fwrapv", "-ffp-contract=off", "-U_FORTIFY_SOURCE"),
-    *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=3", "-ftemplate-backtrace-limit=0"),
-    *("-Wno-missing-template-arg-list-after-template-kw", "-fbracket-depth=1024"),
-)
-_TO_IR = (
-    *("-S", "-emit-llvm", "-g", "-fstandalone-debug", "-fno-discard-value-names", "-Xclang", "-disable-llvm-passes"),
-    *("-fignore-exceptions", "-fno-threadsafe-statics", "-fno-stack-protector", "-ftrivial-auto-var-init=pattern"),
-)
+from cceinterp._diagnostics.finding import KernelError
 
 
-class Source(NamedTuple):
-    """All that a build depends on, besides the contents of files and the kind of core."""
+class Variant(NamedTuple):
+    """One build of a source."""
 
-    compiler: Compiler
-    path: Path
-    target: str
-    options: tuple[str, ...]  # -I and -D
-    appended: str = ""  # code that instantiates a kernel template
+    core: str  # "cube", "vector" or "coupled"
+    paired: bool = False  # for blocks of one cube core and one vector core
 
 
-@cache
-def _recipe() -> str:
-    """Changes whenever this package would build something else."""
-    return builds.digest(*(path.read_bytes() for path in sorted([*_HERE.rglob("*.py"), _HERE / "run" / "child.c"])))
+class Builds:
+    """The programs of one source, each made when it is first asked for."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.files = source, Files(source)
+        self._made: dict[Variant, Program | KernelError] = {}
+
+    def prepare(self, variants: Iterable[Variant]) -> None:
+        """Makes them side by side. An error waits until its program is asked for."""
+        missing = {variant: self._frontend(variant) for variant in variants if variant not in self._made}
+        if len(missing) > 1:
+            with ThreadPoolExecutor() as pool:
+                self._made |= zip(missing, pool.map(self._build, missing, missing.values()), strict=True)
+        else:
+            self._made |= {variant: self._build(variant, frontend) for variant, frontend in missing.items()}
+
+    def __getitem__(self, variant: Variant) -> Program:
+        self.prepare([variant])
+        if isinstance(made := self._made[variant], KernelError):
+            raise made
+        return made
+
+    def _frontend(self, variant: Variant) -> Frontend:
+        macros = ["-D__MIX_CORE_AIC_RATION__=1"] * variant.paired + ["-D__NPU_DEVICE__=1"] * self.files.has_host_side
+        return Frontend(self.source, self.files, variant.core, tuple(macros))
+
+    def _build(self, variant: Variant, frontend: Frontend) -> Program | KernelError:
+        key = builds.digest(builds.recipe(program, instrument, run, wire), frontend.key)
+        try:
+            folder = builds.entry(key, program.FILES, lambda into: _make(self.source, variant, frontend, into))
+        except KernelError as error:
+            return error
+        return program.load_program(folder)
 
 
-def _checked(result: subprocess.CompletedProcess[bytes], core: str) -> None:
-    if result.returncode:
-        raise compile_error(result.stderr.decode(errors="replace"), core)
-
-
-def _macros(values: dict[str, int]) -> list[str]:
-    return [f"-D{name}={value}" for name, value in values.items()]
-
-
-def _flags(source: Source, core: str) -> list[str]:
-    return [*_LANGUAGE, *_macros(core_macros(source.target, core)), *source.options, "-idirafter", str(INCLUDE)]
-
-
-def gather(source: Source, core: str) -> bytes:
-    """The source with its headers and ours pasted in. Macros stay unexpanded, so columns stay true."""
-    text = header(load_target(source.target))
-    folder = builds.entry(builds.digest(text), ("cce.h",), lambda into: into.joinpath("cce.h").write_text(text))
-    with builds.scratch() as directory:
-        options = ("-E", "-frewrite-includes", "-include", folder / "cce.h", source.path)
-        result = source.compiler.run(*_flags(source, core), *options, cxx=True, directory=directory)
-    # A GBK character can end in the byte of a backslash, and so hide a line from this step, though not from the next.
-    if b"fatal error: " in result.stderr or not re.search(rb"[\x81-\xfe]\\\r?\n", result.stdout):
-        _checked(result, core)
-    return result.stdout + source.appended.encode()
-
-
-def to_ir(source: Source, core: str, gathered: bytes, directory: Path) -> str:
-    directory.joinpath("unit.cpp").write_bytes(dialect.translate(gathered).encode(errors="surrogateescape"))
-    options = (*_TO_IR, "-fdebug-compilation-dir=/", "unit.cpp", "-o", "unit.ll")
-    _checked(source.compiler.run(*_flags(source, core), *options, cxx=True, directory=directory), core)
-    return directory.joinpath("unit.ll").read_text(encoding="utf-8", errors="replace")
-
-
-def _make(source: Source, core: str, gathered: bytes, into: Path) -> None:
-    with builds.scratch() as directory:
-        make_program(source.compiler, to_ir(source, core, gathered, directory), core, into)
-
-
-def build(source: Source, core: str) -> Program:
-    gathered = gather(source, core)
-    key = builds.digest(_recipe(), source.compiler.banner, *_flags(source, core), gathered)
-    folder = builds.entry(key, FILES, lambda into: _make(source, core, gathered, into))
-    return load_program(folder)
+def _make(source: Source, variant: Variant, frontend: Frontend, into: Path) -> None:
+    library = source.toolkit.folders if source.toolkit else ()
+    program.make_program(source.compiler, frontend.to_ir(), variant.core, into, library)

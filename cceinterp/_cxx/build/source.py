@@ -1,0 +1,89 @@
+"""What a user asks to be built, and the files that it may read."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from cceinterp._cxx.build.compiler import Compiler
+from cceinterp._cxx.build.toolkit import Toolkit
+from cceinterp._cxx.errors import tidy
+
+_INCLUDE = re.compile(rb'(?:#[ \t]*(?:include|import)|__has_include)(?:_next)?[ \t(]*([<"])([^>"\r\n]+)[>"]')
+_COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+[A-Za-z_]", re.MULTILINE)
+_DIRECTIVE = re.compile(rb"#[ \t]*(?:define|undef)[ \t]+(\w+)")
+_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
+
+
+class Source(NamedTuple):
+    """All that a build depends on, besides the contents of files and the kind of core."""
+
+    compiler: Compiler
+    path: Path
+    target: str
+    options: tuple[str, ...]  # -I and -D
+    toolkit: Toolkit | None = None
+    appended: str = ""  # code that instantiates a kernel template
+
+
+class Files:
+    """The source and every header of the user's that it could include, whatever its #ifs decide."""
+
+    def __init__(self, source: Source) -> None:
+        self.contents: dict[str, bytes] = {}
+        self.from_toolkit: dict[str, str] = {}  # the toolkit's headers that these include: how each is spelt, its path
+        self._toolkit, self._is_asc = source.toolkit, source.path.suffix == ".asc"
+        listed = (os.environ.get(name, "").split(os.pathsep) for name in ("CPATH", "CPLUS_INCLUDE_PATH"))
+        self._folders = [option[2:] for option in source.options if option.startswith("-I")]
+        self._folders += [*(folder for folders in listed for folder in folders if folder), "/usr/local/include"]
+        self.add([str(source.path)])
+
+    def add(self, paths: Iterable[str]) -> None:
+        pending = list(paths)
+        while pending:
+            if (path := tidy(pending.pop())) in self.contents:
+                continue
+            try:
+                self.contents[path] = text = Path(path).read_bytes()
+            except OSError:  # the compiler says so, if it needs the file
+                continue
+            for bracket, name in _INCLUDE.findall(text):
+                pending += self._resolve(os.fsdecode(name), [os.path.dirname(path)] if bracket == b'"' else [])
+
+    def _resolve(self, name: str, beside: list[str]) -> list[str]:
+        candidates = (os.path.join(folder, name) for folder in (*beside, *self._folders))
+        found = [path for path in candidates if os.path.isfile(path)]
+        if self._toolkit is None:
+            return found
+        own = [path for path in found if not self._toolkit.holds(path)]
+        if not own and (header := next(iter(found), None) or self._toolkit.find(name)):
+            self.from_toolkit[name] = header
+        return own
+
+    @property
+    def is_ascendc(self) -> bool:
+        return self._is_asc or bool(self.from_toolkit)
+
+    @property
+    def has_host_side(self) -> bool:
+        """Whether the vendor would build it in two passes, as it does not an operator's kernel."""
+        return self._is_asc or (self.is_ascendc and b"<<<" in self.code)
+
+    @property
+    def has_computed_includes(self) -> bool:
+        """Only the preprocessor can tell which files those name."""
+        return any(map(_COMPUTED_INCLUDE.search, self.contents.values()))
+
+    @property
+    def macros(self) -> set[str]:
+        """The names that any of the files define or undefine."""
+        return {name.decode() for text in self.contents.values() for name in _DIRECTIVE.findall(text)}
+
+    @cached_property
+    def code(self) -> bytes:
+        """All of it without comments, for guesses."""
+        return b"\n".join(_COMMENT.sub(b"", text) for text in self.contents.values())

@@ -1,0 +1,86 @@
+// What the vendor's compiler builds in for Ascend C, and what stands in for its runtime. It follows the intrinsics.
+
+// kinds.py reads these marks.
+#define __cube__ __attribute__((annotate("cce.cores:1:0")))
+#define __vector__ __attribute__((annotate("cce.cores:0:1")))
+#define __mix__(cubes, vectors) __attribute__((annotate("cce.cores:" #cubes ":" #vectors)))
+#define __PLUGIN__KERNEL_TASK_TYPE_DEFAULT_DEFINED__
+#define KERNEL_TASK_TYPE_DEFAULT(type) __CCE_TASK_TYPE(type)
+#define __CCE_TASK_TYPE(type) __attribute__((annotate("cce.task:" #type))) char __cce_task_type
+
+#define __schedmode__(mode)
+#define __host__
+#define __kfc_workspace__
+#define __ssbuf__
+#define __simd_vf__
+#define __simd_callee__
+#define __simt_callee__
+#ifndef TILING_KEY_VAR
+#define TILING_KEY_VAR 0
+#endif
+
+// dialect.py spells the qualifier of a local on-chip variable so. Only a static one can be in an address space.
+#define _S_ubuf_ static __ubuf__
+#define _S_cbuf_ static __cbuf__
+#define _S_ca_ static __ca__
+#define _S_cb_ static __cb__
+#define _S_cc_ static __cc__
+#define _S_fbuf_ static __fbuf__
+#define _S_biasbuf_ static __biasbuf__
+
+// The library names the 950's registers on every target.
+struct vector_bool {};
+struct vector_align {};
+struct vector_address {};
+
+// Marks for the vendor's profiler and sanitizer, which compute nothing.
+template <class... A> __CCE_HIDDEN void __sync_all_stub(A...) {}
+template <class... A> __CCE_HIDDEN void __ib_set_stub(A...) {}
+template <class... A> __CCE_HIDDEN void __ib_wait_stub(A...) {}
+namespace bisheng::cce {
+__CCE_HIDDEN void metrics_prof_start() {}
+__CCE_HIDDEN void metrics_prof_stop() {}
+template <pipe_t Pipe, class... A> __CCE_HIDDEN void mark_stamp(A...) {}
+}  // namespace bisheng::cce
+
+// Device code sees the library's debugging functions without naming their namespace.
+inline namespace __asc_aicore {}
+
+// The library defines this, and keeps the system's workspace there in sources that have no host code.
+extern __gm__ uint8_t *g_sysWorkspaceReserved;
+__CCE_HIDDEN __gm__ uint8_t *__get_kfc_workspace_addr() { return g_sysWorkspaceReserved; }
+__CCE_HIDDEN void __set_kfc_workspace_addr(__gm__ uint8_t *workspace) { g_sysWorkspaceReserved = workspace; }
+
+namespace __cce {
+
+// The device's printf takes every integer as 64 bits and every float as a float, whatever length the format gives.
+template <class T> __CCE_HIDDEN auto widened(T value) {
+    if constexpr (__is_floating_point(T)) return (double)value;
+    else if constexpr (is_local_pointer<T>) return value;
+    else return (long long)value;
+}
+
+__CCE_HIDDEN char *widen_format(char *to, const char *format) {
+    for (bool inside = false; *format; format++) {
+        if (inside && __builtin_strchr("hlzjt", *format)) continue;
+        if (inside && __builtin_strchr("diouxX", *format)) *to++ = 'l', *to++ = 'l';
+        inside = inside ? __builtin_strchr("-+ #.*0123456789", *format) != nullptr : *format == '%';
+        *to++ = *format;
+    }
+    *to = 0;
+    return to;
+}
+
+template <class Kind, class... A> __CCE_HIDDEN void print(Kind, const char *format, const char *head, A... values) {
+    char *both = (char *)__builtin_alloca(2 * (__builtin_strlen(head) + __builtin_strlen(format)) + 1);
+    widen_format(widen_format(both, head), format);
+    ::printf(both, widened(values)...);
+}
+
+template <class P> __CCE_HIDDEN void dump(P *data, uint32_t label, uint32_t count, const uint32_t *shape, uint32_t rank) {
+}
+
+}  // namespace __cce
+
+// dialect.py opens a kernel with this, for its parameter that is marked __kfc_workspace__.
+#define __CCE_TAKE_WORKSPACE(parameter)

@@ -1,0 +1,1 @@
+"""What the vendor's compiler and runtime do for Ascend C."""
