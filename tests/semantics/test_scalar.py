@@ -1,3 +1,4 @@
+import decimal
 import random
 
 import numpy as np
@@ -126,3 +127,25 @@ def test_plain_registers_hold_what_was_written():
         return get_lpcnt(), get_condition_flag()
 
     assert run(body).value == (3, 1)
+
+
+@pytest.mark.parametrize(
+    ("mode", "rounding"),
+    [
+        ("r", decimal.ROUND_HALF_EVEN),
+        ("a", decimal.ROUND_HALF_UP),
+        ("f", decimal.ROUND_FLOOR),
+        ("c", decimal.ROUND_CEILING),
+    ],
+)
+def test_a_float_becomes_an_int32(mode, rounding):
+    values = [n / 4 for n in range(-11, 12)] + [0.5 - 2**-25, 2**23 - 0.5, 2.0**31, -(2.0**40)]
+    got = []
+    run(lambda: got.extend(map(getattr(cce, f"conv_f322s32{mode}"), values)))
+    assert got == [min(max(int(decimal.Decimal(v).to_integral(rounding)), -(2**31)), 2**31 - 1) for v in values]
+
+
+def test_a_float_becomes_a_half_with_an_odd_last_bit_unless_exact():
+    step, got = 2**-10, []
+    run(lambda: got.extend(map(conv_f322f16o, [3.14159, 1 + step / 8, 1 + 1.9 * step, 1 + 2 * step, -1 - 2.1 * step])))
+    assert got == [3.142578125, 1 + step, 1 + step, 1 + 2 * step, -1 - 3 * step]  # the first is the vendor's example

@@ -45,8 +45,15 @@ class Frontend:
         """Changes with all that the IR depends on."""
         source, toolkit = self._source, self._toolkit.key if self._toolkit else ""
         own = (path.read_bytes() for path in sorted(INCLUDE.rglob("*.h")))
-        contents = (part for item in sorted(self._files.contents.items()) for part in item)
-        setting = (source.compiler.banner, _system_stamp(), toolkit, self._header, *own, *self._predefined)
+        contents = (builds.digest(*item) for item in sorted(self._files.contents.items()))
+        setting = (
+            source.compiler.banner,
+            _system_stamp(),
+            toolkit,
+            self._header,
+            builds.digest(*own),
+            *self._predefined,
+        )
         recipe = builds.recipe(__name__, dialect, overlay)
         return builds.digest(recipe, *setting, *source.options, str(source.path), source.appended, *contents)
 
@@ -105,7 +112,7 @@ class Frontend:
         )
         lines = [self._header, *self._directives_before(name, directory)]
         text = "\n".join([*lines, *(f"#include <{header}>" for header in (*_STANDARD, name)), ""])
-        options = (*defines, "-fpch-instantiate-templates", "-xc++-header", _kept(text))
+        options = (*defines, "-fpch-instantiate-templates", "-xc++-header", str(_kept(text)))
         setting = (self._source.compiler.banner, _system_stamp(), self._toolkit.key, *_LANGUAGE, *self._predefined)
 
         def make(into: Path) -> None:
@@ -114,7 +121,7 @@ class Frontend:
                 raise _NotAlone
 
         try:
-            return builds.entry(builds.digest(*setting, *map(str, options)), ("header.pch",), make) / "header.pch"
+            return builds.entry(builds.digest(*setting, *options), ("header.pch",), make) / "header.pch"
         except _NotAlone:
             return None
 
