@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import cceinterp as ci
+from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.lines import stretch_at
 from cceinterp._history.journal import MomentKind
 from cceinterp.cce import *
 from tests.debugger.replay import drive
@@ -74,3 +76,37 @@ def test_a_line_breakpoint_fires_in_both_directions(marker, expected):
 
 def test_next_takes_each_round_of_a_loop_and_passes_over_helpers():
     assert stops([], "next")[:10] == [2, 3, 4, 5, 6, 7, 8, 9, 11, 13]
+
+
+CXX = """\
+namespace n { template <typename T> class K {
+    void Run() const
+    {
+        int a[2] = {1, 2};  /* } */
+        for (int i = 0; i < 2; i++) {
+            f({1, 2}, "}");
+            while (g())
+                h();
+        }
+#define OPEN {
+        f();
+    }
+    int member;
+}; }
+int main() {
+    f();
+}
+"""
+
+
+def test_a_cxx_line_stands_for_the_rest_of_its_block(tmp_path):
+    (path := tmp_path / "k.cpp").write_text(CXX)
+    found = {line: stretch_at(str(path), line) for line in (2, 4, 6, 11)}
+    assert {line: (stretch.end, stretch.loops) for line, stretch in found.items()} == {
+        2: (12, (range(5, 10), range(7, 9))),
+        4: (12, (range(5, 10), range(7, 9))),
+        6: (9, (range(7, 9),)),
+        11: (12, ()),
+    }
+    with pytest.raises(CommandError, match="host code"):
+        stretch_at(str(path), 16)

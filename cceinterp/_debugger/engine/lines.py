@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from cceinterp._debugger.engine.braces import block_from, brace_blocks
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.sources import display_path, source_line
@@ -63,12 +64,22 @@ def _header_end(statement: ast.stmt) -> int:
     return max(min(inner) - 1, statement.lineno) if inner else statement.end_lineno or statement.lineno
 
 
+def _compiled_stretch(file: str, line: int) -> Stretch:
+    if (block := block_from(brace_blocks("".join(linecache.getlines(file))), line)) is None:
+        return Stretch(file, line, line)
+    if block.function == "main":
+        raise CommandError(f"{display_path(file)}:{line} is host code; the debugger stops only in kernels")
+    return Stretch(file, line, block.end, loops=tuple(loop for loop in block.loops() if loop.start >= line))
+
+
 def stretch_at(file: str, line: int) -> Stretch:
     name, count = display_path(file), line_count(file)
     if line < 1 or 0 < count < line:
         raise CommandError(f"{name} has {plural(count, 'line')}")
-    if not count or not is_python(file):
+    if not count:
         return Stretch(file, line, line)
+    if not is_python(file):
+        return _compiled_stretch(file, line)
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse("".join(linecache.getlines(file)))
