@@ -24,11 +24,11 @@ class BraceBlock:
 
 def _tokens(source: str) -> list[tuple[int, str]]:
     """With their lines, and without comments, strings and directives."""
-    from pygments.lexers.c_cpp import CppLexer
+    from pygments.lexers import get_lexer_by_name
     from pygments.token import Comment, String
 
     found, line = [], 1
-    for _, kind, text in CppLexer().get_tokens_unprocessed(source):
+    for kind, text in get_lexer_by_name("cpp", stripnl=False).get_tokens(source):
         if text.strip() and kind not in Comment and kind not in String:
             found.append((line, text))
         line += text.count("\n")
