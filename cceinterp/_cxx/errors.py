@@ -13,7 +13,7 @@ from cceinterp._machine.current import host_error
 
 _MESSAGE = re.compile(r"^(.+?):(\d+):(\d+): (fatal error|error|note): (.*)$", re.MULTILINE)
 _UNPLACED = re.compile(r"(?:In file included.*\n)*(?:fatal |<(?:command line|request)>:\d+:\d+: )error: (.*)")
-_LINES_SHOWN = 12
+_LINES_SHOWN, _ERRORS_SHOWN = 12, 3
 _TOOLKIT_HEADER = re.compile(
     r"'(?:kernel_(?:operator|tensor|tpipe|basic_intf|tiling/)|(?:lib|tiling|(?:c|adv|basic|tensor|simt)_api)/)"
 )
@@ -84,7 +84,8 @@ def compile_error(output: str, core: str, has_toolkit: bool = True) -> KernelErr
         error = refusal("the build failed", "define it in the source or a header" if "undefined" in output else hint)
         error.diagnostics[0].notes += [line[:300] for line in output.strip().splitlines()[:_LINES_SHOWN]]
         return error
-    (file, line, column, _, text), *rest = messages
+    errors = [n for n, message in enumerate(messages) if message[3] != "note"]
+    (file, line, column, _, text), *rest = messages[: errors[_ERRORS_SHOWN] if errors[_ERRORS_SHOWN:] else None]
     hint = f"this is the build for the {core} core; docs/cxx.md lists what differs from the vendor's compiler"
     if text.endswith("file not found"):
         hint = "name its directory with -I, or in ci.compile(..., include=[...])"

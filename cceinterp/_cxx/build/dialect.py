@@ -1,13 +1,12 @@
 """Turns the few pieces of CCE syntax that no macro can reach into C++.
 
-Lines never move. Columns do not either, except on a line that launches a kernel or opens the body of one
-that has a workspace.
+Lines never move. Columns do not either, except on a line that launches a kernel.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cceinterp._spec.index import INTRINSICS
 
@@ -21,7 +20,8 @@ _TEXT = re.compile(_OPAQUE, re.DOTALL)
 _PLACEMENT = re.compile(r"\[\s*(?:host|aicore)(?:\s*,\s*(?:host|aicore))?\s*\]")
 # String literals are in GM on the device, and on the host cannot be.
 _GM_STRING = re.compile(r"\bconst\s+(__gm__)\s+char\b|\b(__gm__)\s+(?:const\s+char|char\s+const)\b")
-_CAST = re.compile(r"\b(reinterpret_cast|const_cast(?=\s*<\s*__gm__\s+char\b))\s*<")
+_CAST = re.compile(r"\b(?:reinterpret_cast|const_cast\s*<\s*__gm__\s+char)\b")
+_NAMED_CAST = re.compile(r"(\w+_cast)\s*<")
 _LAUNCH = re.compile(r"(?<!operator)<<<(?!<)([^;{}]*?)>>>")
 _ASM = re.compile(r"\b(?:asm|__asm|__asm__)\b[^;]*;")
 _NAME_BEFORE = re.compile(r"(?:::)?(?:\w+(?:\s*##\s*|::))*\w+[\s\\]*$")
@@ -33,19 +33,26 @@ _ON_CHIP = re.compile(
 _DECLARATION = re.compile(
     r"^[ \t]*(?:\w+[ \t]+)*(?:void|u?int\d+_t|int|long|unsigned)[ \t]+(\w+)\([^();{}]*\);", re.MULTILINE
 )
-_WORKSPACE = re.compile(r"\b__kfc_workspace__\b[^,(){};]*?(\w+)\s*(?:,[^{};]*)?\)[\s\\]*\{")
 
 
 def _blank(text: str) -> str:
     return re.sub(r"[^\n\\]", " ", text)
 
 
+def code_of(text: str) -> str:
+    """With blanks for its comments and literals."""
+    return _TEXT.sub(lambda match: _blank(match[0]), text)
+
+
 def rewrite(text: str) -> str:
     rules = [rule for rule, sign in _RULES if sign.search(text)]
-    code = _TEXT.sub(lambda match: _blank(match[0]), text) if rules else text  # without comments and literals
-    edits = [edit for rule in rules for edit in rule(code, text)]
+    code = code_of(text) if rules else text
+    return spliced(text, (splice for rule in rules for splice in rule(code, text)))
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
     pieces, done = [], 0
-    for start, end, replacement in sorted(edits):
+    for start, end, replacement in sorted(splices):
         if start >= done:
             pieces += [text[done:start], replacement]
             done = end
@@ -62,8 +69,13 @@ def _strings(code: str, text: str) -> Iterator[Splice]:
 
 def _casts(code: str, text: str) -> Iterator[Splice]:
     """A C cast may change the address space, as CCE's reinterpret_cast may, and its const_cast of a literal."""
-    for match in _CAST.finditer(code):
-        close = _matching(code, match.end() - 1, 1)
+    return (splice for match in _CAST.finditer(code) for splice in as_c_cast(code, match.start()))
+
+
+def as_c_cast(code: str, start: int) -> Iterator[Splice]:
+    """For the C++ cast that starts there."""
+    if match := _NAMED_CAST.match(code, start):
+        close = matching(code, match.end() - 1, 1)
         if close is not None and code[close + 1 : close + 200].lstrip(" \t\n\\").startswith("("):
             yield *match.span(1), "__cce_cast".ljust(len(match[1]))
             yield from ((match.end() - 1, match.end(), "("), (close, close + 1, ")"))
@@ -89,11 +101,6 @@ def _declared_again(code: str, text: str) -> Iterator[Splice]:
                 yield *match.span(), _blank(match[0])
 
 
-def _workspaces(code: str, text: str) -> Iterator[Splice]:
-    for match in _WORKSPACE.finditer(code):
-        yield match.end(), match.end(), f" __CCE_TAKE_WORKSPACE({match[1]});"
-
-
 def _launches(code: str, text: str) -> Iterator[Splice]:
     return (edit for match in _LAUNCH.finditer(code) for edit in _launch(code, match))
 
@@ -106,7 +113,6 @@ _RULES = [
     (_assembly, re.compile(r'l"\s*\(')),
     (_on_chip_variables, re.compile(r"__(?:ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__\s[^*&;\[{]*[;\[{]")),
     (_declared_again, re.compile(r"(?:void|_t|int|long|unsigned)[ \t]+[a-z]\w*\([^();{}]*\);")),
-    (_workspaces, re.compile("__kfc_workspace__")),
     (_launches, re.compile("<<<")),
 ]
 
@@ -120,7 +126,7 @@ def _is_attribute(code: str, match: re.Match[str]) -> bool:
     )
 
 
-def _matching(code: str, position: int, step: int) -> int | None:
+def matching(code: str, position: int, step: int) -> int | None:
     """The angle bracket that pairs with the one at `position`, searching forwards (1) or backwards (-1)."""
     angles = parentheses = 0
     while 0 <= position < len(code) and code[position] != ";":
@@ -138,7 +144,7 @@ def _launch(code: str, match: re.Match[str]) -> list[Splice]:
     """Host code never runs here, but it has to compile, and it instantiates the kernel templates that it launches."""
     end = len(code[: match.start()].rstrip(" \t\n\\"))
     if code[end - 1 : end] == ">":
-        end = _matching(code, end - 1, -1) or 0
+        end = matching(code, end - 1, -1) or 0
     name = _NAME_BEFORE.search(code, max(end - 300, 0), end)
     if name is None:
         return []

@@ -8,15 +8,16 @@ import subprocess
 from pathlib import Path
 
 from cceinterp._cxx.build import cache as builds
-from cceinterp._cxx.build import dialect, overlay
+from cceinterp._cxx.build import dialect, host_pointers, overlay
 from cceinterp._cxx.build.header import INCLUDE, core_macros, header
 from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.errors import compile_error, decode, tidy
 from cceinterp._spec.loader import load_target
 
+Result = subprocess.CompletedProcess[bytes]
 _LANGUAGE = (
     *("-std=c++17", "-O0", "-w", "-fsigned-char", "-fwrapv", "-ffp-contract=off", "-U_FORTIFY_SOURCE"),
-    *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=3", "-ftemplate-backtrace-limit=0"),
+    *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ftemplate-backtrace-limit=0"),
     *("-Wno-missing-template-arg-list-after-template-kw", "-Wno-c++11-narrowing", "-fbracket-depth=1024"),
     *("-fignore-exceptions", "-fno-threadsafe-statics", "-fno-stack-protector", "-ftrivial-auto-var-init=pattern"),
 )
@@ -27,6 +28,11 @@ _TO_IR = (
 # The first of these that a source includes is precompiled, after the standard headers that host code tends to use.
 _PRECOMPILED = ("kernel_operator.h", "c_api/asc_simd.h")
 _STANDARD = ("algorithm", "fstream", "iostream", "iterator", "map", "memory", "mutex", "string", "vector")
+# That puts them before the user's own includes. Errors other than these may come of it.
+_WHATEVER_THE_ORDER = re.compile(
+    r"use of undeclared|unknown type|no (?:member|matching)|.* file not found|expected ';'"
+)
+_MENDINGS = 4
 _REACHED = "#pragma cce_reached"
 _DIRECTIVE = re.compile(r"^#(?:define|undef) (\w+).*$", re.MULTILINE)
 
@@ -54,53 +60,63 @@ class Frontend:
             builds.digest(*own),
             *self._predefined,
         )
-        recipe = builds.recipe(__name__, dialect, overlay)
+        recipe = builds.recipe(__name__, dialect, host_pointers, overlay)
         return builds.digest(recipe, *setting, *source.options, str(source.path), source.appended, *contents)
 
     def to_ir(self) -> str:
         with builds.scratch() as directory:
-            self._write_overlay(directory)
             precompiled = self._precompiled(directory)
-            result = self._compile(directory, "-include-pch", precompiled, *_TO_IR) if precompiled else None
-            if result is None or result.returncode:  # it may be the order of the headers that the source minds
-                result = self._compile(directory, "-include", _kept(self._header), *_TO_IR)
-            if result.returncode:
-                error = compile_error(result.stderr.decode(errors="replace"), self._core, bool(self._toolkit))
+            errors = self._errors(directory, "-include-pch", precompiled) if precompiled else None
+            if errors is None or (errors and not _WHATEVER_THE_ORDER.match(errors.partition("error: ")[2])):
+                errors = self._errors(directory, "-include", _kept(self._header))
+            if errors:
+                error = compile_error(host_pointers.without_ranges(errors), self._core, bool(self._toolkit))
                 error.diagnostics[0].notes += [self._toolkit.doubt] if self._toolkit and self._toolkit.doubt else []
                 raise error
             return directory.joinpath("unit.ll").read_text(encoding="utf-8", errors="replace")
 
-    def _write_overlay(self, directory: Path) -> None:
-        texts, main = {}, tidy(str(self._source.path))
-        for path, raw in self._files.contents.items():
-            text = dialect.rewrite(decode(raw)) + (self._source.appended if path == main else "")
-            if text.encode(errors="surrogateescape") != raw:
-                texts[path] = text
-        overlay.write_overlay(directory, texts)
+    def _errors(self, directory: Path, *prefix: str | Path) -> str:
+        """Tries to write the IR."""
+        texts = self._texts()
+        for _ in range(_MENDINGS):
+            result = self._compile(directory, texts, *prefix, *_TO_IR, *host_pointers.OPTIONS)
+            if not result.returncode:
+                return ""
+            errors = os.fsdecode(result.stderr) or f"the compiler ended with status {result.returncode}"
+            if not (mended := host_pointers.mended(texts, errors)):
+                break
+            texts |= mended
+        return errors
 
-    def _run(self, directory: Path, *options: str | Path) -> subprocess.CompletedProcess[bytes]:
+    def _texts(self) -> dict[str, str]:
+        texts = {path: dialect.rewrite(decode(raw)) for path, raw in self._files.contents.items()}
+        main = tidy(str(self._source.path))
+        return texts | {main: texts.get(main, "") + self._source.appended}
+
+    def _run(self, directory: Path, *options: str | Path) -> Result:
         searched = (*(self._toolkit.options if self._toolkit else ()), "-idirafter", str(INCLUDE))
         return self._source.compiler.run(
             *_LANGUAGE, *self._predefined, *options, *searched, cxx=True, directory=directory
         )
 
-    def _compile(self, directory: Path, *options: str | Path) -> subprocess.CompletedProcess[bytes]:
-        source = self._source
-        return self._run(
-            directory, *options, *source.options, *overlay.overlay_options(directory), "-xc++", source.path
+    def _compile(self, directory: Path, texts: dict[str, str], *options: str | Path) -> Result:
+        source, contents = self._source, self._files.contents
+        overlay.write_overlay(
+            directory, {path: text for path, text in texts.items() if text.encode() != contents.get(path)}
         )
+        own = (*source.options, *overlay.overlay_options(directory), "-xc++", str(source.path))
+        return self._run(directory, *options, *own)
+
+    def _preprocessed(self, directory: Path, *options: str | Path) -> str:
+        return os.fsdecode(self._compile(directory, self._texts(), "-E", *options).stdout)
 
     def _included(self) -> list[str]:
         """The user's files that the preprocessor really reads."""
         with builds.scratch() as directory:
-            output = self._compile_preprocessed(directory, "-include", _kept(self._header))
+            output = self._preprocessed(directory, "-include", _kept(self._header))
         entered = re.findall(r'^# 1 "(.*)" 1$', output, re.MULTILINE)  # a system header has more flags
         paths = (os.fsdecode(os.fsencode(name).decode("unicode_escape").encode("latin-1")) for name in entered)
         return [path for path in paths if not (self._toolkit and self._toolkit.holds(path))]
-
-    def _compile_preprocessed(self, directory: Path, *options: str | Path) -> str:
-        self._write_overlay(directory)
-        return os.fsdecode(self._compile(directory, "-E", *options).stdout)
 
     def _precompiled(self, directory: Path) -> Path | None:
         """Our header and the toolkit's, as they are after the user's macros that they mention. Sources share it."""
@@ -140,7 +156,7 @@ class Frontend:
             if not os.path.isabs(spelt) and ".." not in spelt:
                 (stub := directory / "stubs" / spelt).parent.mkdir(parents=True, exist_ok=True)
                 stub.write_text(f"{_REACHED}\n" if spelt == name else "")
-        output = self._compile_preprocessed(directory, "-dD", f"-I{directory / 'stubs'}")
+        output = self._preprocessed(directory, "-dD", f"-I{directory / 'stubs'}")
         directives, users = [], False
         for line in output.partition(_REACHED)[0].splitlines():
             if line.startswith("# "):

@@ -43,6 +43,13 @@ __CCE_HIDDEN void metrics_prof_stop() {}
 template <pipe_t Pipe, class... A> __CCE_HIDDEN void mark_stamp(A...) {}
 }  // namespace bisheng::cce
 
+// A struct from its bytes, at compile time.
+template <class T> __CCE_HIDDEN constexpr T convert_from_bytes(const uint8_t *bytes) {
+    uint8_t copy[sizeof(T)] = {};
+    for (size_t i = 0; i < sizeof(T); i++) copy[i] = bytes[i];
+    return __builtin_bit_cast(T, copy);
+}
+
 // Device code sees the library's debugging functions without naming their namespace.
 inline namespace __asc_aicore {}
 
@@ -81,6 +88,3 @@ template <class P> __CCE_HIDDEN void dump(P *data, uint32_t label, uint32_t coun
 }
 
 }  // namespace __cce
-
-// dialect.py opens a kernel with this, for its parameter that is marked __kfc_workspace__.
-#define __CCE_TAKE_WORKSPACE(parameter)

@@ -147,6 +147,18 @@ template <class T> __CCE_HIDDEN auto on_device(T value) {
     else if constexpr (__is_pointer(__remove_pointer(T))) return AnyPointer{(uint64_t)value};
     else return (__gm__ __remove_pointer(T) *)value;
 }
+// host_pointers.py wraps an operand in in_either_space.
+template <class T> struct InEitherSpace {
+    uint64_t address;
+    template <class U, class = decltype(static_cast<const volatile typename Pointee<U>::Type *>((T *)0)),
+              class = char[Pointee<U>::space <= 1]>
+    __CCE_HIDDEN operator U *() const { return (U *)address; }
+};
+template <class T> __CCE_HIDDEN decltype(auto) in_either_space(T &&value) {
+    if constexpr (!__is_pointer(__decay(T))) return static_cast<T &&>(value);
+    else if constexpr (Pointee<__remove_pointer(__decay(T))>::space > 1) return static_cast<T &&>(value);
+    else return InEitherSpace<typename Pointee<__remove_pointer(__decay(T))>::Type>{(uint64_t)value};
+}
 template <class Call, class... A> __CCE_HIDDEN void launch(Call call, uint64_t blocks, A...) {
     __cce_launch(blocks);
     call();
