@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 _LOOPS = ("for", "while", "do")
 
@@ -27,8 +28,9 @@ def _tokens(source: str) -> list[tuple[int, str]]:
     from pygments.lexers import get_lexer_by_name
     from pygments.token import Comment, String
 
+    lexer: Any = get_lexer_by_name("cpp", stripnl=False)
     found, line = [], 1
-    for kind, text in get_lexer_by_name("cpp", stripnl=False).get_tokens(source):
+    for kind, text in lexer.get_tokens(source):
         if text.strip() and kind not in Comment and kind not in String:
             found.append((line, text))
         line += text.count("\n")
