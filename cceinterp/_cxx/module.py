@@ -12,9 +12,8 @@ from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.instrument.variables import attach
 from cceinterp._cxx.library.kinds import BLOCKS, placed_kernels
 from cceinterp._cxx.program import Entry, Program
-from cceinterp._cxx.run.child import Children
-from cceinterp._cxx.run.server import Server
-from cceinterp._cxx.run.signature import pack, python_signature
+from cceinterp._cxx.run.server import Runner
+from cceinterp._cxx.run.signature import python_signature
 from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._host.kernel import Kernel
@@ -62,26 +61,17 @@ class CompiledFunction:
                 raise Fault(
                     "wrong-core", message, "put the #if inside the function, or compile it for one kind of core"
                 )
-        packed = {
-            kind: pack(self.__name__, program.entries[number].parameters, values)
-            for kind, (program, number) in self._places.items()
-        }
+        runners = {kind: Runner(program, number, values) for kind, (program, number) in self._places.items()}
         for program, _ in self._places.values():
             for variable in program.in_gm:
                 attach(variable, self._in_gm, launch.memory)
         launch.memory.seal()
-        stacks: dict[str, dict[bytes, Any]] = {kind: {} for kind in self._places}
-        children = Children()
-        launch.watchers = (children, *launch.watchers)
 
         def on_core() -> None:
             core = current.current_core(self.__name__)
-            kind = core.kind
-            program, number = self._places[kind]
             if self._compiled.sets_ffts_base and "ffts_base_addr" in core.registers:
                 core.registers["ffts_base_addr"] = _FFTS_BASE
-            with children.running(program, self.__name__) as child:
-                Server(program, number, values, stacks[kind]).run(child, packed[kind])
+            runners[core.kind].run()
 
         return on_core
 

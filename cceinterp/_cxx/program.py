@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from cceinterp._cxx.instrument import variables
-from cceinterp._cxx.instrument.debug_info import Parameter
+from cceinterp._cxx.instrument.debug_info import Parameter, Position
+from cceinterp._cxx.instrument.rewrite import LocalVariable
+from cceinterp._cxx.instrument.variables import Variable
 from cceinterp._diagnostics.sites import SourceLocation
 
 
@@ -19,14 +21,20 @@ class Entry(NamedTuple):
     where: SourceLocation
     parameters: tuple[Parameter, ...]
     requested: bool  # by Source.appended
+    marks: tuple[str, ...]  # the `annotate` texts on it and on its variables; on a parameter, after "index:"
+    intrinsics: frozenset[str]  # that it can reach
+    placed: dict[str, int]  # by buffer: the bytes, from address 0, that its on-chip variables take
 
 
 @dataclass(frozen=True, eq=False)
 class Program:
     path: Path
     entries: tuple[Entry, ...]
-    sites: tuple[SourceLocation, ...]  # site n is at n - 1
+    sites: Sequence[Position]  # site n is at n - 1
     polls: dict[int, bool]  # the sites at which it waits for GM to change, and whether it flushes meanwhile
     specials: tuple[tuple[str, str], ...]
-    in_gm: tuple[variables.Variable, ...]
-    stateless: bool  # it has no other global variables, so one process can run block after block
+    in_gm: tuple[Variable, ...]
+    reusable: bool  # all its state is in its own variables, so one process can run block after block
+    library: tuple[str, ...]  # the folders of the toolkit's headers
+    variables: Sequence[LocalVariable]  # of the user's functions
+    types: str  # of those: metadata, for a DebugInfo

@@ -15,27 +15,54 @@ TYPES = (
 )
 # get_imm is a constant expression, in cce_language.h.
 INTRINSIC_NAMES = tuple(sorted(INTRINSICS.keys() - {"get_imm"}))
+# What our own headers ask of the interpreter, as __cce::call<Result>(__CCE_SERVICE_name, ...). See run/services.py.
+SERVICES: tuple[str, ...] = ()
+CALLED = INTRINSIC_NAMES + SERVICES
+# Once the machine has answered a call of one of these, the child answers for the rest of the block.
+GETTERS = ("get_block_idx", "get_block_num", "get_subblockid", "get_subblockdim", "get_coreid")
+BIT_HELPERS = ("sbitset0", "sbitset1", "sff0", "sff1", "bcnt0", "bcnt1", "clz")
 ENUM_NAMES = tuple(ENUMS)
 
 # A GM pointer that comes from a launch argument names that argument in the bits above these, so that it stays bounded
 # by its own array however far it strays. The bits are dropped wherever a kernel could see them.
 ADDRESS_BITS = 48
+LARGEST_ACCESS = 4096  # bytes in one load or store
+PAGE_BYTES = 8192
+CALL_SLOTS = 1 << 13
 
 
 class Message(IntEnum):
-    """`code` and `detail` of the header, and the payload, are as noted."""
+    """A child sends batches: a word with their size in bytes, and then calls and messages, in 64-bit words.
 
-    done = 0
-    call = 1  # the intrinsic, the type of the result; ARGUMENTs. Answered unless that type is void.
-    load = 2  # the space, the element type; the address and the size. Answered with the bytes.
-    store = 3  # the space, the element type; the address and the bytes
-    print = 4  # the text
-    special = 5  # which of the build's specials; an operand. Answered.
-    signal = 6  # its number
-    assertion = 7  # the condition
-    exit = 8
-    spin = 9
-    recursion = 10
+    A call is the number of its slot, and the address of each of its GM pointers. A message is a word of its kind
+    (from bit 56), a code (from bit 24) and the bytes of its payload; then the hash of its stack; then the payload.
+    The code and the payload are as noted.
+    """
+
+    done = 1
+    stack = 2  # the sites of the stack with this hash, outermost first
+    define = 3  # a slot; ARGUMENTs, of which the first has the number in CALLED and the type of the result
+    load = 4  # an access; the address and the size. Answered, and the bytes follow.
+    store = 5  # an access; the address, the size and the bytes
+    page = 6  # the space; an address, and how many pages this run has had. PAGE and the bytes come back.
+    loads = 7  # an access; the address of an array, a count, and that many offsets
+    stores = 8  # the same, and then the values
+    print = 9  # the text
+    special = 10  # which of the build's specials; an operand. Answered.
+    signal = 11  # its number
+    assertion = 12  # the condition
+    exit = 13
+    spin = 14
+    recursion = 15
+
+
+class Answer(IntEnum):
+    """To a call that has a result, and in lock-step to every call and store."""
+
+    value = 0
+    lasting = 1  # a value that holds for the whole block
+    read = 2  # first send so many bytes from this address
+    variables = 3  # first send a DECLARED for each variable
 
 
 class Kind(IntEnum):
@@ -47,9 +74,16 @@ class Kind(IntEnum):
 
 
 WORD = struct.Struct("=Q")
-HEADER = struct.Struct("=5I")  # message, code, detail, bytes of call stack, bytes of payload
 ARGUMENT = struct.Struct("=IIQ")  # kind, type or enum, bits
-START = struct.Struct("=5Q")  # to the child: kernel, block, blocks, step limit, bytes of arguments
+START = struct.Struct("=7Q")  # to the child: kernel, block, blocks, step limit, bulk, lock-step, bytes of arguments
+ANSWER = struct.Struct("=3Q")  # its kind; a value, or an address and a size
+PAGE = struct.Struct("=4Q")  # its address, its size (0 if it is refused), its array's address, whether it is writable
+DECLARED = struct.Struct("=IIQ")  # the depth of its function, its number in the program, its address
+_VOLATILE = 1 << 16
+
+
+def access(space: int, element: str, *, volatile: bool) -> int:
+    return space | TYPES.index(element) << 8 | _VOLATILE * volatile
 
 
 def macros() -> dict[str, int]:
@@ -57,5 +91,20 @@ def macros() -> dict[str, int]:
         "__CCE_ADDRESS_BITS": ADDRESS_BITS,
         **{f"__CCE_TYPE_{name}": number for number, name in enumerate(TYPES)},
         **{f"__CCE_KIND_{kind.name}": kind.value for kind in Kind},
+        **{f"__CCE_SERVICE_{name}": CALLED.index(name) for name in SERVICES},
+    }
+
+
+def child_macros() -> dict[str, int | str]:
+    return {
+        **macros(),
+        "__CCE_LARGEST_ACCESS": LARGEST_ACCESS,
+        "__CCE_PAGE_BYTES": PAGE_BYTES,
+        "__CCE_CALL_SLOTS": CALL_SLOTS,
+        "__CCE_SPACE(how)": "((how) & 255)",
+        "__CCE_ELEMENT(how)": "((how) >> 8 & 255)",
+        "__CCE_VOLATILE": _VOLATILE,
         **{f"__CCE_MESSAGE_{message.name}": message.value for message in Message},
+        **{f"__CCE_ANSWER_{answer.name}": answer.value for answer in Answer},
+        **{f"__CCE_CALL_{name}": CALLED.index(name) for name in ("dcci", *BIT_HELPERS)},
     }

@@ -75,7 +75,7 @@ def test_an_error_is_clangs_at_the_users_column(tmp_path, builds):
     [
         ('\n#include "absent.h"', "'absent.h' file not found"),
         ("\n#if 1 +\n#endif", "expected value"),
-        ("\n__ubuf__ int total;\n__global__ void k() { total = 1; }", "total is in an on-chip buffer"),
+        ("\n__ubuf__ int total = 2;\n__global__ void k() { total = 1; }", "total is in an on-chip buffer"),
         ("\n__global__ void k(__ca__ int *) {}", "points into an on-chip buffer"),
     ],
 )

@@ -36,7 +36,8 @@ def fails(compiled, monkeypatch):
         (5, "builtin-trap", "trap", "trap"),
         (6, "recursion", "trap", "nest too deeply"),
         (7, "spin", "limit", "without an instruction"),
-        (8, "query-spin", "limit", "change nothing"),
+        (8, "query-spin", "limit", "without an instruction"),
+        (16, "register-spin", "limit", "change nothing"),
         (14, "load-spin", "limit", "change nothing"),
         (9, "instruction-spin", "limit", "2,000 instructions"),
         (10, "undefined", "unsupported", "calls elsewhere, which"),
@@ -61,7 +62,7 @@ def test_processes_that_are_still_running_end_with_the_launch(fails, findings, m
     assert (found.code, found.sites[0].line) == ("deadlock", marked["blocked"][1])
 
 
-def test_idle_processes_end_with_the_launch(fails):
+def test_a_process_that_may_keep_state_ends_with_its_block(fails):
     assert fails[1](99, 0, np.zeros(1, np.int32)).diagnostics == []
 
 

@@ -3,46 +3,80 @@
 from __future__ import annotations
 
 import json
-import subprocess
+import os
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any, cast
 
 from cceinterp._cxx import wire
 from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build.compiler import Compiler
 from cceinterp._cxx.errors import compile_error, error_at, location, remember_source
-from cceinterp._cxx.instrument import ir, variables
+from cceinterp._cxx.instrument import entries, ir, variables
+from cceinterp._cxx.instrument.accesses import REPLACED, is_foreign
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Parameter, Position
-from cceinterp._cxx.instrument.entries import entry_table
+from cceinterp._cxx.instrument.ir import IrFunction
 from cceinterp._cxx.instrument.polling import PollFinder
-from cceinterp._cxx.instrument.rewrite import Instrumenter
+from cceinterp._cxx.instrument.rewrite import Instrumenter, LocalVariable
 from cceinterp._cxx.program import Entry, Program
 
-_HERE = Path(__file__).parent.parent
 FILES = _PROGRAM, _MANIFEST = "kernel", "manifest.json"
-# The fast instruction selector corrupts bfloat16 arguments.
-_TO_PROGRAM = ("-O0", "-g0", "-w", "-mllvm", "-fast-isel=false", "-Xclang", "-disable-llvm-passes")
+_NATIVE = Path(__file__).parent.parent / "run" / "native"
+_TO_PROGRAM = ("-O0", "-g0", "-w", "-Xclang", "-disable-llvm-passes")
+# Functions of the C library that keep nothing from one block to the next, without any `f` at their end.
+_STATELESS = (
+    *("abort", "abs", "labs", "memcmp", "memcpy", "memmove", "memset", "strcmp", "strlen", "ceil", "cos", "exp"),
+    *("exp2", "fabs", "floor", "fmod", "log", "log2", "pow", "round", "sin", "sqrt", "tanh", "trunc"),
+)
+_FIRST_USE_OF_ZIG = "cceinterp: Zig is building its C library, which takes a minute or two the first time"
 
 
-def _checked(result: subprocess.CompletedProcess[bytes], core: str) -> None:
-    if result.returncode:
+def _compile(compiler: Compiler, core: str, directory: Path, *options: str | Path) -> None:
+    if (result := compiler.run(*options, cxx=False, directory=directory)).returncode:
         raise compile_error(result.stderr.decode(errors="replace"), core)
 
 
-def _macros(values: dict[str, int]) -> list[str]:
-    return [f"-D{name}={value}" for name, value in values.items()]
+@cache
+def _runtime_key() -> str:
+    return builds.digest(str(wire.child_macros()), *(path.read_bytes() for path in sorted(_NATIVE.glob("*.c"))))
 
 
-def _describe(unit: ir.Unit, debug: DebugInfo, symbol: str) -> tuple[str, str, Position, list[Parameter], bool]:
-    """An Entry, as the manifest holds it."""
-    number = ir.debug_id(unit.symbols[symbol].partition("\n")[0]) or ""
-    name, where = debug.full_name(number), debug.position(number)
-    if any(ir.address_space(parameter) > wire.SPACES.index("gm") for parameter in ir.parameters(unit.symbols[symbol])):
+def _runtime(compiler: Compiler, core: str) -> Path:
+    def make(into: Path) -> None:
+        if compiler.is_zig:
+            print(_FIRST_USE_OF_ZIG, file=sys.stderr)
+        macros = [f"-D{name}={value}" for name, value in wire.child_macros().items()]
+        with builds.scratch() as directory:
+            _compile(
+                compiler, core, directory, "-O2", "-g0", *macros, "-c", _NATIVE / "child.c", "-o", into / "child.o"
+            )
+
+    return builds.entry(builds.digest(compiler.banner, _runtime_key()), ("child.o",), make) / "child.o"
+
+
+def _describe(unit: ir.Unit, debug: DebugInfo, symbol: str, kernel: IrFunction) -> dict[str, Any]:
+    name, where = debug.full_name(kernel.debug), debug.position(kernel.debug)
+    if any(parameter.space > wire.SPACES.index("gm") for parameter in kernel.parameters):
         message = f"a parameter of the kernel {name} points into an on-chip buffer"
         raise error_at(where.file, where.line, 0, message, "a launch can pass only __gm__ pointers")
-    requested = symbol in ir.symbols_in(unit.symbols.get("@__cce_requested", ""))
-    return name, symbol, where, debug.parameters(number), requested
+    return {
+        "name": name,
+        "symbol": symbol,
+        "where": where,
+        "parameters": debug.parameters(kernel),
+        "requested": "@__cce_requested" in unit.texts and symbol in unit["@__cce_requested"].symbols,
+        "marks": entries.marks(unit, debug, symbol, kernel),
+    }
+
+
+def _is_reusable(unit: ir.Unit, symbols: Sequence[str]) -> bool:
+    called = (symbol for symbol in symbols if unit.texts[symbol].startswith("declare "))
+    outside = {name for name in called if not (is_foreign(name) or name.startswith(("@llvm.", "@__cce_")))}
+    return not any(variable.thread_local for variable in unit.mutable(symbols).values()) and all(
+        name in REPLACED or name[1:].removesuffix("f") in _STATELESS for name in outside
+    )
 
 
 def _polls(unit: ir.Unit, debug: DebugInfo, symbols: list[str], sites: dict[Position, int]) -> list[tuple[int, bool]]:
@@ -51,58 +85,72 @@ def _polls(unit: ir.Unit, debug: DebugInfo, symbols: list[str], sites: dict[Posi
     return sorted((sites[position], flushes) for position, flushes in found if position in sites)
 
 
-def make_program(compiler: Compiler, text: str, core: str, into: Path, library: Sequence[str] = ()) -> None:
-    with builds.scratch() as directory:
-        unit = ir.Unit(text)
-        debug, kernels = DebugInfo(unit.metadata), unit.kernels()
-        entries = [_describe(unit, debug, symbol) for symbol in kernels]
-        initializers = unit.initializers(kernels)
-        symbols = unit.reachable([*kernels, *initializers])
-        in_gm, code = variables.extract(unit, debug, symbols, core)
-        instrumenter = Instrumenter(unit, debug)
-        code = instrumenter.module(symbols) + code
-        code += entry_table(unit, [(symbol, parameters) for _, symbol, _, parameters, _ in entries], initializers)
-        directory.joinpath("device.ll").write_text(code, encoding="utf-8")
-        _announce(compiler)
-        options = (
-            *_macros(wire.macros()),
-            "device.ll",
-            str(_HERE / "run" / "child.c"),
-            "-lm",
-            "-o",
-            str(into / _PROGRAM),
-        )
-        _checked(compiler.run(*_TO_PROGRAM, *options, cxx=False, directory=directory), core)
-    manifest = {
-        "entries": entries,
+def instrument(text: str, core: str, library: Sequence[str] = ()) -> tuple[str, dict[str, Any]]:
+    """The IR of the kernels and all that they need, and the manifest."""
+    unit = ir.Unit(text)
+    debug = DebugInfo(unit.metadata)
+    kernels = {symbol: cast(IrFunction, unit[symbol]) for symbol in unit.marked("cce.kernel")}
+    prologues = unit.marked("cce.prologue")
+    first = [*unit.initializers([*kernels, *prologues]), *prologues]
+    reached = [unit.reachable([symbol, *first]) for symbol in kernels]
+    symbols = list(dict.fromkeys(symbol for needed in reached for symbol in needed))
+    described = [_describe(unit, debug, symbol, kernel) for symbol, kernel in kernels.items()]
+    placement = variables.Placement(unit, debug, reached, core)
+    for entry, needed, placed in zip(described, reached, placement.placed, strict=True):
+        entry |= {"intrinsics": entries.intrinsics(unit, needed), "placed": placed}
+    folders = [os.path.join(folder, "") for folder in library]
+    instrumenter = Instrumenter(unit, debug, placement.addresses, folders)
+    code = instrumenter.module(symbols) + placement.tables(symbols) + entries.entry_table(kernels, debug, first)
+    return code, {
+        "entries": described,
         "sites": list(instrumenter.sites),
         "polls": _polls(unit, debug, symbols, instrumenter.sites),
         "specials": list(instrumenter.specials),
-        "variables": list(variables.with_initial_values(in_gm, into / _PROGRAM)),
-        "stateless": not any(ir.is_mutable(unit.symbols[symbol]) for symbol in symbols),
+        "in_gm": placement.in_gm,
+        "reusable": _is_reusable(unit, symbols),
+        "library": folders,
+        "variables": instrumenter.variables,
+        "types": debug.excerpt(variable.type for variable in instrumenter.variables),
     }
+
+
+def make_program(compiler: Compiler, text: str, core: str, into: Path, library: Sequence[str] = ()) -> None:
+    """Writes FILES. `text` is clang's IR, and `library` has the folders of the toolkit's headers."""
+    code, manifest = instrument(text, core, library)
+    # The fast instruction selector corrupts bfloat16 arguments.
+    selector = ("-mllvm", "-fast-isel=false") if "bfloat " in code else ()
+    with builds.scratch() as directory:
+        directory.joinpath("device.ll").write_text(code, encoding="utf-8")
+        files = ("device.ll", _runtime(compiler, core), "-lm", "-o", into / _PROGRAM)
+        _compile(compiler, core, directory, *_TO_PROGRAM, *selector, *files)
+    manifest["in_gm"] = list(variables.with_initial_values(manifest["in_gm"], into / _PROGRAM))
     into.joinpath(_MANIFEST).write_text(json.dumps(manifest))
 
 
-def _announce(compiler: Compiler) -> None:
-    def tell(into: Path) -> None:
-        print("cceinterp: Zig is building its C library, which takes a minute or two the first time", file=sys.stderr)
-        into.joinpath("announced").write_text(compiler.banner)
-
-    if compiler.is_zig:
-        builds.entry(builds.digest(compiler.banner), ("announced",), tell)
+def _entry(fields: dict[str, Any]) -> Entry:
+    return Entry(**fields)._replace(
+        where=location(*fields["where"]),
+        parameters=tuple(Parameter(*parameter) for parameter in fields["parameters"]),
+        marks=tuple(fields["marks"]),
+        intrinsics=frozenset(fields["intrinsics"]),
+    )
 
 
 def load_program(folder: Path) -> Program:
-    path, manifest = folder / _PROGRAM, json.loads(folder.joinpath(_MANIFEST).read_text())
-    positions = [*manifest["sites"], *(entry[2] for entry in manifest["entries"])]
-    for file in {Position(*position).file for position in positions}:
-        remember_source(file)
-    entries = tuple(
-        Entry(name, symbol, location(*where), tuple(Parameter(*p) for p in parameters), requested)
-        for name, symbol, where, parameters, requested in manifest["entries"]
+    manifest = json.loads(folder.joinpath(_MANIFEST).read_text())
+    sites, library = list(map(Position._make, manifest["sites"])), tuple(manifest["library"])
+    for file in {site.file for site in sites} | {entry["where"][0] for entry in manifest["entries"]}:
+        if not file.startswith(library):
+            remember_source(file)
+    return Program(
+        path=folder / _PROGRAM,
+        entries=tuple(map(_entry, manifest["entries"])),
+        sites=sites,
+        polls=dict(manifest["polls"]),
+        specials=tuple(map(tuple, manifest["specials"])),
+        in_gm=tuple(map(variables.Variable._make, manifest["in_gm"])),
+        reusable=manifest["reusable"],
+        library=library,
+        variables=list(map(LocalVariable._make, manifest["variables"])),
+        types=manifest["types"],
     )
-    sites = tuple(location(*position) for position in manifest["sites"])
-    specials = tuple(map(tuple, manifest["specials"]))
-    in_gm = tuple(variables.Variable(*fields) for fields in manifest["variables"])
-    return Program(path, entries, sites, dict(manifest["polls"]), specials, in_gm, manifest["stateless"])

@@ -1,16 +1,17 @@
-"""Source positions and kernel signatures, from the metadata of the IR."""
+"""Source positions, names and types, from the metadata of the IR. A node is parsed when it is first asked for."""
 
 from __future__ import annotations
 
 import os
-import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cceinterp._cxx import wire
+from cceinterp._cxx.instrument import syntax
+from cceinterp._cxx.instrument.ir import IrFunction
 
-_NODE = re.compile(r"^!(\d+) = (?:distinct )?(.*)$", re.MULTILINE)
-_FIELD = re.compile(r'(\w+): (?:"([^"]*)"|!?([^,)]*))')
-_PARAMETER = re.compile(r'!DILocalVariable\(name: "([^"]*)", arg: (\d+), scope: !(\d+)')
+Node = dict[str, str]  # its fields, with a reference as the bare number; "node" is its kind, "tag" lacks DW_TAG_
+
 _TRANSPARENT = ("typedef", "const_type", "volatile_type", "restrict_type", "enumeration_type")
 _FLOATS = {"_Float16": "half", "__bf16": "bfloat16", "float": "float32", "double": "float64"}
 
@@ -29,86 +30,126 @@ class Parameter(NamedTuple):
     size: int
 
 
-def _unescape(text: str) -> str:
-    raw = re.sub(rb"\\(\\|[0-9A-F]{2})", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), text.encode())
-    return os.fsdecode(raw)
+def _fields(text: str) -> Node:
+    kind, *flat = syntax.tokens(text.removeprefix("distinct ")) or [""]
+    node = {"node": kind}
+    at = 0
+    for _ in range(flat.count(":")):
+        at = flat.index(":", at + 1)
+        value = flat[at + 1]
+        node[flat[at - 1]] = syntax.string(value) if value[0] == '"' else value.removeprefix("DW_TAG_").lstrip("!")
+    return node
 
 
 class DebugInfo:
     def __init__(self, metadata: str) -> None:
-        self._text: dict[str, str] = dict(_NODE.findall(metadata))
-        self._names = {(scope, int(number)): _unescape(name) for name, number, scope in _PARAMETER.findall(metadata)}
-        self._nodes: dict[str, dict[str, str]] = {}
+        self._text = {key[1:]: text for key, _, text in [line.partition(" = ") for line in metadata.split("\n")]}
+        self._nodes: dict[str, Node] = {}
+        self._scopes: dict[str, tuple[str, str]] = {}
+        self._paths: dict[str, str] = {}
 
-    def _node(self, number: str) -> dict[str, str]:
-        if number not in self._nodes:
-            text = self._text.get(number, "")
-            self._nodes[number] = {key: _unescape(quoted) or bare for key, quoted, bare in _FIELD.findall(text)}
-            self._nodes[number]["node"] = text.partition("(")[0]
-        return self._nodes[number]
+    def node(self, number: str) -> Node:
+        return self._nodes.get(number) or self._nodes.setdefault(number, _fields(self._text.get(number, "")))
 
-    def _items(self, number: str) -> list[str]:
-        return re.findall(r"\d+|null", self._text.get(number, ""))
+    def items(self, number: str) -> list[str]:
+        """Of a list."""
+        return [token.lstrip("!") for token in syntax.tokens(self._text.get(number, ""))[2:-1:2]]
 
     def position(self, number: str) -> Position:
         """Of an instruction or of a function."""
-        node = scope = self._node(number)
-        while "file" not in scope and "scope" in scope:
-            scope = self._node(scope["scope"])
-        file = self._node(scope.get("file", ""))
-        while scope["node"] != "!DISubprogram" and "scope" in scope:
-            scope = self._node(scope["scope"])
-        name = scope.get("name", "")
-        name = "a lambda" if name.startswith("operator()") and self._in_closure(scope) else name
-        name = name if name.startswith("operator") else name.partition("<")[0]
-        path = os.path.join(file.get("directory", ""), file.get("filename", ""))
-        path = tidy if (tidy := os.path.normpath(path)) == path or os.path.exists(tidy) else path
-        return Position(path, int(node.get("line", 0)), int(node.get("column", 0)), name)
+        node = self.node(number)
+        file, function = self._scope(node["scope"] if node["node"] == "!DILocation" else number)
+        return Position(file, int(node.get("line", 0)), int(node.get("column", 0)), function)
+
+    def _scope(self, number: str) -> tuple[str, str]:
+        """Its file, and the function that it lies in."""
+        if number not in self._scopes:
+            scope = self.node(number)
+            if scope["node"] != "!DISubprogram" and "scope" in scope:
+                file, name = self._scope(scope["scope"])
+            else:
+                file, name = "", scope.get("name", "")
+                name = "a lambda" if name.startswith("operator()") and self._in_closure(scope) else name
+                name = name if name.startswith("operator") else name.partition("<")[0]
+            self._scopes[number] = self._path(scope["file"]) if "file" in scope else file, name
+        return self._scopes[number]
+
+    def _path(self, number: str) -> str:
+        if number not in self._paths:
+            file = self.node(number)
+            path = os.path.join(file.get("directory", ""), file.get("filename", ""))
+            self._paths[number] = tidy if (tidy := os.path.normpath(path)) == path or os.path.exists(tidy) else path
+        return self._paths[number]
 
     def variable(self, number: str) -> Position | None:
         """Of a variable with static storage, whose name stands for the function's."""
-        variable = self._node(number).get("var")
-        return self.position(variable)._replace(function=self._node(variable).get("name", "")) if variable else None
+        variable = self.node(number).get("var")
+        return self.position(variable)._replace(function=self.node(variable).get("name", "")) if variable else None
 
-    def _in_closure(self, function: dict[str, str]) -> bool:
-        return not self._node(function.get("scope", "")).get("name")
+    def _in_closure(self, function: Node) -> bool:
+        return not self.node(function.get("scope", "")).get("name")
 
     def full_name(self, function: str) -> str:
         """With its namespaces and template arguments."""
-        node = self._node(function)
+        node = self.node(function)
         name = node["name"]
-        while (node := self._node(node.get("scope", "")))["node"] == "!DINamespace":
+        while (node := self.node(node.get("scope", "")))["node"] == "!DINamespace":
             name = f"{node['name']}::{name}" if "name" in node else name
         return name
 
-    def parameters(self, function: str) -> list[Parameter]:
-        types = self._items(self._node(self._node(function)["type"])["types"])[1:]
-        return [self._parameter(self._names.get((function, n), f"argument{n - 1}"), t) for n, t in enumerate(types, 1)]
+    def parameters(self, function: IrFunction) -> list[Parameter]:
+        declared = [self.node(number) for instruction, number in function.body if instruction.opcode == "declare"]
+        names = {int(node["arg"]): node["name"] for node in declared if "arg" in node and "name" in node}
+        types = self.items(self.node(self.node(function.debug)["type"])["types"])[1:]
+        return [self._parameter(names.get(n, f"argument{n - 1}"), kind) for n, kind in enumerate(types, 1)]
 
-    def _plain(self, number: str) -> dict[str, str]:
-        node = self._node(number)
-        while node.get("tag", "").removeprefix("DW_TAG_") in _TRANSPARENT:
-            node = self._node(node.get("baseType", ""))
+    def plain(self, number: str) -> Node:
+        """A type without its typedefs and qualifiers."""
+        node = self.node(number)
+        while node.get("tag") in _TRANSPARENT:
+            node = self.node(node.get("baseType", ""))
         return node
 
+    def _data(self, struct: Node) -> list[str]:
+        """Its members, bases or enumerators, without its many functions."""
+        listed = self.items(struct.get("elements", ""))
+        return [number for number in listed if not self._text.get(number, "").startswith("!DISubprogram")]
+
+    def members(self, struct: Node, start: int = 0) -> Iterator[tuple[str, int, str]]:
+        """The name, byte offset and type of each data member, with those of bases and of unnamed members."""
+        for member in map(self.node, self._data(struct)):
+            offset = start + int(member.get("offset", 0)) // 8
+            if member.get("tag") == "inheritance" or (member.get("tag") == "member" and "name" not in member):
+                yield from self.members(self.plain(member["baseType"]), offset)
+            elif member.get("tag") == "member" and "size" in member:
+                yield member["name"], offset, member["baseType"]
+
+    def excerpt(self, types: Iterable[str]) -> str:
+        """Metadata that describes only these types and all that they hold or point to."""
+        kept: dict[str, str] = {}
+        pending = list(types)
+        while pending:
+            if (number := pending.pop()) not in kept and number in self._text:
+                kept[number], node = self._text[number], self.node(number)
+                pending += [node.get("baseType", ""), *(data := self._data(node))]
+                if "elements" in node:
+                    kept[node["elements"]] = "!{" + ", ".join(f"!{member}" for member in data) + "}"
+        return "\n".join(f"!{number} = {text}" for number, text in kept.items())
+
     def _parameter(self, name: str, number: str) -> Parameter:
-        node = self._plain(number)
-        size, tag = int(node.get("size", 0)) // 8, node.get("tag", "").removeprefix("DW_TAG_")
+        node = self.plain(number)
+        size, tag = int(node.get("size", 0)) // 8, node.get("tag", "")
         if tag == "pointer_type":
-            return Parameter(name, "pointer", _element(self._plain(node.get("baseType", ""))), 8)
+            return Parameter(name, "pointer", _element(self.plain(node.get("baseType", ""))), 8)
         if tag in ("structure_type", "class_type", "union_type"):
-            kind = "struct" if size > 1 or self._has_data(node) else "empty"
-            return Parameter(name, kind, node.get("name") or self._node(number).get("name", "struct"), size)
+            kind = "struct" if size > 1 or any(self.members(node)) else "empty"
+            return Parameter(name, kind, node.get("name") or self.node(number).get("name", "struct"), size)
         if (element := _element(node)) == "void":
             return Parameter(name, "other", node.get("name", tag.replace("_", " ")), size)
         return Parameter(name, "bool" if node["encoding"] == "DW_ATE_boolean" else "number", element, size)
 
-    def _has_data(self, struct: dict[str, str]) -> bool:
-        members = map(self._node, self._items(struct.get("elements", "")))
-        return any(member.get("tag") == "DW_TAG_member" and "size" in member for member in members)
 
-
-def _element(node: dict[str, str]) -> str:
+def _element(node: Node) -> str:
     encoding = node.get("encoding", "")
     integer = f"{'int' if '_signed' in encoding else 'uint'}{node.get('size')}"
     name = _FLOATS.get(node["name"]) if encoding == "DW_ATE_float" else integer if encoding else None

@@ -28,6 +28,45 @@ _INTRINSICS = {
 }
 
 
+SYMBOL = re.compile(r'@(?:[\w$.-]+|"[^"]*")')
+INSTRUCTION = re.compile(r'  (?:(%[\w$.-]+|%"[^"]*") = )?(?:(?:tail|musttail|notail) )?(\w+) ?(.*)')
+LABEL = re.compile(r'([\w$.-]+|"[^"]*"):')
+TARGET = re.compile(r'label %([\w$.-]+|"[^"]*")')
+_ATTACHMENT = re.compile(r",? ![\w.]+ !\d+")
+_DEBUG = re.compile(r" !dbg !(\d+)")
+_PUNCTUATION = re.compile(r'"[^"]*"|[()\[\]{}<>,]')
+
+
+def debug_id(line: str) -> str | None:
+    return match[1] if (match := _DEBUG.search(line)) else None
+
+
+def without_metadata(line: str) -> str:
+    if " !" not in line:
+        return line
+    text, quote, rest = line.rpartition('"')
+    return text + quote + _ATTACHMENT.sub("", rest)
+
+
+def split_list(text: str) -> tuple[list[str], str]:
+    """The comma-separated items of `text` up to any bracket that it did not open, and what follows that."""
+    items, depth, start, end = [], 0, 0, len(text)
+    for match in _PUNCTUATION.finditer(text):
+        depth += (match[0] in "([{<") - (match[0] in ")]}>")
+        if depth < 0:
+            end = match.start()
+            break
+        if match[0] == "," and not depth:
+            items.append(text[start : match.start()].strip())
+            start = match.end()
+    last = text[start:end].strip()
+    return [*items, last] if last else items, text[end + 1 :]
+
+
+def address_space(operand: str) -> int:
+    return int(match[1]) if (match := re.match(r"ptr addrspace\((\d+)\)", operand)) else 0
+
+
 class Step(NamedTuple):
     """An instruction. `name` is its result, or made up."""
 
@@ -44,7 +83,7 @@ class Step(NamedTuple):
     @property
     def address(self) -> str:
         """Of a load or a store."""
-        return ir.split_list(self.text)[0][1]
+        return split_list(self.text)[0][1]
 
 
 class Function:
@@ -53,14 +92,14 @@ class Function:
         self.branches: dict[str, Step] = {}  # the last step of each block, in the order of the text
         block = ""
         for number, line in enumerate(text.split("\n")[1:]):
-            if label := ir.LABEL.match(line):
+            if label := LABEL.match(line):
                 block = label[1]
-            elif match := ir.INSTRUCTION.match(ir.without_metadata(line)):
-                step = Step(match[1] or f"#{number}", match[2], match[3], block, ir.debug_id(line))
+            elif match := INSTRUCTION.match(without_metadata(line)):
+                step = Step(match[1] or f"#{number}", match[2], match[3], block, debug_id(line))
                 self.steps[step.name] = self.branches[block] = step
         self.before: defaultdict[str, list[str]] = defaultdict(list)
         for block, branch in self.branches.items():
-            for target in ir.TARGET.findall(branch.text):
+            for target in TARGET.findall(branch.text):
                 self.before[target].append(block)
 
     def variable(self, pointer: str) -> str:
@@ -108,7 +147,7 @@ class PollFinder:
 
     def polls(self, symbol: str) -> Iterator[tuple[str, bool]]:
         """The debug locations of the loads and calls by which a function polls, and whether their loop has a dcci."""
-        if "br label" not in (text := self._unit.symbols[symbol]) and "br i1" not in text:
+        if "br label" not in (text := self._unit.texts[symbol]) and "br i1" not in text:
             return
         function = Function(text)
         for head, blocks in function.loops():
@@ -128,7 +167,7 @@ class PollFinder:
         if _WRITES_GM in everything or not everything & {_READS_GM, _COPIES_IN}:
             return
         sources, advancing = _dependences(function, steps, does)
-        exits = (branch for branch in steps if branch.opcode == "br" and set(ir.TARGET.findall(branch.text)) - blocks)
+        exits = (branch for branch in steps if branch.opcode == "br" and set(TARGET.findall(branch.text)) - blocks)
         tests = [_closure(sources, [test]) for branch in exits for c in branch.operands for test in function.tests(c)]
         deciding = set().union(*(test for test in tests if not test & advancing))
         watches_ub = any(_READS_UB in does.get(name, ()) for name in deciding)
@@ -139,20 +178,20 @@ class PollFinder:
 
     def _effects(self, function: Function, step: Step) -> set[str]:
         if step.opcode == "call" and " asm " not in step.text:
-            return self._of_callee(callee[0]) if (callee := ir.SYMBOL.search(step.text)) else {_MUTATES, _FLUSHES}
+            return self._of_callee(callee[0]) if (callee := SYMBOL.search(step.text)) else {_MUTATES, _FLUSHES}
         if step.opcode == "load":
             return {_READS_GM} if step.address.startswith(_GM) else {_READS_UB} if _UB in step.address else set()
         if step.opcode == "store" and step.address.startswith(_GM):
             return {_WRITES_GM}
-        if step.opcode == "store" and not ir.address_space(step.address):
+        if step.opcode == "store" and not address_space(step.address):
             return set() if function.variable(step.address) in function.steps else {_MUTATES}
         return set()
 
     def _of_callee(self, symbol: str) -> set[str]:
         if symbol not in self._known:
             effects = self._known[symbol] = set()
-            text = self._unit.symbols.get(symbol, "")
-            if text.startswith("define ") and ir.debug_id(text.partition("\n")[0]):
+            text = self._unit.texts.get(symbol, "")
+            if text.startswith("define ") and debug_id(text.partition("\n")[0]):
                 function = Function(text)
                 effects.update(*[self._effects(function, step) for step in function.steps.values()])
             else:  # an intrinsic has its name in its symbol
@@ -167,9 +206,9 @@ def _dependences(
     sources: defaultdict[str, set[str]] = defaultdict(set)
     stores, advancing = [], set()
     for step in steps:
-        if step.opcode == "store" and not ir.address_space(step.address):
+        if step.opcode == "store" and not address_space(step.address):
             stores += [(function.variable(step.address), step)]
-            sources[stores[-1][0]].update(_LOCAL.findall(ir.split_list(step.text)[0][0]))
+            sources[stores[-1][0]].update(_LOCAL.findall(split_list(step.text)[0][0]))
             continue
         sources[step.name].update(step.operands)
         if step.opcode == "load":
@@ -180,7 +219,7 @@ def _dependences(
             advancing.update(given)
     updates: defaultdict[str, list[bool]] = defaultdict(list)
     for variable, step in stores:
-        updates[variable] += [variable in _closure(sources, _LOCAL.findall(ir.split_list(step.text)[0][0]))]
+        updates[variable] += [variable in _closure(sources, _LOCAL.findall(split_list(step.text)[0][0]))]
     advancing.update(variable for variable, cyclic in updates.items() if all(cyclic))  # the others start afresh
     for variable, step in stores:  # as in `if (*flag) done = true;`
         if not step.operands[1:]:

@@ -1,26 +1,26 @@
-"""Variables defined as __gm__. Each is a GM array at a fixed address, which lasts as long as its module."""
+"""Variables with static storage. A __gm__ one is a GM array at a fixed address, which lasts as long as its module."""
 
 from __future__ import annotations
 
-import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from cceinterp._cxx import wire
 from cceinterp._cxx.errors import error_at, refusal
-from cceinterp._cxx.instrument import ir
-from cceinterp._cxx.instrument.debug_info import DebugInfo
+from cceinterp._cxx.instrument import ir, syntax
+from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
+from cceinterp._cxx.instrument.ir import IrVariable
 from cceinterp._machine.device import GlobalMemory
 from cceinterp._memory.dtypes import Array, uint8
 from cceinterp._memory.gm import GlobalArray
 from cceinterp._memory.host_arrays import HostArray
 
 _GM = wire.SPACES.index("gm")
-_DEFINITION = re.compile(r"@\S+ = ((?:[\w()]+ )*?)addrspace\((\d+)\) (global|constant) (.*)")
+_ALIGNMENTS = {"ca": 512, "cb": 512, "cc": 1024, "bt": 64, "fbuf": 128}  # enough for any instruction; else 32
 _SPACING = 1 << 28
 
 
@@ -32,29 +32,61 @@ class Variable(NamedTuple):
     initial: str = ""  # its bytes, in hexadecimal
 
 
-def extract(unit: ir.Unit, debug: DebugInfo, symbols: list[str], core: str) -> tuple[list[Variable], str]:
-    """Turns their uses in `unit` into addresses. Also gives the IR of the table of their first values."""
-    first = (14 if core == "cube" else 15) << 40  # the two builds of a mix kernel may have different ones
-    variables: list[Variable] = []
-    definitions = []
-    for symbol in symbols:
-        if match := _DEFINITION.match(entity := unit.symbols[symbol]):
-            where = debug.variable(ir.debug_id(entity) or "")
-            if int(match[2]) != _GM or "extern" in match[1]:
-                message = f"{where.function if where else symbol[1:]} is in an on-chip buffer or in another file"
-                hint = "define a global variable as __gm__ in this source, and make on-chip pointers from addresses"
-                raise error_at(where.file, where.line, 0, message, hint) if where else refusal(message, hint)
-            address = first + len(variables) * _SPACING
-            variables += [Variable(symbol, where.function if where else symbol[1:], address, match[3] == "global")]
-            definitions += [ir.split_list(match[4])[0][0]]
-    addresses = {v.symbol: f"inttoptr (i64 {v.address} to ptr addrspace({_GM}))" for v in variables}
-    symbols[:] = [symbol for symbol in symbols if symbol not in addresses]
-    for symbol in symbols if addresses else ():
-        unit.symbols[symbol] = ir.substitute(unit.symbols[symbol], addresses)
-    lines = [f"@cce.first{n} = private constant {ir.substitute(text, addresses)}" for n, text in enumerate(definitions)]
-    rows = [f"ptr @cce.first{n}, {ir.size_of(ir.leading_type(text))}" for n, text in enumerate(definitions)]
-    table = ", ".join(f"{{ ptr, i64 }} {{ {row} }}" for row in (*rows, "ptr null, i64 0"))
-    return variables, "\n".join([*lines, f"@__cce_variables = constant [{len(rows) + 1} x {{ ptr, i64 }}] [{table}]\n"])
+class Placement:
+    """Gives an address to each variable in device memory. `reached` has the symbols that each kernel needs."""
+
+    def __init__(self, unit: ir.Unit, debug: DebugInfo, reached: Sequence[Sequence[str]], core: str) -> None:
+        self._unit = unit
+        self.in_gm: list[Variable] = []
+        self.addresses: dict[str, str] = {}  # the constant that replaces each symbol
+        self.placed: list[dict[str, int]] = [{} for _ in reached]  # the bytes of each buffer that a kernel's take
+        needs = list(map(set, reached))
+        first = (14 if core == "cube" else 15) << 40  # the two builds of a mix kernel may have different ones
+        needed = set().union(*needs)
+        for symbol in filter(needed.__contains__, unit.texts):
+            if not isinstance(variable := unit[symbol], IrVariable) or not variable.space:
+                continue
+            _check(symbol, variable, where := debug.variable(variable.debug))
+            if variable.space == _GM:
+                address = first + len(self.in_gm) * _SPACING
+                name = where.function if where else symbol[1:]
+                self.in_gm += [Variable(symbol, name, address, variable.kind == "global")]
+            else:
+                buffer = wire.SPACES[variable.space]
+                users = [placed for placed, need in zip(self.placed, needs, strict=True) if symbol in need]
+                address = max(placed.get(buffer, 0) for placed in users)
+                address += -address % max(_ALIGNMENTS.get(buffer, 32), variable.alignment)
+                for placed in users:
+                    placed[buffer] = address + unit.size_of(variable.type)
+            self.addresses[symbol] = f"inttoptr (i64 {address} to ptr addrspace({variable.space}))"
+
+    def tables(self, symbols: Sequence[str]) -> str:
+        """The IR that lists the first values of those in GM, and the other variables, which each block gets afresh."""
+        lines, in_gm = [], []
+        for n, variable in enumerate(cast(IrVariable, self._unit[variable.symbol]) for variable in self.in_gm):
+            value = syntax.substitute(variable.value, self.addresses)
+            lines += [f"@cce.first{n} = private constant {variable.type} {value}"]
+            in_gm += [(f"@cce.first{n}", variable.type)]
+        mutable = self._unit.mutable(symbols).items()
+        state = [(symbol, v.type) for symbol, v in mutable if not v.space and not v.thread_local]
+        return "\n".join([*lines, _table("@__cce_variables", in_gm), _table("@__cce_state", state), ""])
+
+
+def _check(symbol: str, variable: IrVariable, where: Position | None) -> None:
+    name = where.function if where else symbol[1:]
+    if not variable.value:
+        message, hint = f"{name} is in device memory, but is defined in another file", "define it in this source"
+    elif variable.space != _GM and variable.value not in ("zeroinitializer", "undef", "0", "0.000000e+00", "null"):
+        message, hint = f"{name} is in an on-chip buffer, so it cannot have a first value", "store it in the kernel"
+    else:
+        return
+    raise error_at(where.file, where.line, 0, message, hint) if where else refusal(message, hint)
+
+
+def _table(name: str, variables: Sequence[tuple[str, str]]) -> str:
+    size = "ptrtoint (ptr getelementptr ({}, ptr null, i32 1) to i64)"
+    rows = [*(f"ptr {symbol}, i64 {size.format(kind)}" for symbol, kind in variables), "ptr null, i64 0"]
+    return f"{name} = constant [{len(rows)} x {{ ptr, i64 }}] [{', '.join(f'{{ ptr, i64 }} {{ {r} }}' for r in rows)}]"
 
 
 def with_initial_values(variables: list[Variable], program: Path) -> Iterator[Variable]:

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import signal
 import subprocess
-from collections import defaultdict
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
-from cceinterp._cxx import wire
 from cceinterp._cxx.program import Program
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.current import abort
-from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.watcher import Watcher
 
-_LARGEST_MESSAGE = 1 << 26
+_LARGEST_BATCH = 1 << 20
+_IDLE_KEPT = 80  # more than a device has cores
 
 
 class Broken(Exception):
@@ -27,6 +27,7 @@ class Broken(Exception):
 
 class Child:
     def __init__(self, program: Path) -> None:
+        self.program = program
         # A session of its own keeps the terminal's Ctrl-C from it, so that the debugger can go on afterwards.
         self._process = subprocess.Popen(
             [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
@@ -40,48 +41,78 @@ class Child:
         except BrokenPipeError:
             raise Broken from None
 
-    def receive(self) -> tuple[int, int, int, bytes, bytes]:
-        """The message, its code and detail, the call stack and the payload."""
-        header = self._from.read(wire.HEADER.size)
-        if len(header) < wire.HEADER.size:
+    def receive(self) -> bytes:
+        """One batch."""
+        header = self._from.read(8)
+        size = int.from_bytes(header, sys.byteorder)
+        if len(header) < 8 or size > _LARGEST_BATCH or len(batch := self._from.read(size)) < size:
             raise Broken
-        message, code, detail, depth, size = wire.HEADER.unpack(header)
-        if depth + size > _LARGEST_MESSAGE or len(body := self._from.read(depth + size)) < depth + size:
-            raise Broken
-        return message, code, detail, body[:depth], body[depth:]
+        return batch
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def close(self) -> None:
-        with suppress(OSError):
-            os.killpg(self._process.pid, signal.SIGKILL)  # with any processes that the kernel has started
+        if self._process.returncode is None:
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)  # with any processes that the kernel has started
+        self.release()
+        self._process.wait()
+
+    def release(self) -> None:
         for pipe in (self._to, self._from):
             with suppress(OSError):
                 pipe.close()
-        self._process.wait()
 
 
-class Children(Watcher):
-    """The processes of one launch: one for each core that is running, and none once the launch has ended."""
+# The children that have finished a block, oldest first. The next block that needs one need not start a process.
+_idle: list[Child] = []
+_lock = threading.Lock()
 
-    def __init__(self) -> None:
-        self._idle: defaultdict[Program, list[Child]] = defaultdict(list)
 
-    @contextmanager
-    def running(self, program: Program, name: str) -> Iterator[Child]:
-        idle = self._idle[program]
-        try:
-            child = idle.pop() if idle else Child(program.path)
-        except OSError as error:
-            hint = "if the cache was emptied, compile again; if it allows no programs, move it with CCEINTERP_CACHE"
-            raise abort(Fault("limit", f"the kernel's process could not start: {error}", hint), name) from None
-        try:
-            yield child
-            if program.stateless:
-                idle.append(child)
-        finally:
-            if child not in idle:
-                child.close()
+def _take_idle(path: Path) -> Child | None:
+    with _lock:
+        for child in [child for child in reversed(_idle) if child.program == path]:
+            _idle.remove(child)
+            if not child.has_ended():
+                return child
+            child.close()
+    return None
 
-    def launch_finished(self, launch: Launch, report: Report) -> None:
-        for idle in self._idle.values():
-            while idle:
-                idle.pop().close()
+
+@contextmanager
+def running(program: Program, name: str) -> Iterator[Child]:
+    try:
+        child = _take_idle(program.path) or Child(program.path)
+    except OSError as error:
+        hint = "if the cache was emptied, compile again; if it allows no programs, move it with CCEINTERP_CACHE"
+        raise abort(Fault("limit", f"the kernel's process could not start: {error}", hint), name) from None
+    try:
+        yield child
+    except BaseException:
+        child.close()
+        raise
+    if program.reusable:
+        with _lock:
+            _idle.append(child)
+        close_idle(_IDLE_KEPT)
+    else:
+        child.close()
+
+
+@atexit.register
+def close_idle(kept: int = 0) -> None:
+    with _lock:
+        while len(_idle) > kept:
+            _idle.pop(0).close()
+
+
+def _forget_after_fork() -> None:
+    global _lock
+    _lock = threading.Lock()
+    while _idle:
+        _idle.pop().release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_after_fork)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,17 @@ from cceinterp._machine.instruction import Plan
 from cceinterp._machine.planner import planner_for
 from cceinterp._memory.dtypes import void
 from cceinterp._memory.pointer import Pointer
-from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand
+from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
 
 Form = tuple[Operand, ...]
+
+
+class Narrowed(NamedTuple):
+    """A count or a stride whose value the conversion has changed."""
+
+    position: int
+    operand: Operand
+    before: Any
 
 
 @cache
@@ -52,24 +60,27 @@ def _converted(operand: Operand, value: Any) -> Any:
     return value if low <= value <= high else (value - low) % (high - low + 1) + low
 
 
-def convert(core: Core, name: str, given: Sequence[Any]) -> Sequence[Any]:
+def convert(target: Target, name: str, given: Sequence[Any]) -> tuple[list[Any], list[Narrowed]]:
     """The arguments as the intrinsic receives them. What no overload takes is left for the machine to refuse."""
-    intrinsic = core.launch.target.intrinsics.get(name)
+    intrinsic = target.intrinsics.get(name)
     if intrinsic is None or not (forms := _forms(intrinsic, len(given))):
-        return given
+        return list(given), []
     form = forms[0] if len(forms) == 1 else max(forms, key=lambda form: sum(map(_fits, form, given)))
     values = list(map(_converted, form, given))
-    for position, operand in enumerate(form):
-        before, after = given[position], values[position]
-        if after is not before and operand.unit and after != before and _matters(core, name, values, position):
-            message = f"{operand.name} of {name} is {before}, which C converts to {after}"
+    changed = [n for n, value in enumerate(values) if value is not given[n] and form[n].unit and value != given[n]]
+    return values, [Narrowed(position, form[position], given[position]) for position in changed]
+
+
+def warn(core: Core, name: str, values: Sequence[Any], narrowed: Sequence[Narrowed]) -> None:
+    for position, operand, before in narrowed:
+        if _matters(core, name, values, position):
+            message = f"{operand.name} of {name} is {before}, which C converts to {values[position]}"
             low, high = operand.range or INTEGER_TYPES[operand.type]
             hint = f"keep {operand.name} a whole number from {low} to {high}, or cast it if that is what you mean"
             report(Fault("operand", message, hint, operand=operand.name, severity="warning"), name)
-    return values
 
 
-def _matters(core: Core, name: str, values: list[Any], position: int) -> bool:
+def _matters(core: Core, name: str, values: Sequence[Any], position: int) -> bool:
     """Whether the instruction would touch other bytes if this count or stride were one more or less."""
     table = planner_for(core.launch.target, core.kind)[name]
 

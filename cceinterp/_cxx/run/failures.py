@@ -46,7 +46,7 @@ def _crash(number: int) -> Fault:
 
 
 def unmodelled(kind: str, text: str) -> Fault:
-    """For a special of instrument.py that the interpreter cannot carry out."""
+    """For a special of instrument/accesses.py that the interpreter cannot carry out."""
     if kind == "missing" and text == "__cce_launch":
         return Fault("wrong-core", "a kernel cannot launch a kernel", "launch it from the host")
     if kind == "missing" and ("throw" in text or "assert" in text or "abort" in text or "exception" in text):
@@ -56,5 +56,11 @@ def unmodelled(kind: str, text: str) -> Fault:
         plain = re.match(r"_Z(\d+)(.*)", text)
         name = plain[2][: int(plain[1])] if plain else f"a function ({text})"
         return Fault("unsupported", f"the kernel calls {name}, which is declared but not defined", hint)
+    if kind == "library":
+        hint = "the C library cannot reach device memory: copy the bytes with a loop, or with __builtin_memcpy"
+        return Fault("unsupported", f"the kernel passes a pointer into device memory to {text}", hint)
+    if kind == "unknown":
+        hint = "write it with plain loads and stores; if it has only those, name an older clang in CCEINTERP_CLANG"
+        return Fault("unsupported", f"the compiler made an instruction here that cannot be checked: `{text}`", hint)
     what = "a C++ atomic operation on device memory" if kind == "atomic" else f"the inline assembly `{text}`"
     return Fault("unsupported", f"{what} is not modelled", "leave it out under #ifndef __CCEINTERP__")

@@ -2,163 +2,186 @@
 
 from __future__ import annotations
 
-import re
-import struct
+import codecs
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple
-from operator import is_
+from collections.abc import Sequence
 from typing import Any, cast
+from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from cceinterp import cce
 from cceinterp._cxx import wire
+from cceinterp._cxx.instrument.rewrite import LocalVariable
 from cceinterp._cxx.program import Program
-from cceinterp._cxx.run import failures
-from cceinterp._cxx.run.child import Broken, Child
-from cceinterp._cxx.run.conversions import convert
-from cceinterp._cxx.wire import WORD, Kind, Message
+from cceinterp._cxx.run import conversions, failures, services
+from cceinterp._cxx.run.arguments import GM, DecodedCall, Decoder
+from cceinterp._cxx.run.child import Broken, Child, running
+from cceinterp._cxx.run.scalars import ScalarServer
+from cceinterp._cxx.run.signature import pack
+from cceinterp._cxx.run.stacks import stack_of
+from cceinterp._cxx.wire import ANSWER, Answer, Message
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._diagnostics.sites import PollingLocation, SourceLocation
+from cceinterp._diagnostics.sources import Stack
 from cceinterp._machine import current
 from cceinterp._machine.scalar_unit import Issuer
-from cceinterp._memory.dtypes import DTYPES, DType, as_dtype
-from cceinterp._memory.pointer import Pointer
-from cceinterp._spec.enums import ENUMERATORS
 
-_TYPES = [DTYPES.get(name) or as_dtype(name) for name in wire.TYPES]
-_UNSIGNED = {size: DTYPES[f"uint{8 * size}"] for size in (1, 2, 4, 8)}
-_ENUMERATORS = {(wire.ENUM_NAMES.index(member.enum), int(member)): member for member in ENUMERATORS.values()}
-_GM = wire.SPACES.index("gm")
-_FRAMES_KEPT, _CALLS_KEPT = 48, 4096
+_CALLS_KEPT = 1 << 14
 # Limits on running without issuing an instruction, as multiples of max_instructions.
 _STEPS, _IDLE_MESSAGES = 4, 1 / 200
-_READ_REGISTER = {"SYS_CNT": "get_sys_cnt", "PC": "get_pc"}
+_LASTING = frozenset(wire.GETTERS + wire.BIT_HELPERS)
+_GO_ON = ANSWER.pack(Answer.value, 0, 0)
+
+# The stacks and the calls that each program has sent, for its later blocks and launches.
+_KNOWN: WeakKeyDictionary[Program, tuple[dict[int, Stack], dict[bytes, DecodedCall]]] = WeakKeyDictionary()
 
 
-class _UnflushedPoll(PollingLocation):
-    flushes = False
+class Runner:
+    """One launch of a kernel, for the cores of one kind."""
+
+    def __init__(self, program: Program, number: int, values: Sequence[Any]) -> None:
+        self.program, self.number, self.values = program, number, values
+        self.entry = program.entries[number]
+        self.packed = pack(self.entry.name, self.entry.parameters, values)
+
+    def run(self) -> None:
+        """On the current core. It returns only if the kernel did."""
+        unit = cast(Issuer, current.CURRENT.get())
+        unit.foreign = (self.entry.where,)
+        with running(self.program, self.entry.name) as child:
+            try:
+                Server(self, unit, child).serve()
+            except Broken:
+                raise current.abort(failures.BROKEN, self.entry.name) from None
 
 
 class Server:
     """One core's run of one kernel."""
 
-    def __init__(self, program: Program, number: int, arguments: Sequence[Any], stacks: dict[bytes, Any]) -> None:
-        self._unit = cast(Issuer, current.CURRENT.get())
-        self._core = self._unit.core
-        self._program, self._number, self._stacks = program, number, stacks
-        self._decoded: dict[tuple[int, bytes], tuple[Any, ...]] = {}
-        self._arrays = {n: value._array for n, value in enumerate(arguments, 1) if isinstance(value, Pointer)}
+    def __init__(self, runner: Runner, unit: Issuer, child: Child) -> None:
+        self._runner, self._program, self._unit, self._child = runner, runner.program, unit, child
+        self._core, launch = unit.core, unit.core.launch
+        self._stacks, self._decoded = _KNOWN.setdefault(runner.program, ({}, {}))
+        self._decoder = Decoder(launch, runner.values)
+        self._scalars = ScalarServer(unit, self._decoder)
+        self._slots: dict[int, tuple[Any, ...]] = {}
+        self._text = codecs.getincrementaldecoder("utf-8")("replace")
+        self._lock_step = bool(launch.steppers)
+        self._step_limit = min(_STEPS * launch.options.max_instructions, 2**63)
+        self._idle, self._idle_limit = 0, max(launch.options.max_instructions * _IDLE_MESSAGES, 1000)
+        self._last: object = None  # the core's last instruction, when the idle count last changed
+        self._loaded = b""
 
-    def run(self, child: Child, packed: bytes) -> None:
-        """Returns only if the kernel did."""
-        launch, unit = self._core.launch, self._unit
-        step_limit = min(_STEPS * launch.options.max_instructions, 2**63)
-        unit.foreign = (self._program.entries[self._number].where,)
-        try:
-            child.send(wire.START.pack(self._number, self._core.block, launch.blocks, step_limit, len(packed)) + packed)
-            self._serve(child, step_limit)
-        except Broken:
-            raise current.abort(failures.BROKEN, launch.name) from None
-
-    def _serve(self, child: Child, step_limit: int) -> None:
-        launch, unit, stacks = self._core.launch, self._unit, self._stacks
-        idle, idle_limit, last = 0, max(launch.options.max_instructions * _IDLE_MESSAGES, 1000), None
-        previous = b""
+    def serve(self) -> None:
+        core, unit, slots, gm = self._core, self._unit, self._slots, self._decoder.gm
+        start = self._runner.number, core.block, core.launch.blocks, self._step_limit, False
+        self._child.send(wire.START.pack(*start, self._lock_step, len(self._runner.packed)) + self._runner.packed)
+        call, frame, limit = unit.call, sys._getframe(1), wire.CALL_SLOTS
+        named: dict[str, Any] = {}
         while True:
-            message, code, detail, sites, payload = child.receive()
-            if sites:
-                unit.foreign = stacks.get(sites) or stacks.setdefault(sites, self._stack(sites))
-            if message == Message.call:
-                if (answer := self._call(code, detail, payload)) is not None:
-                    child.send(answer)
-            elif message == Message.load:
-                child.send(self._load(code, detail, *struct.unpack("=QQ", payload)))
-            elif message == Message.store:
-                self._store(code, detail, WORD.unpack_from(payload)[0], payload[WORD.size :])
-            elif message == Message.print:
-                sys.stdout.write(payload.decode(errors="replace"))
-            elif message == Message.special:
-                child.send(WORD.pack(self._special(*self._program.specials[code], WORD.unpack(payload)[0]) % 2**64))
-            elif message == Message.done:
-                return
-            else:
-                raise current.abort(failures.failure(message, code, payload, step_limit), launch.name)
-            reread = message == Message.load and code != _GM and payload == previous  # polls of GM are the machine's
-            idle = idle + 1 if reread or self._core.last is last else 0
-            last, previous = self._core.last, payload
-            if idle > idle_limit and sites:
-                text = (
-                    f"the kernel has made {idle - 1:,} calls or loads in a row that change nothing, which is the limit"
-                )
-                fault = Fault("limit", text, f"check the loop's condition; {failures.RAISE_LIMIT}")
-                raise current.abort(fault, launch.name)
+            batch = self._child.receive()
+            words, at = memoryview(batch).cast("Q").tolist(), 0
+            end = len(words)
+            while at < end:
+                word = words[at]
+                at += 1
+                if word < limit:
+                    name, arguments, in_gm, unit.foreign, unusual = slots[word]
+                    if in_gm:
+                        bound = list(arguments)
+                        for position, dtype in in_gm:
+                            bound[position] = gm(dtype, words[at])
+                            at += 1
+                        arguments = tuple(bound)
+                    if unusual is None:
+                        call(name, arguments, named, frame)
+                    else:
+                        self._call(unusual, arguments)
+                elif word >> 56 == Message.done:
+                    return
+                else:
+                    size, payload = word & 0xFFFFFF, 8 * at + 8
+                    self._handle(word >> 56, word >> 24 & 0xFFFFFFFF, words[at], batch[payload : payload + size])
+                    at += 1 + (size + 7) // 8
 
-    def _stack(self, sites: bytes) -> tuple[SourceLocation, ...]:
-        known, numbers = self._program.sites, memoryview(sites).cast("I").tolist()
-        stack = [known[site - 1] for site in reversed(numbers) if 0 < site <= len(known)]
-        if flushes := [self._program.polls[site] for site in numbers if site in self._program.polls]:
-            stack[0] = (PollingLocation if any(flushes) else _UnflushedPoll)(*astuple(stack[0]))
-        if len(stack) > _FRAMES_KEPT:
-            stack[_FRAMES_KEPT // 8 : -1] = []
-        return tuple(stack) or self._unit.foreign
+    def _handle(self, message: int, code: int, stack: int, payload: bytes) -> None:
+        if message == Message.stack:
+            if stack not in self._stacks:
+                self._stacks[stack] = stack_of(self._program, payload)
+            return
+        where = self._stacks.get(stack) or (self._runner.entry.where,)
+        if message == Message.define:
+            return self._define(code, where, payload)
+        self._unit.foreign, child = where, self._child
+        if message == Message.load:
+            child.send(_GO_ON + self._scalars.load(code, *memoryview(payload).cast("Q")))
+            self._count_idle(code & 255 != GM and payload == self._loaded)  # polls of GM are the machine's
+            self._loaded = payload
+        elif message == Message.store:
+            self._scalars.store(code, wire.WORD.unpack_from(payload)[0], payload[16:])
+            self._loaded = b""
+            if self._lock_step:
+                child.send(_GO_ON)
+        elif message == Message.page:
+            child.send(self._scalars.page(code, *memoryview(payload).cast("Q")))
+        elif message in (Message.loads, Message.stores):
+            self._scalars.run(code, payload, message == Message.stores)
+        elif message == Message.print:
+            sys.stdout.write(self._text.decode(payload))
+            self._count_idle()
+        elif message == Message.special:
+            value = services.special(self._core, *self._program.specials[code], *wire.WORD.unpack(payload))
+            child.send(ANSWER.pack(Answer.value, value % 2**64, 0))
+        else:
+            raise current.abort(failures.failure(message, code, payload, self._step_limit), self._core.launch.name)
 
-    def _pointer(self, space: int, dtype: DType, bits: int) -> Pointer:
-        if space not in (0, _GM):
-            return Pointer(wire.SPACES[space], dtype, bits - (bits >> 63 << 64))
-        origin = (bits + (1 << wire.ADDRESS_BITS - 1)) >> wire.ADDRESS_BITS
-        if origin in self._arrays:
-            return Pointer("gm", dtype, bits - (origin << wire.ADDRESS_BITS), self._arrays[origin])
-        pointer = self._core.launch.memory.pointer(dtype, bits)
-        return pointer if space or pointer._array else Pointer(wire.LOCAL, dtype, 0)
+    def _define(self, slot: int, where: Stack, payload: bytes) -> None:
+        if (call := self._decoded.get(payload)) is None:
+            call = self._decoder.call(payload)
+            if len(self._decoded) > _CALLS_KEPT:
+                self._decoded.clear()
+            if call.portable:
+                self._decoded[payload] = call
+        unusual = call.result or call.narrowed or call.name in services.SERVICES or self._lock_step
+        self._slots[slot] = call.name, call.arguments, call.in_gm, where, call if unusual else None
 
-    def _value(self, kind: int, type_: int, bits: int, rest: Iterator[tuple[int, int, int]]) -> Any:
-        if kind >= Kind.pointer:
-            return self._pointer(kind - Kind.pointer, _TYPES[type_], bits)
-        if kind == Kind.number:
-            dtype = _TYPES[type_]
-            if dtype.kind == "f":
-                return dtype.from_storage(np.frombuffer(WORD.pack(bits), dtype.storage)[0])
-            return bits - (bits >> 63 << 64) if dtype.kind == "i" else bits
-        if kind == Kind.enumerator:
-            return _ENUMERATORS.get((type_, bits), bits - (bits >> 63 << 64))
-        return [self._value(*next(rest), rest) for _ in range(bits)] if kind == Kind.list else None
+    def _call(self, call: DecodedCall, arguments: tuple[Any, ...]) -> None:
+        name, core = call.name, self._core
+        if name in services.SERVICES:
+            result = services.SERVICES[name](core, *arguments)
+        else:
+            conversions.warn(core, name, arguments, call.narrowed)
+            result = self._unit.call(name, arguments, {}, sys._getframe(1))
+        self._loaded = b""
+        if call.result:
+            intrinsic = core.launch.target.intrinsics.get(name)
+            lasting = name in _LASTING and intrinsic and intrinsic.core == "both" and not self._lock_step
+            bits = int.from_bytes(call.result.to_storage(0 if result is None else result).tobytes(), sys.byteorder)
+            self._child.send(ANSWER.pack(Answer.lasting if lasting else Answer.value, bits, 0))
+            self._count_idle()
+        elif self._lock_step:
+            self._child.send(_GO_ON)
 
-    def _call(self, number: int, returns: int, payload: bytes) -> bytes | None:
-        name = wire.INTRINSIC_NAMES[number]
-        if (arguments := self._decoded.get((number, payload))) is None:
-            fields = cast(Iterator[tuple[int, int, int]], wire.ARGUMENT.iter_unpack(payload))
-            values = [self._value(kind, type_, bits, fields) for kind, type_, bits in fields]
-            arguments = tuple(convert(self._core, name, values))
-            if all(map(is_, arguments, values)):  # a conversion may draw a warning at each line
-                if len(self._decoded) > _CALLS_KEPT:
-                    self._decoded.clear()
-                self._decoded[number, payload] = arguments
-        result = self._unit.call(name, arguments, {}, sys._getframe())
-        if not returns:
-            return None
-        return _TYPES[returns].to_storage(result or 0).tobytes().ljust(WORD.size, b"\0")
+    def _count_idle(self, repeated: bool = False) -> None:
+        self._idle = self._idle + 1 if repeated or self._core.last is self._last else 0
+        self._last = self._core.last
+        if self._idle > self._idle_limit:
+            text = f"the kernel has made {self._idle - 1:,} calls or loads in a row that change nothing"
+            fault = Fault("limit", f"{text}, which is the limit", f"check the loop's condition; {failures.RAISE_LIMIT}")
+            raise current.abort(fault, self._core.launch.name)
 
-    def _elements(self, space: int, type_: int, address: int, size: int) -> Iterator[Pointer]:
-        """Plain bytes move in the widest aligned pieces."""
-        common = address | size | 8
-        first = self._pointer(space, _TYPES[type_] if type_ else _UNSIGNED[common & -common], address)
-        return (first + n for n in range(size // first.dtype.size))
+    # In lock-step, while the child waits for a call, a load or a store to be carried out:
 
-    def _load(self, space: int, type_: int, address: int, size: int) -> bytes:
-        elements = self._elements(space, type_, address, size)
-        return b"".join([pointer.dtype.to_storage(pointer[0]).tobytes() for pointer in elements])
+    def read(self, address: int, size: int) -> bytes:
+        """The child's own memory; fewer bytes if not all can be read."""
+        data = b""
+        while len(data) < size:
+            part = min(size - len(data), wire.LARGEST_ACCESS)
+            self._child.send(ANSWER.pack(Answer.read, (address + len(data)) % 2**64, part))
+            data += (piece := self._child.receive())
+            if len(piece) < part:
+                break
+        return data
 
-    def _store(self, space: int, type_: int, address: int, data: bytes) -> None:
-        for n, pointer in enumerate(self._elements(space, type_, address, len(data))):
-            pointer[0] = np.frombuffer(data, pointer.dtype.storage)[n]
-
-    def _special(self, kind: str, text: str, operand: int) -> int:
-        if kind == "asm" and (match := re.fullmatch(r"MOV \$0 ?, ?(SYS_CNT|PC)", text)):
-            return int(getattr(cce, _READ_REGISTER[match[1]])())
-        if kind == "asm" and (match := re.fullmatch(r"MOVEMASK MASK\[([01])\] ?, ?\$0", text)):
-            masks = {word: self._core.registers[word] for word in ("mask1", "mask0")} | {f"mask{match[1]}": operand}
-            cce.set_vector_mask(*masks.values())
-            return 0
-        raise current.abort(failures.unmodelled(kind, text), self._core.launch.name)
+    def variables(self) -> list[tuple[int, LocalVariable, int]]:
+        """The variables whose declarations the user's active functions have passed: depth from 1, and address."""
+        self._child.send(ANSWER.pack(Answer.variables, 0, 0))
+        declared = wire.DECLARED.iter_unpack(self._child.receive())
+        return [(depth, self._program.variables[number], address) for depth, number, address in declared]

@@ -1,0 +1,49 @@
+// Where each active function is, and where its variables lie.
+
+enum { MAX_DEPTH = 1024 };
+static uint32_t sites[MAX_DEPTH];  // outermost first
+uint32_t *__cce_top = sites;
+static uint64_t steps;  // calls and backward branches since the last message
+
+static struct declared { uint32_t depth, variable; void *address; } declared[4096];  // only in lock-step
+static uint64_t declared_count;
+
+void __cce_step(void);
+
+static uint32_t depth(void) {
+    size_t count = __cce_top - sites;
+    return count <= MAX_DEPTH ? count : 0;
+}
+
+static void forget_variables(uint32_t deepest_kept) {
+    while (declared_count && declared[declared_count - 1].depth > deepest_kept) declared_count--;
+}
+
+uint32_t *__cce_enter(void) {
+    if (__cce_top == sites + MAX_DEPTH) die(__CCE_MESSAGE_recursion, 0, NULL, 0);
+    __cce_step();
+    forget_variables(depth());
+    *__cce_top = 0;
+    return __cce_top++;
+}
+
+void __cce_declare(uint32_t variable, void *address) {
+    if (!start.lock_step) return;
+    forget_variables(depth());
+    for (uint64_t i = declared_count; i-- && declared[i].depth == depth();)
+        if (declared[i].variable == variable) declared_count = i;  // a loop has come round to it
+    if (declared_count < COUNT(declared)) declared[declared_count++] = (struct declared){depth(), variable, address};
+}
+
+// Stacks and calls are known by 64-bit hashes.
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0xBF58476D1CE4E5B9) + UINT64_C(0x9E3779B97F4A7C15);
+    hash = (hash ^ hash >> 32) * UINT64_C(0x94D049BB133111EB);
+    return hash ^ hash >> 29;
+}
+
+static uint64_t stack_hash(void) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0, count = depth(); i < count; i++) hash = mix(hash, sites[i]);
+    return hash;
+}

@@ -1,0 +1,119 @@
+// Long runs of scalar loads and stores. They work on copies of pages of GM and UB, and are reported in bulk, by site.
+// Whatever else a kernel does ends the run, as does an access that the machine might refuse or take for a poll.
+
+enum {
+    WARM_UP = 64,        // accesses to new addresses that go singly before a run starts
+    MAX_STALE = 256,     // accesses in a row to the same few addresses, which may be a loop that waits
+    AFTER_FLUSH = 4096,  // accesses after a dcci during which those to GM go singly
+    PAGE = __CCE_PAGE_BYTES,
+};
+
+static struct page {
+    uint64_t run, space, first, size, base, writable;  // `base` is where its array starts
+} pages[1 << 11];
+// `writer` has, for each byte, 1 + the group that stored to it last since the last report.
+static struct contents { char bytes[PAGE]; uint8_t writer[PAGE]; } *contents[COUNT(pages)];
+static struct group { uint64_t stack, base; uint32_t how, size, is_store; } groups[64];
+static struct logged { uint32_t offset; uint16_t page; uint8_t group, late; } logged[1 << 14];
+static uint32_t group_count, logged_count, warmth, staleness, paged;
+static uint64_t run = 1, since_flush;
+
+static void report_group(uint32_t number, bool late) {
+    const struct group *group = &groups[number];
+    size_t count = 0;
+    for (uint32_t i = 0; i < logged_count; i++) count += logged[i].group == number && logged[i].late == late;
+    if (!count) return;
+    size_t size = 16 + count * (8 + (group->is_store ? group->size : 0));
+    uint64_t *words = begin(group->is_store ? __CCE_MESSAGE_stores : __CCE_MESSAGE_loads, group->how, group->stack, size);
+    *words++ = group->base, *words++ = count;
+    char *values = (char *)(words + count);
+    for (const struct logged *access = logged; access < logged + logged_count; access++) {
+        if (access->group != number || access->late != late) continue;
+        *words++ = pages[access->page].first + access->offset - group->base;
+        if (!group->is_store) continue;
+        memcpy(values, contents[access->page]->bytes + access->offset, group->size);
+        values += group->size;
+    }
+}
+
+// The order keeps what the checks depend on: loads of bytes that the run had not stored to; stores that another site
+// overwrote; the last stores; loads of what was stored. Every store carries the bytes' last value.
+static void report_run(void) {
+    if (!logged_count) return;
+    struct logged *access, *end = logged + logged_count;
+    for (access = logged; access < end; access++)
+        if (groups[access->group].is_store)
+            access->late = contents[access->page]->writer[access->offset] == access->group + 1;
+    for (int phase = 0; phase < 4; phase++)
+        for (uint32_t group = 0; group < group_count; group++)
+            if (groups[group].is_store == (phase == 1 || phase == 2)) report_group(group, phase >= 2);
+    for (access = logged; access < end; access++)
+        memset(contents[access->page]->writer + access->offset, 0, groups[access->group].size);
+    logged_count = group_count = 0;
+}
+
+static void end_run(void) {
+    report_run();
+    run++;
+    warmth = staleness = paged = 0;
+}
+
+static bool is_recent(uint64_t address) {
+    static uint64_t recent[64];
+    uint64_t key = mix(run, address), *slot = &recent[key % COUNT(recent)], before = *slot;
+    return (*slot = key) == before;
+}
+
+static struct page *page_of(uint32_t space, uint64_t address, uint64_t size) {
+    uint64_t index = (address / PAGE + mix(space, address >> 40)) % COUNT(pages);
+    struct page *page = &pages[index];
+    for (int attempt = 0; attempt < 2; attempt++) {
+        uint64_t offset = address - page->first;
+        if (page->run == run && page->space == space && offset < page->size && size <= page->size - offset) return page;
+        if (attempt || !(contents[index] || (contents[index] = calloc(1, sizeof **contents)))) break;
+        if (page->run == run) report_run();
+        uint64_t request[] = {address, paged++};
+        send(__CCE_MESSAGE_page, space, request, sizeof request);
+        flush();
+        receive(&page->first, 4 * sizeof page->first);
+        receive(contents[index]->bytes, page->size);
+        page->run = run, page->space = space;
+    }
+    return NULL;
+}
+
+static uint32_t group_of(struct group wanted) {
+    for (uint32_t i = 0; i < group_count; i++) {
+        const struct group *group = &groups[i];
+        if (group->stack == wanted.stack && group->base == wanted.base && group->how == wanted.how &&
+            group->is_store == wanted.is_store)
+            return i;
+    }
+    known_stack(wanted.stack);
+    groups[group_count] = wanted;
+    return group_count++;
+}
+
+// Carries out an access to one element as part of a run, if it can be. If not, it has to go singly.
+static bool join_run(uint32_t how, uint64_t address, void *data, uint32_t size, bool is_store) {
+    uint32_t space = __CCE_SPACE(how);
+    bool flushed = since_flush && since_flush-- && space == GM;
+    if (!start.bulk || flushed || how & __CCE_VOLATILE || space > UB || address % size) return end_run(), false;
+    staleness = is_recent(address) ? staleness + 1 : 0;
+    if (staleness > MAX_STALE) return end_run(), false;
+    if (warmth < WARM_UP) return warmth += !staleness, false;
+    struct page *page = page_of(space, address, size);
+    if (!page || (is_store && !page->writable)) return end_run(), false;
+
+    uint32_t offset = address - page->first, stored = 0;
+    struct contents *copy = contents[page - pages];
+    for (uint32_t i = 0; i < size; i++) stored += copy->writer[offset + i] != 0;
+    if (logged_count == COUNT(logged) || group_count == COUNT(groups) || (stored && stored < size && !is_store))
+        report_run(), stored = 0;
+    uint32_t group = group_of((struct group){stack_hash(), page->base, how, size, is_store});
+    logged[logged_count++] = (struct logged){offset, page - pages, group, stored != 0};
+    memcpy(is_store ? copy->bytes + offset : data, is_store ? data : copy->bytes + offset, size);
+    if (is_store) memset(copy->writer + offset, group + 1, size);
+    steps = 0;
+    return true;
+}

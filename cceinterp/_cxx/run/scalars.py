@@ -1,0 +1,74 @@
+"""Carries out a child's scalar loads and stores: singly, or as the runs of native/runs.c."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from sys import _getframe
+from typing import Any
+
+import numpy as np
+
+from cceinterp._cxx import wire
+from cceinterp._cxx.run.arguments import GM, TYPES, Decoder
+from cceinterp._machine.scalar_unit import Issuer
+from cceinterp._memory.dtypes import uint8
+from cceinterp._memory.gm import GlobalArray
+from cceinterp._memory.pointer import Pointer
+
+_REFUSED = wire.PAGE.pack(0, 0, 0, 0)
+
+
+class ScalarServer:
+    def __init__(self, unit: Issuer, decoder: Decoder) -> None:
+        self._unit, self._decoder = unit, decoder
+        self._lent: dict[GlobalArray, int] = {}  # the address under which the child has pages of an array's bytes
+
+    def _pointer(self, access: int, address: int) -> Pointer:
+        return self._decoder.pointer(access & 255, TYPES[access >> 8 & 255], address)
+
+    def _elements(self, access: int, address: int, size: int) -> Iterator[Pointer]:
+        first = self._pointer(access, address)
+        return (first + n for n in range(size // first.dtype.size))
+
+    def load(self, access: int, address: int, size: int) -> bytes:
+        load, frame = self._unit.load, _getframe(1)
+        return b"".join([p.dtype.to_storage(load(p, frame)).tobytes() for p in self._elements(access, address, size)])
+
+    def store(self, access: int, address: int, data: bytes) -> None:
+        for n, pointer in enumerate(self._elements(access, address, len(data))):
+            self._unit.store(pointer, np.frombuffer(data, pointer.dtype.storage)[n], _getframe(1))
+
+    def page(self, space: int, bits: int, earlier: int) -> bytes:
+        """A copy of the page around an address. None is lent while a queued instruction could change it."""
+        core, pointer = self._unit.core, self._decoder.pointer(space, uint8, bits)
+        if not earlier:
+            self._lent.clear()
+        if core.queued:
+            return _REFUSED
+        if space != GM:
+            buffer = core.launch.target.buffers[pointer.space]
+            base, size, writable = 0, buffer.bytes * (core.kind in buffer.cores), True
+        elif isinstance(array := pointer._array, GlobalArray):
+            base, size, writable = bits - pointer.address + array.address, array.size, array.writeable
+            if self._lent.setdefault(array.leader, base) != base:  # two copies of the same bytes would drift apart
+                return _REFUSED
+        else:
+            return _REFUSED
+        if not base <= bits < base + size:
+            return _REFUSED
+        first = max(bits - bits % wire.PAGE_BYTES, base)
+        length = min(first - first % wire.PAGE_BYTES + wire.PAGE_BYTES, base + size) - first
+        data = self._unit.peek(pointer + (first - bits), length)  # type: ignore[attr-defined]
+        return wire.PAGE.pack(first, length, base, writable) + bytes(data)
+
+    def run(self, access: int, payload: bytes, is_store: bool) -> None:
+        base, count = memoryview(payload)[:16].cast("Q")
+        pointer = self._pointer(access, base)
+        offsets: Any = np.frombuffer(payload, np.int64, count, 16)
+        if count > 1 and (step := int(offsets[1] - offsets[0])) > 0 and (np.diff(offsets) == step).all():
+            offsets = range(int(offsets[0]), int(offsets[-1]) + 1, step)
+        if is_store:
+            values = np.frombuffer(payload, pointer.dtype.storage, count, 16 + 8 * count)
+            self._unit.store_many(pointer, offsets, values, _getframe(1))  # type: ignore[attr-defined]
+        else:
+            self._unit.load_many(pointer, offsets, _getframe(1))  # type: ignore[attr-defined]

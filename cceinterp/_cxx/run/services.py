@@ -1,0 +1,28 @@
+"""What compiled code asks of the interpreter besides intrinsics."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from cceinterp import cce
+from cceinterp._cxx.run import failures
+from cceinterp._machine.core import Core
+from cceinterp._machine.current import abort
+
+_READ_REGISTER = {"SYS_CNT": "get_sys_cnt", "PC": "get_pc"}
+
+# For each name in wire.SERVICES. It is given the core, and then the arguments, decoded as an intrinsic's are.
+SERVICES: dict[str, Callable[..., Any]] = {}
+
+
+def special(core: Core, kind: str, text: str, operand: int) -> int:
+    """Carries out or refuses what the instrumenter could not leave in the code."""
+    if kind == "asm" and (match := re.fullmatch(r"MOV \$0 ?, ?(SYS_CNT|PC)", text)):
+        return int(getattr(cce, _READ_REGISTER[match[1]])())
+    if kind == "asm" and (match := re.fullmatch(r"MOVEMASK MASK\[([01])\] ?, ?\$0", text)):
+        masks = {word: core.registers[word] for word in ("mask1", "mask0")} | {f"mask{match[1]}": operand}
+        cce.set_vector_mask(*masks.values())
+        return 0
+    raise abort(failures.unmodelled(kind, text), core.launch.name)
