@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from cceinterp._cxx.build import cache as builds
-from cceinterp._cxx.build import dialect, host_pointers, overlay
+from cceinterp._cxx.build import dialect, host_pointers, host_twins, overlay
 from cceinterp._cxx.build.header import INCLUDE, core_macros, header
 from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.errors import compile_error, decode, tidy
@@ -60,7 +60,7 @@ class Frontend:
             builds.digest(*own),
             *self._predefined,
         )
-        recipe = builds.recipe(__name__, dialect, host_pointers, overlay)
+        recipe = builds.recipe(__name__, dialect, host_pointers, host_twins, overlay)
         return builds.digest(recipe, *setting, *source.options, str(source.path), source.appended, *contents)
 
     def to_ir(self) -> str:
@@ -83,7 +83,8 @@ class Frontend:
             if not result.returncode:
                 return ""
             errors = os.fsdecode(result.stderr) or f"the compiler ended with status {result.returncode}"
-            if not (mended := host_pointers.mended(texts, errors)):
+            originals = {path: decode(raw) for path, raw in self._files.contents.items()}
+            if not (mended := host_twins.mended(texts, originals, errors) or host_pointers.mended(texts, errors)):
                 break
             texts |= mended
         return errors

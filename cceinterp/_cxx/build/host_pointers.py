@@ -39,7 +39,7 @@ def mended(texts: Mapping[str, str], output: str) -> dict[str, str]:
 
 
 def _remedy(error: re.Match[str], text: str) -> Iterator[Splice]:
-    at, start, end = (_offset(text, error[name]) for name in ("at", "start", "end"))
+    at, start, end = (offset_of(text, error[name]) for name in ("at", "start", "end"))
     if error["text"].startswith("no matching") and _REFUSED_ARGUMENT.search(error["notes"]):
         operands = list(_arguments(dialect.code_of(text), at))
     elif not _POINTER_TO_GM.search(error["text"]):
@@ -54,7 +54,7 @@ def _remedy(error: re.Match[str], text: str) -> Iterator[Splice]:
             yield from ((start, start, _WRAPPER), (end, end, ")"))
 
 
-def _offset(text: str, position: str) -> int:
+def offset_of(text: str, position: str) -> int:
     """Of clang's line and column, which counts bytes."""
     line, column = map(int, position.split(":"))
     *before, rest = text.split("\n", line - 1)
