@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import sys
+from collections.abc import Callable
 from contextlib import suppress
 
-from cceinterp._cli.program import Program, add_program_arguments, chosen_options
+from cceinterp._cli.program import add_program_arguments, chosen_options, chosen_program
 from cceinterp._debugger.commands.loop import CommandLoop
 from cceinterp._debugger.engine.debugger import Debugger
 from cceinterp._debugger.engine.errors import Quit, Restart
 from cceinterp._debugger.terminal.console import StandardConsole
+from cceinterp._diagnostics.finding import Diagnostic
+from cceinterp._diagnostics.render import styled_lines
+from cceinterp._diagnostics.styled import write_styled
 from cceinterp._machine.options import configured
 
 
@@ -21,11 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--batch", action="store_true", help="quit after the commands instead of prompting")
 
 
-def _run_once(program: Program, debugger: Debugger) -> None:
+def _run_once(program: Callable[[], None], debugger: Debugger) -> None:
     """Runs the program and stays at its end, until a command leaves."""
     failure: BaseException | None = None
     try:
-        program.run()
+        program()
     except BaseException as error:
         failure = error
     if isinstance(failure, BrokenPipeError):
@@ -37,13 +42,20 @@ def _run_once(program: Program, debugger: Debugger) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    options, program = chosen_options(arguments), Program(arguments.file, arguments.program_arguments)
+    def show(diagnostic: Diagnostic) -> None:
+        """An error that ends the program is the debugger's to show."""
+        debugger.failed |= diagnostic.severity == "error"
+        if diagnostic.severity != "error" or options["keep_going"]:
+            write_styled([*styled_lines(diagnostic), []], sys.stdout)
+
+    has_input = bool(sys.stdin and sys.stdin.isatty())  # otherwise the debugger reads its commands there
+    options, program = chosen_options(arguments), chosen_program(arguments, show, has_input)
     debugger = CommandLoop(StandardConsole(arguments.script, arguments.batch), owns_program=True).debugger
     with configured(debugger, whole_process=True, **options):
         _run_once(program, debugger)
         while isinstance(debugger.leaving, Restart):
             debugger.rewind(debugger.leaving.stop_first)
-            if arguments.file != "-":  # with the user's edits
-                program = Program(arguments.file, arguments.program_arguments)
+            if arguments.files != ["-"]:  # with the user's edits
+                program = chosen_program(arguments, show, has_input)
             _run_once(program, debugger)
     return int(debugger.failed)

@@ -47,6 +47,9 @@ def _dispatch(words: list[str]) -> int:
     runs_program = command in ("run", "debug")
     split = words.index("--") if "--" in words and runs_program else len(words)
     arguments, unknown = parser_for(command).parse_known_args(words[:split])
+    if runs_program:  # as for a compiler, sources may follow flags
+        arguments.files += [word for word in unknown if not word.startswith("-")]
+        unknown = [word for word in unknown if word.startswith("-")]
     if unknown:
         advice = "the program's own arguments go after --" if runs_program else "--help lists what it takes"
         raise UsageError(f"{arguments.command} does not take {brief(' '.join(unknown))}; {advice}")

@@ -44,7 +44,7 @@ def watchers(arguments: argparse.Namespace, stack: ExitStack) -> list[Watcher]:
         raise UsageError(str(error)) from None
     found: list[Watcher] = []
     if arguments.trace is not None:
-        _refuse_to_overwrite(arguments.trace, {"the program": arguments.file, "--json": arguments.json})
+        _refuse_to_overwrite(arguments.trace, {"the program": arguments.files[0], "--json": arguments.json})
         found.append(trace := TraceFile(stack.enter_context(output_file(arguments.trace))))
         stack.callback(trace.close)
     if arguments.profile:

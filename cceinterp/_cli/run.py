@@ -5,12 +5,14 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict
 
 from cceinterp._cli import profiling
 from cceinterp._cli.output_file import output_file
-from cceinterp._cli.program import Program, add_program_arguments, chosen_options, describe_exception
+from cceinterp._cli.program import add_program_arguments, chosen_options, chosen_program
+from cceinterp._cli.script import describe_exception
 from cceinterp._cli.terminal import flush_output
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import printable, styled_lines
@@ -57,9 +59,9 @@ class Reporter(Watcher):
         }
 
 
-def _run(program: Program, reporter: Reporter) -> int:
+def _run(program: Callable[[], None], reporter: Reporter) -> int:
     try:
-        program.run()
+        program()
     except KernelError as error:
         reporter.show(error.diagnostics)
     except SystemExit as leaving:
@@ -76,8 +78,8 @@ def _run(program: Program, reporter: Reporter) -> int:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    options, program = chosen_options(arguments), Program(arguments.file, arguments.program_arguments)
-    reporter = Reporter()
+    options, reporter = chosen_options(arguments), Reporter()
+    program = chosen_program(arguments, lambda diagnostic: reporter.show([diagnostic]))
     with ExitStack() as stack:
         json_file = stack.enter_context(output_file(arguments.json)) if arguments.json is not None else None
         watchers = profiling.watchers(arguments, stack)

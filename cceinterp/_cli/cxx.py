@@ -1,0 +1,100 @@
+"""The arguments of `run` and `debug` for a C++ program."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from cceinterp._cli.terminal import UsageError
+from cceinterp._diagnostics.finding import Diagnostic, brief, listing
+from cceinterp._spec.index import TARGETS
+
+SUFFIXES = (".asc", ".cce", ".cpp", ".cc", ".cxx")
+_LISTS = {
+    "I": ("DIR", "search this folder for headers"),
+    "D": ("NAME[=VALUE]", "define a macro"),
+    "L": ("DIR", "search this folder for libraries"),
+    "l": ("NAME", "link this library"),
+}
+_MOST_IN_A_FOLDER = 2000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("C++", "A folder among the sources is a library, linked as needed.")
+    group.add_argument("--target", choices=list(TARGETS), help="default dav-c220")
+    for letter, (value, text) in _LISTS.items():
+        group.add_argument(f"-{letter}", action="append", default=[], metavar=value, help=text)
+    group.add_argument("--toolkit", metavar="DIR", help="a checkout of asc-devkit or an installed CANN, for Ascend C")
+    group.add_argument(
+        "--auto-sync", choices=("on", "off"), help="the compiler's synchronisation; by default as the vendor's has it"
+    )
+
+
+def is_cxx(file: str) -> bool:
+    return file.endswith(SUFFIXES) or os.path.isdir(file)
+
+
+def refuse_arguments(arguments: argparse.Namespace) -> None:
+    for flag in ("--target", "--toolkit", "--auto-sync", *(f"-{letter}" for letter in _LISTS)):
+        if getattr(arguments, flag.lstrip("-").replace("-", "_")):
+            raise UsageError(f"{flag} is for C++ sources; a Python program says that in ci.kernel or ci.compile")
+
+
+def _in_folder(folder: Path) -> Iterator[Path]:
+    """Without hidden folders, and without CMake's, whose probes have a `main`."""
+    count = 0
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "CMakeFiles")
+        for name in sorted(name for name in names if name.endswith(SUFFIXES) and not name.startswith(".")):
+            if (count := count + 1) > _MOST_IN_A_FOLDER:
+                raise UsageError(f"{folder} has more than {_MOST_IN_A_FOLDER:,} sources; name a folder within it")
+            yield Path(parent, name)
+    if not count:
+        raise UsageError(f"{folder} is a folder with no {listing(SUFFIXES, 'or')} file")
+
+
+def _source(file: str) -> Path:
+    if not file.endswith(SUFFIXES):
+        advice = "a header is included, not listed" if file.endswith((".h", ".hpp")) else "its arguments go after --"
+        raise UsageError(f"{brief(file)} is not a source or a folder of the C++ program; {advice}")
+    try:
+        with open(file, "rb"):
+            return Path(os.path.abspath(file))
+    except OSError as error:
+        raise UsageError(f"cannot read {file}: {error.strerror}") from None
+
+
+def _folder(flag: str, folder: str) -> Path:
+    if not os.path.isdir(folder):
+        raise UsageError(f"{flag} names {folder}, which is not a folder")
+    return Path(folder).absolute()
+
+
+def program(arguments: argparse.Namespace, show: Callable[[Diagnostic], None], has_input: bool) -> Callable[[], None]:
+    from cceinterp._cxx.hostpass.build import Linking
+    from cceinterp._cxx.whole_program import WholeProgram
+
+    sources = dict.fromkeys(_source(file) for file in arguments.files if not os.path.isdir(file))
+    folders = [Path(os.path.abspath(file)) for file in arguments.files if os.path.isdir(file)]
+    library = dict.fromkeys(path for folder in folders for path in _in_folder(folder) if path not in sources)
+    for macro in arguments.D:
+        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n]*)?", macro, re.ASCII):
+            raise UsageError(f"-D takes NAME or NAME=VALUE on one line, not {brief(macro)}")
+    whole = WholeProgram(
+        list(sources),
+        list(library),
+        arguments.target or "dav-c220",
+        (*(f"-I{_folder('-I', folder)}" for folder in arguments.I), *(f"-D{macro}" for macro in arguments.D)),
+        Linking([_folder("-L", folder) for folder in arguments.L], arguments.l),
+        arguments.toolkit,
+        arguments.auto_sync and arguments.auto_sync == "on",
+    )
+
+    def run() -> None:
+        if status := whole.run([arguments.files[0], *arguments.program_arguments], show, has_input):
+            raise SystemExit(f"cceinterp: main ended with exit status {status}")
+
+    return run

@@ -1,0 +1,64 @@
+"""Builds a whole program: the host pass over each source, beside the device pass over those with kernels."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from cceinterp._cxx.build.source import Files, Source
+from cceinterp._cxx.hostpass import link
+from cceinterp._cxx.hostpass.objects import DEVICE_SUFFIXES, host_object
+from cceinterp._cxx.hostpass.sites import HostSite
+from cceinterp._cxx.hostpass.tiling import TilingLibrary
+from cceinterp._cxx.module import kernels_of
+from cceinterp._cxx.program import Entry
+from cceinterp._host.kernel import Kernel
+
+Kernels = Callable[[], list[tuple[Entry, Kernel]]]
+
+
+class Linking(NamedTuple):
+    folders: Sequence[Path] = ()  # -L
+    libraries: Sequence[str] = ()  # -l
+
+
+class Executable(NamedTuple):
+    path: Path
+    sites: dict[int, HostSite]
+    kernels: dict[int, Kernels]  # by site: those of the source that has it
+
+
+def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, auto_sync: bool | None) -> Executable:
+    """A source in `library` is linked only if it is needed, and its kernels are built when one is launched."""
+    like = [*given, *library][0]
+    if like.toolkit:
+        _ = like.toolkit.options  # prepared once, before the threads
+    kernels = {source.path: cache(partial(kernels_of, source, auto_sync=auto_sync)) for source in (*given, *library)}
+    pool = ThreadPoolExecutor(max(min(os.cpu_count() or 1, 8), 3))
+    try:
+        device = [pool.submit(kernels[source.path]) for source in given if _has_kernels(source)]
+        hosts = [pool.submit(host_object, source) for source in (*given, *library)]
+        runtime = pool.submit(link.runtime_object, like)
+        if any(host.exception() for host in hosts):
+            for each in device:  # its errors come first: they have exact columns
+                each.result()
+        found = [host.result() for host in hosts]
+        tiling = TilingLibrary(like) if like.toolkit else None
+        objects = link.chosen(found[: len(given)], found[len(given) :], tiling, pool)
+        path = link.link(like.compiler, [runtime.result(), *(each.path for each in objects)], *linking)
+        for each in device:
+            each.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    sites = {number: site for each in objects for number, site in each.sites.items()}
+    return Executable(path, sites, {number: kernels[each.source.path] for each in objects for number in each.sites})
+
+
+def _has_kernels(source: Source) -> bool:
+    """A guess, which only decides when the device pass starts."""
+    return source.path.suffix in DEVICE_SUFFIXES or bool(re.search(rb"__global__[^;]*\{|_GLOBAL\b", Files(source).code))

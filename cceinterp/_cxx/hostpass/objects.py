@@ -1,0 +1,124 @@
+"""From a source to an object for the host: preprocess, make plain C++, compile to IR, add sites, assemble."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Collection
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from cceinterp._cxx.build import cache as builds
+from cceinterp._cxx.build.header import INCLUDE, header
+from cceinterp._cxx.build.source import Source
+from cceinterp._cxx.errors import compile_error
+from cceinterp._cxx.hostpass import sites
+from cceinterp._cxx.hostpass.preamble import Parts, split
+from cceinterp._cxx.hostpass.sites import HostSite
+from cceinterp._cxx.hostpass.text import for_host
+from cceinterp._diagnostics.finding import KernelError
+from cceinterp._spec.loader import load_target
+
+DEVICE_SUFFIXES = (".asc", ".cce")
+LANGUAGE = (
+    *("-std=c++17", "-O0", "-w", "-fPIC", "-fsigned-char", "-ffp-contract=off", "-U_FORTIFY_SOURCE"),
+    *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=3", "-fbracket-depth=1024"),
+    *("-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr", "-Wno-c++11-narrowing"),
+)
+TO_IR = ("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
+_PREPROCESSED = (*LANGUAGE, "-gline-tables-only", "-fdebug-compilation-dir=/")
+_MACROS = ("-D__CCE__=1", "-D__NPU_HOST__=1")
+_OBJECT, _MANIFEST = "host.o", "manifest.json"
+
+
+class HostObject(NamedTuple):
+    source: Source
+    path: Path
+    defined: frozenset[str]
+    needed: frozenset[str]
+    sites: dict[int, HostSite]
+
+
+@cache
+def recipe() -> str:
+    """Changes whenever this package would build something else."""
+    files = [*Path(__file__).parent.glob("*.py"), *INCLUDE.rglob("*.h"), INCLUDE.parent / "runtime" / "host.cpp"]
+    return builds.digest(*(path.read_bytes() for path in sorted(files)))
+
+
+def run_compiler(source: Source, directory: Path, *options: str | Path) -> bytes:
+    result = source.compiler.run(*options, cxx=True, directory=directory)
+    if result.returncode:
+        error = compile_error(result.stderr.decode(errors="replace"), "host", bool(source.toolkit))
+        error.diagnostics[0].hint = error.diagnostics[0].hint.replace("the host core", "the host")
+        raise error
+    return result.stdout
+
+
+def host_object(source: Source) -> HostObject:
+    """A C++ file with no device code is plain C++, as for a host compiler, unless it needs the built-in types."""
+    parts = _preprocess(source, built_ins=True)
+    if source.path.suffix not in DEVICE_SUFFIXES and not re.search(r"__cce_(kernel|device)__|aicore|<<<", parts.own):
+        try:
+            return _compile(source, _preprocess(source, built_ins=False))
+        except KernelError:
+            pass
+    return _compile(source, parts)
+
+
+def _preprocess(source: Source, built_ins: bool) -> Parts:
+    options = [*LANGUAGE, "-D__CCEINTERP__=1", *source.options, "-idirafter", str(INCLUDE)]
+    options += source.toolkit.options if source.toolkit else ()
+    text = header(load_target(source.target))
+    ours = builds.entry(builds.digest(text), ("cce.h",), lambda into: into.joinpath("cce.h").write_text(text))
+    if built_ins:
+        options += [*_MACROS, "-include", str(ours / "cce.h"), "-include", str(INCLUDE / "cce_host.h")]
+    with builds.scratch() as directory:
+        output = run_compiler(source, directory, *options, "-E", "-x", "c++", source.path)
+    folders = (f"{INCLUDE}/", f"{ours}/")
+    return split(output, lambda file: file.startswith(folders) or bool(source.toolkit and source.toolkit.holds(file)))
+
+
+def _precompiled(source: Source, preamble: bytes) -> Path:
+    def make(into: Path) -> None:
+        builds.announce(f"precompiling the headers of {source.path.name} for the host")
+        with builds.scratch() as directory:
+            text = for_host(preamble.decode("latin-1"), library=True)
+            directory.joinpath("preamble.h").write_bytes(text.encode("latin-1"))
+            options = ("-fpch-instantiate-templates", "-Xclang", "-fmodules-embed-all-files", "-o", into / "host.pch")
+            run_compiler(source, directory, *_PREPROCESSED, *options, "-x", "c++-header", "preamble.h")
+
+    return builds.entry(builds.digest(recipe(), source.compiler.banner, preamble), ("host.pch",), make) / "host.pch"
+
+
+def _compile(source: Source, parts: Parts) -> HostObject:
+    def to_ir(directory: Path) -> str:
+        directory.joinpath("host.cpp").write_bytes(for_host(parts.own).encode("latin-1"))
+        precompiled = ("-Xclang", "-include-pch", "-Xclang", _precompiled(source, parts.preamble))
+        options = (*_PREPROCESSED, *TO_IR, *precompiled, "-Xclang", "-fno-validate-pch")
+        run_compiler(source, directory, *options, "-x", "c++", "host.cpp", "-o", "host.ll")
+        return directory.joinpath("host.ll").read_text(encoding="latin-1")
+
+    return cached_object(source, builds.digest(parts.preamble, parts.own.encode("latin-1")), to_ir, parts.files)
+
+
+def cached_object(source: Source, key: str, to_ir: Callable[[Path], str], files: Collection[str] = ()) -> HostObject:
+    """`key` stands for all that `to_ir` reads. The functions from `files` get sites."""
+    key = builds.digest(recipe(), source.compiler.banner, key)
+    first = int(key[:7], 16) << 32  # so that the sites of different objects differ
+
+    def make(into: Path) -> None:
+        with builds.scratch() as directory:
+            ir, found = sites.with_sites(to_ir(directory), files, first)
+            defined, needed = sites.symbols(ir)
+            directory.joinpath("sited.ll").write_text(sites.with_acl_bodies(ir), encoding="latin-1")
+            exact = ("-mllvm", "-fast-isel=false") if "bfloat " in ir else ()  # the fast selector corrupts bfloat16
+            options = ("-O0", "-g0", "-w", "-fPIC", *exact, "-c", "sited.ll", "-o", into / _OBJECT)
+            run_compiler(source, directory, *options)
+        into.joinpath(_MANIFEST).write_text(json.dumps([defined, needed, found]))
+
+    folder = builds.entry(key, (_OBJECT, _MANIFEST), make)
+    defined, needed, found = json.loads(folder.joinpath(_MANIFEST).read_text())
+    numbered = {number: HostSite(*site) for number, site in enumerate(found, first)}
+    return HostObject(source, folder / _OBJECT, frozenset(defined), frozenset(needed), numbered)

@@ -1,0 +1,48 @@
+"""Parts a preprocessed source into the libraries' headers, which are precompiled, and its author's text."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cceinterp._cxx.hostpass.text import code_of
+
+_MARKER = re.compile(rb'\n# (\d+) "(.*)"( [12])?( 3)?(?: 4)?(?=\r?\n)')
+
+
+class Parts(NamedTuple):
+    preamble: bytes
+    own: str  # its bytes, one to a character, whatever their encoding
+    files: frozenset[str]  # those of the author
+
+
+def split(source: bytes, is_library: Callable[[str], bool]) -> Parts:
+    """Libraries move to the front, in order, until one is included within braces. Macros have done their work."""
+    preamble: list[bytes] = []
+    own: list[str] = []
+    files: set[str] = set()
+    nested = 0  # how many includes deep within a library
+    braces, moving = 0, True
+    pieces = _MARKER.split(b"\n" + source)
+    for line, file, step, system, body in zip(*(pieces[n::5] for n in range(1, 6)), strict=True):
+        if nested:
+            nested += (step == b" 1") - (step == b" 2")
+        elif step == b" 1" and not file.startswith(b"<") and (system or is_library(_path(file))):
+            nested, moving = 1, moving and not braces
+        if not body.strip():
+            continue
+        piece = b'\n# %s "%s"%s%s' % (line, file, system or b"", body)
+        if nested and moving:
+            preamble.append(piece)
+            continue
+        own.append(piece.decode("latin-1"))
+        code = code_of(own[-1])
+        braces += code.count("{") - code.count("}")
+        files.update(() if nested else (_path(file),))
+    return Parts(b"".join(preamble) + b"\n", "".join(own) + "\n", frozenset(files))
+
+
+def _path(quoted: bytes) -> str:
+    return os.fsdecode(quoted.decode("unicode_escape").encode("latin-1"))
