@@ -10,9 +10,12 @@ from typing import Any, NamedTuple
 from cceinterp._cxx.build.pipeline import Builds
 from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.instrument.variables import attach
+from cceinterp._cxx.library import prologue
+from cceinterp._cxx.library.dump import dump
 from cceinterp._cxx.library.kinds import BLOCKS, placed_kernels
 from cceinterp._cxx.program import Entry, Program
 from cceinterp._cxx.run.server import Runner
+from cceinterp._cxx.run.services import SERVICES
 from cceinterp._cxx.run.signature import python_signature
 from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
 from cceinterp._diagnostics.sources import display_path
@@ -22,7 +25,7 @@ from cceinterp._machine.launch import Launch
 from cceinterp._memory.dtypes import Array
 from cceinterp._spec.index import TARGETS
 
-_FFTS_BASE = 1 << 47  # where the runtime has the cores signal each other; no allocation is there
+SERVICES.update(dump=dump, is_mix=prologue.is_mix, system_workspace=prologue.system_workspace)
 
 
 class Compiled(NamedTuple):
@@ -30,6 +33,7 @@ class Compiled(NamedTuple):
 
     auto_sync: bool
     sets_ffts_base: bool
+    workspace: int | None  # the position of that parameter
 
 
 class CompiledFunction:
@@ -55,6 +59,7 @@ class CompiledFunction:
 
     def _prepare_launch(self, launch: Launch, /, *args: Any, **named: Any) -> Callable[[], None]:
         values = self.__signature__.bind(*args, **named).args
+        values = prologue.split_workspace(launch, values, self._compiled.workspace)
         for kind in ("cube", "vector") if launch.kind == "mix" else ():
             if kind not in self._places:
                 message = f"{self.__name__} is not defined in the build for the {kind} core"
@@ -69,8 +74,8 @@ class CompiledFunction:
 
         def on_core() -> None:
             core = current.current_core(self.__name__)
-            if self._compiled.sets_ffts_base and "ffts_base_addr" in core.registers:
-                core.registers["ffts_base_addr"] = _FFTS_BASE
+            if self._compiled.sets_ffts_base:
+                prologue.set_ffts_base(core)
             runners[core.kind].run()
 
         return on_core
@@ -80,12 +85,13 @@ def kernels_of(
     source: Source, core: str | None = None, auto_sync: bool | None = None, in_gm: dict[str, Array] | None = None
 ) -> list[tuple[Entry, Kernel]]:
     """Builds a source. Where `core` or `auto_sync` is None, it is as the vendor's compiler would have it."""
-    builds, in_gm = Builds(source), {} if in_gm is None else in_gm
-    ascendc = builds.files.is_ascendc
-    compiled = Compiled(ascendc if auto_sync is None else auto_sync, ascendc)
+    files, in_gm = Files(source), {} if in_gm is None else in_gm
+    builds = Builds(prologue.with_prologue(source, files.code) if files.from_toolkit else source, files)
+    auto_sync = files.is_ascendc if auto_sync is None else auto_sync
     kernels = []
     for entry, block in placed_kernels(builds, BLOCKS.get("coupled" if TARGETS[source.target] else core or "")):
         programs = {variant.core: builds[variant] for variant in block.variants}
+        compiled = Compiled(auto_sync, files.is_ascendc, prologue.workspace_position(source, entry))
         kernels += [(entry, Kernel(CompiledFunction(entry, programs, in_gm, compiled), block.kind, source.target))]
     return kernels
 

@@ -10,6 +10,9 @@ from cceinterp._cxx.build.dialect import rewrite
         ("inline[ aicore ] int f();", "inline           int f();"),
         ("[host] void f();", "       void f();"),
         ("[host, aicore] void f();", "               void f();"),
+        ("const_cast<__gm__ char *>(s)", "__cce_cast(__gm__ char *)(s)"),
+        ("{ __ubuf__ half a[8]; __cc__ A<B> b{}; }", "{ _S_ubuf_ half a[8]; _S_cc_ A<B> b{}; }"),
+        ("uint32_t get_block_idx();\nint x;", "                         \nint x;"),
         ("const __gm__ char *s;", "const        char *s;"),
         ("reinterpret_cast<A<B<(1 > 2)>> *>(p)[0]", "__cce_cast      (A<B<(1 > 2)>> *)(p)[0]"),
         ("int n = 1'000; [aicore] void f(char c = '\"');", "int n = 1'000;          void f(char c = '\"');"),
@@ -31,6 +34,8 @@ def test_rewrites_keep_columns(given, wanted):
         "// reinterpret_cast<int>(x)\n/* [aicore] void */",
         "friend void operator<<<A<B<C>>>(S &, T);",
         "__gm__ char *bytes;",
+        "__ubuf__ half *a[8]; extern __ubuf__ char b[]; void f(\n__ubuf__ half c[8]);",
+        "struct S {\nvoid trap();\n};",
     ],
 )
 def test_lookalikes_stay(text):

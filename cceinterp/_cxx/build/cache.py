@@ -30,9 +30,7 @@ def digest(*parts: str | bytes) -> str:
 def recipe(*modules: ModuleType | str) -> str:
     """Changes with the code of these modules, and of all that is in any package among them."""
     files = [Path(str((sys.modules[module] if isinstance(module, str) else module).__file__)) for module in modules]
-    groups = (
-        [*file.parent.rglob("*.py"), *file.parent.rglob("*.c")] if file.stem == "__init__" else [file] for file in files
-    )
+    groups = (file.parent.rglob("*.py") if file.stem == "__init__" else [file] for file in files)
     return digest(*(path.read_bytes() for group in groups for path in sorted(group)))
 
 

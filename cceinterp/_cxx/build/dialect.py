@@ -26,8 +26,8 @@ _LAUNCH = re.compile(r"(?<!operator)<<<(?!<)([^;{}]*?)>>>")
 _ASM = re.compile(r"\b(?:asm|__asm|__asm__)\b[^;]*;")
 _NAME_BEFORE = re.compile(r"(?:::)?(?:\w+(?:\s*##\s*|::))*\w+[\s\\]*$")
 _ON_CHIP = re.compile(
-    r"(?:^|[;{}])[ \t]*(?:(?:alignas|__align__)\(\w+\)\s*)?(__(ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__)"
-    r"\s+[\w:]+(?:<[^;=()]*>)?(?:\s+\w+)+\s*[\[{;]",
+    r"(?:\A|[;{}]|^[ \t]*#.*$)[\s\\]*(?:(?:alignas|__align__)\(\w+\)\s*)?(__(ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__)"
+    r"\s+[\w:]+(?:<[^;=()]*>)?(?:\s+\w+)+\s*(?=[\[{;])",
     re.MULTILINE,
 )
 _DECLARATION = re.compile(

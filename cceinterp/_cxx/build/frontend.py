@@ -128,7 +128,8 @@ class Frontend:
             o for o in self._source.options if o.startswith("-D") and self._matters(re.split("[=(]", o)[0][2:])
         )
         lines = [self._header, *self._directives_before(name, directory)]
-        text = "\n".join([*lines, *(f"#include <{header}>" for header in (*_STANDARD, name)), ""])
+        standard = _STANDARD if any(f"<{header}>".encode() in self._files.code for header in _STANDARD) else ()
+        text = "\n".join([*lines, *(f"#include <{header}>" for header in (*standard, name)), ""])
         options = (*defines, "-fpch-instantiate-templates", "-xc++-header", str(_kept(text)))
         setting = (self._source.compiler.banner, _system_stamp(), self._toolkit.key, *_LANGUAGE, *self._predefined)
 

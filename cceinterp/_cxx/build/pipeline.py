@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from cceinterp._cxx import instrument, run, wire
+from cceinterp._cxx import instrument, wire
 from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build import program
 from cceinterp._cxx.build.frontend import Frontend
@@ -26,18 +26,17 @@ class Variant(NamedTuple):
 class Builds:
     """The programs of one source, each made when it is first asked for."""
 
-    def __init__(self, source: Source) -> None:
-        self.source, self.files = source, Files(source)
+    def __init__(self, source: Source, files: Files) -> None:
+        self.source, self.files = source, files
         self._made: dict[Variant, Program | KernelError] = {}
 
     def prepare(self, variants: Iterable[Variant]) -> None:
         """Makes them side by side. An error waits until its program is asked for."""
-        missing = {variant: self._frontend(variant) for variant in variants if variant not in self._made}
-        if len(missing) > 1:
+        if missing := [(variant, self._frontend(variant)) for variant in variants if variant not in self._made]:
             with ThreadPoolExecutor() as pool:
-                self._made |= zip(missing, pool.map(self._build, missing, missing.values()), strict=True)
-        else:
-            self._made |= {variant: self._build(variant, frontend) for variant, frontend in missing.items()}
+                others = {variant: pool.submit(self._build, variant, frontend) for variant, frontend in missing[1:]}
+                self._made[missing[0][0]] = self._build(*missing[0])  # here, so that an error can name the caller
+                self._made |= {variant: future.result() for variant, future in others.items()}
 
     def __getitem__(self, variant: Variant) -> Program:
         self.prepare([variant])
@@ -50,7 +49,7 @@ class Builds:
         return Frontend(self.source, self.files, variant.core, tuple(macros))
 
     def _build(self, variant: Variant, frontend: Frontend) -> Program | KernelError:
-        key = builds.digest(builds.recipe(program, instrument, run, wire), frontend.key)
+        key = builds.digest(builds.recipe(program, instrument, wire), program.runtime_key(), frontend.key)
         try:
             folder = builds.entry(key, program.FILES, lambda into: _make(self.source, variant, frontend, into))
         except KernelError as error:

@@ -39,7 +39,7 @@ def _compile(compiler: Compiler, core: str, directory: Path, *options: str | Pat
 
 
 @cache
-def _runtime_key() -> str:
+def runtime_key() -> str:
     return builds.digest(str(wire.child_macros()), *(path.read_bytes() for path in sorted(_NATIVE.glob("*.c"))))
 
 
@@ -53,7 +53,7 @@ def _runtime(compiler: Compiler, core: str) -> Path:
                 compiler, core, directory, "-O2", "-g0", *macros, "-c", _NATIVE / "child.c", "-o", into / "child.o"
             )
 
-    return builds.entry(builds.digest(compiler.banner, _runtime_key()), ("child.o",), make) / "child.o"
+    return builds.entry(builds.digest(compiler.banner, runtime_key()), ("child.o",), make) / "child.o"
 
 
 def _describe(unit: ir.Unit, debug: DebugInfo, symbol: str, kernel: IrFunction) -> dict[str, Any]:

@@ -10,7 +10,7 @@
 
 #define __schedmode__(mode)
 #define __host__
-#define __kfc_workspace__
+#define __kfc_workspace__ __attribute__((annotate("cce.workspace")))
 #define __ssbuf__
 #define __simd_vf__
 #define __simd_callee__
@@ -84,7 +84,12 @@ template <class Kind, class... A> __CCE_HIDDEN void print(Kind, const char *form
     ::printf(both, widened(values)...);
 }
 
+// The device waits for all its pipes before it copies the data.
 template <class P> __CCE_HIDDEN void dump(P *data, uint32_t label, uint32_t count, const uint32_t *shape, uint32_t rank) {
+    uint32_t e[8] = {};
+    for (uint32_t i = 0; shape && i < rank && i < 8; i++) e[i] = shape[i];
+    pipe_barrier(PIPE_ALL);
+    call<void>(__CCE_SERVICE_dump, data, label, count, shape ? rank : 0, e[0], e[1], e[2], e[3], e[4], e[5], e[6], e[7]);
 }
 
 }  // namespace __cce

@@ -43,10 +43,12 @@ class Placement:
         needs = list(map(set, reached))
         first = (14 if core == "cube" else 15) << 40  # the two builds of a mix kernel may have different ones
         needed = set().union(*needs)
-        for symbol in filter(needed.__contains__, unit.texts):
+        for symbol in sorted(filter(needed.__contains__, unit.texts), key=lambda symbol: _is_dynamic(unit[symbol])):
             if not isinstance(variable := unit[symbol], IrVariable) or not variable.space:
                 continue
-            _check(symbol, variable, where := debug.variable(variable.debug))
+            where = debug.variable(variable.debug)
+            if not _is_dynamic(variable):
+                _check(symbol, variable, where)
             if variable.space == _GM:
                 address = first + len(self.in_gm) * _SPACING
                 name = where.function if where else symbol[1:]
@@ -70,6 +72,13 @@ class Placement:
         mutable = self._unit.mutable(symbols).items()
         state = [(symbol, v.type) for symbol, v in mutable if not v.space and not v.thread_local]
         return "\n".join([*lines, _table("@__cce_variables", in_gm), _table("@__cce_state", state), ""])
+
+
+def _is_dynamic(variable: object) -> bool:
+    """`extern __ubuf__ T name[]` is the UB that the other variables leave."""
+    if not isinstance(variable, IrVariable) or variable.value:
+        return False
+    return variable.space == wire.SPACES.index("ubuf") and variable.type.lstrip("[ ").startswith("0 x")
 
 
 def _check(symbol: str, variable: IrVariable, where: Position | None) -> None:

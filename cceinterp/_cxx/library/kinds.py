@@ -50,14 +50,13 @@ def placed_kernels(builds: Builds, given: Block | None) -> Iterator[tuple[Entry,
     builds.prepare(variants := likely.variants)
     for entry in {entry.symbol: entry for variant in variants for entry in builds[variant].entries}.values():
         block = _stated(entry) if given in (None, _MIX) else None
-        block = block or (likely if len(hinted) == 1 and not hasattr(entry, "marks") else None)
         block = given if given and block != _PAIR else block or _inferred(builds, entry.symbol)
         builds.prepare(block.variants)
         yield entry, block
 
 
 def _stated(entry: Entry) -> Block | None:
-    for mark in sorted(getattr(entry, "marks", ())):
+    for mark in sorted(entry.marks):
         if mark.startswith("cce.cores:"):
             counts = mark.split(":")[1:]
             for block in _STATEMENTS:
@@ -75,12 +74,7 @@ def _inferred(builds: Builds, symbol: str) -> Block:
     builds.prepare(_MIX.variants)
     intrinsics = load_target(builds.source.target).intrinsics
     cube, vector = (
-        {
-            name
-            for entry in builds[variant].entries
-            if entry.symbol == symbol
-            for name in getattr(entry, "intrinsics", ())
-        }
+        {name for entry in builds[variant].entries if entry.symbol == symbol for name in entry.intrinsics}
         for variant in _MIX.variants
     )
     if not any(name.startswith(("mad", "load_cbuf_to_c")) for name in cube):
