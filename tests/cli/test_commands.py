@@ -109,7 +109,7 @@ def test_an_unwritable_path_is_refused_before_the_run(cli, program, tmp_path, fl
     ("words", "message"),
     [
         (["run", "missing.py"], "cannot read missing.py"),
-        (["run", "kernel.cce"], "ci.compile"),
+        (["run", "kernel.cce"], "cannot read kernel.cce"),
         (["run", "x.py", "--schedule", "fast"], "eager, lazy or random"),
         (["run", "x.py", "--ignore", "rase"], "Did you mean race"),
         (["run", "x.py", "--size", "3"], "go after --"),

@@ -9,7 +9,7 @@ from functools import cache
 
 from cceinterp._cxx.errors import remember_source
 from cceinterp._cxx.hostpass.sites import HostSite
-from cceinterp._cxx.runtime.buffers import AclBuffer, BufferTable, PinnedBuffer
+from cceinterp._cxx.runtime.buffers import BufferTable, PinnedBuffer
 from cceinterp._cxx.runtime.process import HostProcess, Order
 from cceinterp._cxx.runtime.streams import AclStream, BufferTouch, Ordering, Task
 from cceinterp._diagnostics.collector import Collector
