@@ -8,10 +8,12 @@ import subprocess
 from pathlib import Path
 
 from cceinterp._cxx.build import cache as builds
-from cceinterp._cxx.build import dialect, host_pointers, host_twins, overlay
+from cceinterp._cxx.build import dialect, host_pointers, host_twins, overlay, precompiled
 from cceinterp._cxx.build.header import INCLUDE, core_macros, header
+from cceinterp._cxx.build.precompiled import Prefix
 from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.errors import compile_error, decode, tidy
+from cceinterp._diagnostics.finding import listing
 from cceinterp._spec.loader import load_target
 
 Result = subprocess.CompletedProcess[bytes]
@@ -25,16 +27,7 @@ _TO_IR = (
     *("-S", "-emit-llvm", "-g", "-fstandalone-debug", "-fno-discard-value-names", "-Xclang", "-disable-llvm-passes"),
     *("-fdebug-compilation-dir=/", "-o", "unit.ll"),
 )
-# The first of these that a source includes is precompiled, after the standard headers that host code tends to use.
-_PRECOMPILED = ("kernel_operator.h", "c_api/asc_simd.h")
-_STANDARD = ("algorithm", "fstream", "iostream", "iterator", "map", "memory", "mutex", "string", "vector")
-# That puts them before the user's own includes. Errors other than these may come of it.
-_WHATEVER_THE_ORDER = re.compile(
-    r"use of undeclared|unknown type|no (?:member|matching)|.* file not found|expected ';'"
-)
 _MENDINGS = 4
-_REACHED = "#pragma cce_reached"
-_DIRECTIVE = re.compile(r"^#(?:define|undef) (\w+).*$", re.MULTILINE)
 
 
 class Frontend:
@@ -43,31 +36,26 @@ class Frontend:
         self._toolkit = source.toolkit
         self._header = header(load_target(source.target))
         self._predefined = (*(f"-D{name}={n}" for name, n in core_macros(source.target, core).items()), *macros)
+        toolkit = source.toolkit.key if source.toolkit else ""
+        self._setting = builds.digest(source.compiler.banner, _system_stamp(), toolkit, *self._predefined)
         if files.has_computed_includes:
             files.add(self._included())
 
     @property
     def key(self) -> str:
         """Changes with all that the IR depends on."""
-        source, toolkit = self._source, self._toolkit.key if self._toolkit else ""
-        own = (path.read_bytes() for path in sorted(INCLUDE.rglob("*.h")))
+        source, recipe = self._source, builds.recipe(__name__, dialect, host_pointers, host_twins, overlay, precompiled)
+        own = builds.digest(self._header, _own_headers())
         contents = (builds.digest(*item) for item in sorted(self._files.contents.items()))
-        setting = (
-            source.compiler.banner,
-            _system_stamp(),
-            toolkit,
-            self._header,
-            builds.digest(*own),
-            *self._predefined,
-        )
-        recipe = builds.recipe(__name__, dialect, host_pointers, host_twins, overlay)
-        return builds.digest(recipe, *setting, *source.options, str(source.path), source.appended, *contents)
+        return builds.digest(recipe, self._setting, own, *source.options, str(source.path), source.appended, *contents)
 
     def to_ir(self) -> str:
         with builds.scratch() as directory:
-            precompiled = self._precompiled(directory)
-            errors = self._errors(directory, "-include-pch", precompiled) if precompiled else None
-            if errors is None or (errors and not _WHATEVER_THE_ORDER.match(errors.partition("error: ")[2])):
+            errors = None
+            if (prefix := self._prefix(directory)) and (header := self._precompile(prefix, directory)):
+                errors = self._errors(directory, "-include-pch", header)
+                errors = None if errors and prefix.may_cause(errors) else errors
+            if errors is None:
                 errors = self._errors(directory, "-include", _kept(self._header))
             if errors:
                 error = compile_error(host_pointers.without_ranges(errors), self._core, bool(self._toolkit))
@@ -119,65 +107,37 @@ class Frontend:
         paths = (os.fsdecode(os.fsencode(name).decode("unicode_escape").encode("latin-1")) for name in entered)
         return [path for path in paths if not (self._toolkit and self._toolkit.holds(path))]
 
-    def _precompiled(self, directory: Path) -> Path | None:
-        """Our header and the toolkit's, as they are after the user's macros that they mention. Sources share it."""
-        name = next((name for name in _PRECOMPILED if name in self._files.from_toolkit), None)
-        if name is None or self._toolkit is None:
+    def _prefix(self, directory: Path) -> Prefix | None:
+        """What can be precompiled for the source."""
+        if self._toolkit is None or not precompiled.write_stubs(directory / "stubs", self._files):
             return None
-        defines = sorted(
-            o for o in self._source.options if o.startswith("-D") and self._matters(re.split("[=(]", o)[0][2:])
-        )
-        lines = [self._header, *self._directives_before(name, directory)]
-        standard = _STANDARD if any(f"<{header}>".encode() in self._files.code for header in _STANDARD) else ()
-        text = "\n".join([*lines, *(f"#include <{header}>" for header in (*standard, name)), ""])
-        options = (*defines, "-fpch-instantiate-templates", "-xc++-header", str(_kept(text)))
-        setting = (self._source.compiler.banner, _system_stamp(), self._toolkit.key, *_LANGUAGE, *self._predefined)
+        output = self._preprocessed(directory, "-dD", f"-I{directory / 'stubs'}", "-include", _kept(self._header))
+        return precompiled.prefix(output, self._source.options, self._files, self._toolkit)
+
+    def _precompile(self, prefix: Prefix, directory: Path) -> Path | None:
+        """Sources with the same prefix share the result. There is none if the prefix needs the user's code."""
+        header = _kept(f"{self._header}\n{prefix.text}")
+        options = (*prefix.defines, "-fpch-instantiate-templates", "-xc++-header", str(header))
 
         def make(into: Path) -> None:
-            builds.announce(f"precompiling {name} for the {self._core} core")
-            if self._run(directory, *options, "-o", into / "header.pch").returncode:
-                raise _NotAlone
+            builds.announce(f"precompiling {listing(prefix.headers)} for the {self._core} core")
+            self._run(directory, *options, "-o", into / "header.pch")
+            into.joinpath("tried").write_text(key)
 
-        try:
-            return builds.entry(builds.digest(*setting, *options), ("header.pch",), make) / "header.pch"
-        except _NotAlone:
-            return None
-
-    def _matters(self, macro: str) -> bool:
-        return (
-            macro.startswith("_GLIBCXX")
-            or macro.endswith("_SOURCE")
-            or bool(self._toolkit and self._toolkit.mentions(macro))
-        )
-
-    def _directives_before(self, name: str, directory: Path) -> list[str]:
-        """The user's #defines and #undefs that matter to the header `name`, and that come before it."""
-        if not (macros := set(filter(self._matters, self._files.macros))):
-            return []
-        for spelt in self._files.from_toolkit:
-            if not os.path.isabs(spelt) and ".." not in spelt:
-                (stub := directory / "stubs" / spelt).parent.mkdir(parents=True, exist_ok=True)
-                stub.write_text(f"{_REACHED}\n" if spelt == name else "")
-        output = self._preprocessed(directory, "-dD", f"-I{directory / 'stubs'}")
-        directives, users = [], False
-        for line in output.partition(_REACHED)[0].splitlines():
-            if line.startswith("# "):
-                users = '"<' not in line and " 3" not in line.rpartition('"')[2]
-            elif users and (match := _DIRECTIVE.match(line)) and match[1] in macros:
-                directives += [line]
-        return directives
-
-
-class _NotAlone(Exception):
-    """The toolkit's header does not compile without the user's code before it."""
+        key = builds.digest(self._setting, _own_headers(), *_LANGUAGE, *options)
+        result = builds.entry(key, ("tried",), make) / "header.pch"
+        return result if result.is_file() else None
 
 
 def _kept(text: str) -> Path:
     """A header with this text."""
     data = os.fsencode(text)
-    return (
-        builds.entry(builds.digest(data), ("cce.h",), lambda into: into.joinpath("cce.h").write_bytes(data)) / "cce.h"
-    )
+    folder = builds.entry(builds.digest(data), ("cce.h",), lambda into: into.joinpath("cce.h").write_bytes(data))
+    return folder / "cce.h"
+
+
+def _own_headers() -> str:
+    return builds.digest(*(path.read_bytes() for path in sorted(INCLUDE.rglob("*.h"))))
 
 
 def _system_stamp() -> str:
