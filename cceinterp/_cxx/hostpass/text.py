@@ -27,6 +27,8 @@ _IN_HEADING = re.compile(r"[(){}\[\];]|(?<!:):(?!:)")
 _NEXT = re.compile(r"\s*(\S?)")
 _INNERMOST = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>(){}]*>")
 _ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas)\s*\$+|\b(?:const|volatile|struct|class|typename|__restrict\w*)\b")
+# The device's overloads of these would win over the host's, where the vendor's compiler looks only at the latter.
+_STANDARD = re.compile(r"\b(?:printf|abs|min|max|sqrt|exp|log|pow|ceil|floor|round|memcpy|memset|swap)\s*\$+\s*$")
 _TYPE_WORDS = frozenset(("void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"))
 
 
@@ -40,6 +42,7 @@ def for_host(text: str, *, library: bool = False) -> str:
     code = code_of(text)
     edits = [(*match.span(), "") for match in _MARKER.finditer(code)]
     device = [match.span() for match in _SPECIALISATION.finditer(code)]
+    in_types = {word for inside in re.findall(r"decltype\s*\(([^;{]*)", code) for word in re.findall(r"\w+", inside)}
     done = 0
     for match in _MARKER.finditer(code):
         if match.start() < done:
@@ -51,8 +54,11 @@ def for_host(text: str, *, library: bool = False) -> str:
             edits += _stub(text, code, start, body, done) if body < done else []
         elif not re.search(r"__cce_host__|\[\s*host\s*,|,\s*host\s*\]", heading):
             device.append((start, done))
-            if body < done and "(" in code[match.end() : body]:  # without parameters, it is the body of a lambda
-                edits += _without_body(text, heading, start, heading_end, done)
+            if "(" not in code[match.end() : body]:  # a variable, or the body of a lambda
+                continue
+            flat = _flat(heading)
+            if body == done or not _is_needed(flat, code[body:done], in_types):
+                edits += _without_body(text, flat, start, heading_end, done, body < done)
     if not library:
         gm = (match.span() for match in _GM.finditer(code))
         edits += [(start, end, "") for start, end in gm if not any(low <= start < high for low, high in device)]
@@ -117,14 +123,21 @@ def _lines(text: str, start: int, end: int) -> str:
     return "".join(_LINES.findall(text, start, end))
 
 
-def _without_body(text: str, heading: str, start: int, heading_end: int, end: int) -> Iterator[Edit]:
-    flat = _flat(heading)
-    if re.search(r"\b(?:constexpr|consteval)\b", flat) or (re.search(r"\bauto\b|decltype", flat) and "->" not in flat):
-        return  # a constant or a type may depend on it
-    if re.search(r"::\s*(?:~?\w+\s*|operator[^$]*)\$", flat.partition("->")[0]) or re.search(r"::\s*operator", flat):
-        yield start, end, _lines(text, start, end)  # a member, outside its class, cannot be declared again
-    else:
-        yield heading_end, end, ";" + _lines(text, heading_end, end)
+def _is_needed(heading: str, body: str, in_types: set[str]) -> bool:
+    """Whether a constant or a type may depend on the body of a device function."""
+    if re.search(r"\b(?:constexpr|consteval)\b", heading):
+        return True
+    deduced = re.search(r"\bauto\b|decltype", heading) and "->" not in heading
+    return bool(deduced) and (body.count(";") == 1 or not in_types.isdisjoint(re.findall(r"(\w+)\s*\$", heading)[-1:]))
+
+
+def _without_body(text: str, heading: str, start: int, heading_end: int, end: int, defined: bool) -> Iterator[Edit]:
+    if re.search(r"::\s*(?:~?\w+\s*\$|operator)", heading.partition("->")[0]):
+        if defined:  # a member, outside its class, cannot be declared again
+            yield start, end, _lines(text, start, end)
+        return
+    hidden = ' __attribute__((enable_if(0, "")))' if _STANDARD.search(heading) and "constexpr" not in heading else ""
+    yield heading_end, end, hidden + ";" * defined + _lines(text, heading_end, end)
 
 
 def _stub(text: str, code: str, start: int, body: int, end: int) -> Iterator[Edit]:
