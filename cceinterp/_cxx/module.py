@@ -82,11 +82,18 @@ class CompiledFunction:
 
 
 def kernels_of(
-    source: Source, core: str | None = None, auto_sync: bool | None = None, in_gm: dict[str, Array] | None = None
+    source: Source,
+    core: str | None = None,
+    auto_sync: bool | None = None,
+    in_gm: dict[str, Array] | None = None,
+    others: Sequence[Source] = (),
 ) -> list[tuple[Entry, Kernel]]:
-    """Builds a source. Where `core` or `auto_sync` is None, it is as the vendor's compiler would have it."""
+    """Builds a source. Where `core` or `auto_sync` is None, it is as the vendor's compiler would have it.
+
+    Its kernels may call device functions of the `others`.
+    """
     files, in_gm = Files(source), {} if in_gm is None else in_gm
-    builds = Builds(prologue.with_prologue(source, files.code) if files.from_toolkit else source, files)
+    builds = Builds(prologue.with_prologue(source, files.code) if files.from_toolkit else source, files, others)
     auto_sync = files.is_ascendc if auto_sync is None else auto_sync
     kernels = []
     for entry, block in placed_kernels(builds, BLOCKS.get("coupled" if TARGETS[source.target] else core or "")):
@@ -111,7 +118,7 @@ class Module:
         self._instances: dict[str, Kernel] = {}
 
     def _build(self, source: Source) -> list[tuple[Entry, Kernel]]:
-        return kernels_of(source, self._core, self._auto_sync, self._in_gm[source.path])
+        return kernels_of(source, self._core, self._auto_sync, self._in_gm[source.path], self._sources)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._kernels)

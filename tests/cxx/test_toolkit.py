@@ -102,9 +102,13 @@ def test_a_header_named_by_a_macro_is_rewritten_and_followed(tmp_path, value):
 
 
 def test_several_sources(tmp_path, compiler):
-    for name in "ab":
-        tmp_path.joinpath(f"{name}.cce").write_text(f"__global__ __vector__ void {name}() {{}}")
-    assert list(ci.compile(sorted(tmp_path.glob("*.cce")))) == ["a", "b"]
+    kernel = "__global__ __vector__ void {}(__gm__ int *x) {{ *x = helper(); }}"
+    tmp_path.joinpath("a.cce").write_text("__aicore__ int helper();" + kernel.format("a"))
+    for number in (1, 2):
+        tmp_path.joinpath("b.cce").write_text(f"__aicore__ int helper() {{ return {number}; }}" + kernel.format("b"))
+        module, x = ci.compile(sorted(tmp_path.glob("*.cce"))), np.zeros(1, np.int32)
+        module.a[1](x)
+        assert (list(module), x[0]) == (["a", "b"], number)
     assert "no source" in refusal(ci.compile, []).message
 
 

@@ -38,7 +38,8 @@ def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, 
     like = [*given, *library][0]
     if like.toolkit:
         _ = like.toolkit.options  # prepared once, before the threads
-    kernels = {source.path: cache(partial(kernels_of, source, auto_sync=auto_sync)) for source in (*given, *library)}
+    sources = (*given, *library)
+    kernels = {each.path: cache(partial(kernels_of, each, auto_sync=auto_sync, others=sources)) for each in sources}
     pool = ThreadPoolExecutor(max(min(os.cpu_count() or 1, 8), 3))
     try:
         device = [pool.submit(kernels[source.path]) for source in given if _has_kernels(source)]
