@@ -13,8 +13,8 @@ from cceinterp._cxx.errors import tidy
 
 _CLASH = re.compile(
     r"^(.+?):(\d+:\d+): error: (?:functions that differ only in their return type|redefinition of|conflicting types for"
-    r"|declaration of '\w+' has a different language linkage|(?:static|inline) declaration of).*\n(?:(?!.*: error: ).*\n)*?"
-    r"(.+?):(\d+:\d+): note: previous (?:definition|declaration) is here",
+    r"|declaration of '\w+' has a different language linkage|(?:static|inline) declaration of).*\n"
+    r"(?:(?!.*: error: ).*\n)*?(.+?):(\d+:\d+): note: previous (?:definition|declaration) is here",
     re.MULTILINE,
 )
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)((?:.*\\\r?\n)*.*)", re.MULTILINE)
