@@ -19,7 +19,7 @@ _OPAQUE = (
 _TEXT = re.compile(_OPAQUE, re.DOTALL)
 _PLACEMENT = re.compile(r"\[\s*(?:host|aicore)(?:\s*,\s*(?:host|aicore))?\s*\]")
 # String literals are in GM on the device, and on the host cannot be.
-_GM_STRING = re.compile(r"\bconst\s+(__gm__)\s+char\b|\b(__gm__)\s+(?:const\s+char|char\s+const)\b")
+_GM_STRING = re.compile(r"\bconst\s+(__(?:simt_)?gm__)\s+char\b|\b(__(?:simt_)?gm__)\s+(?:const\s+char|char\s+const)\b")
 _CAST = re.compile(r"\b(?:reinterpret_cast|const_cast\s*<\s*__gm__\s+char)\b")
 _NAMED_CAST = re.compile(r"(\w+_cast)\s*<")
 _LAUNCH = re.compile(r"(?<!operator)<<<(?!<)([^;{}]*?)>>>")
@@ -64,7 +64,7 @@ def _placements(code: str, text: str) -> Iterator[Splice]:
 
 
 def _strings(code: str, text: str) -> Iterator[Splice]:
-    return ((*match.span(match.lastindex or 0), " " * 6) for match in _GM_STRING.finditer(code))
+    return ((*match.span(match.lastindex or 0), _blank(match[1] or match[2])) for match in _GM_STRING.finditer(code))
 
 
 def _casts(code: str, text: str) -> Iterator[Splice]:
@@ -108,7 +108,7 @@ def _launches(code: str, text: str) -> Iterator[Splice]:
 # Each rule, and what a text must have for it to be worth applying.
 _RULES = [
     (_placements, _PLACEMENT),
-    (_strings, re.compile(r"__gm__\s+(?:const\s+)?char")),
+    (_strings, re.compile(r"_gm__\s+(?:const\s+)?char")),
     (_casts, re.compile(r"reinterpret_cast|const_cast")),
     (_assembly, re.compile(r'l"\s*\(')),
     (_on_chip_variables, re.compile(r"__(?:ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__\s[^*&;\[{]*[;\[{]")),

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from cceinterp._cxx import wire
+from cceinterp._cxx.build import unmodelled
 from cceinterp._spec.index import ENUMS
 from cceinterp._spec.model import Intrinsic, Target
 
@@ -21,6 +22,7 @@ _NAMED_ONLY = {
     "QuantMode_t": (
         *("QF322HIF8_PRE", "QF322FP8_PRE", "QF322F16_PRE", "QF322BF16_PRE", "QS322BF16_PRE"),
         *("VQF322HIF8_PRE", "VQF322FP8_PRE", "VQF322F16_PRE", "VQF322BF16_PRE", "VQS322BF16_PRE"),
+        *("QF322HIF8_PRE_HYBRID", "VQF322HIF8_PRE_HYBRID"),
     )
 }
 _UNKNOWN_ENUMERATORS = 63  # counting down from here
@@ -76,5 +78,11 @@ def header(target: Target) -> str:
     lines += [INCLUDE.joinpath("cce_language.h").read_text(encoding="utf-8")]
     for number, name in enumerate(wire.ENUM_NAMES):
         lines += _enum(number, name)
-    lines += [_intrinsic(n, name, target.intrinsics.get(name)) for n, name in enumerate(wire.INTRINSIC_NAMES)]
-    return "\n".join([*lines, INCLUDE.joinpath("cce_ascendc.h").read_text(encoding="utf-8")])
+    registers = target.name == "dav-3510"
+    for number, name in enumerate(wire.INTRINSIC_NAMES):
+        if not (registers and unmodelled.replaces(target.intrinsics.get(name))):
+            lines += [_intrinsic(number, name, target.intrinsics.get(name))]
+    lines += [INCLUDE.joinpath("cce_ascendc.h").read_text(encoding="utf-8")]
+    if registers:
+        lines += [INCLUDE.joinpath("cce_3510.h").read_text(encoding="utf-8"), *unmodelled.declarations(target)]
+    return "\n".join(lines)

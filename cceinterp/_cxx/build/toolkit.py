@@ -22,6 +22,7 @@ _SEARCHED = (
     *("impl/adv_api", "impl/basic_api", "impl/c_api", "impl/basic_api/reg_compute", "impl/simt_api", "impl/utils"),
     *(".", "include", "include/adv_api", "include/basic_api", "include/aicpu_api", "include/c_api"),
     *("include/basic_api/reg_compute", "include/simt_api", "include/utils"),
+    *("impl", "impl/micro_api", "include/micro_api"),  # 9.0 needs these
 )
 _SEARCHED_BEFORE_9 = (".", "interface", "impl")
 _HEADER_SUFFIXES = (".h", ".hpp", ".inc", ".def")

@@ -20,13 +20,15 @@
 #define __simt_callee__ __cce_device__
 #define __tf__ __cce_device__
 
-// The library names the 950's small floats in every host pass.
+// The library names the 950's small floats in every host pass. For that target, cce_3510.h has them.
+#ifndef __CCE_NARROW
 struct float4_e1m2x2_t { uint8_t bits; };
 struct float4_e2m1x2_t { uint8_t bits; };
 struct float8_e4m3_t { uint8_t bits; };
 struct float8_e5m2_t { uint8_t bits; };
 struct float8_e8m0_t { uint8_t bits; };
 struct hifloat8_t { uint8_t bits; };
+#endif
 
 namespace __cce_host {
 

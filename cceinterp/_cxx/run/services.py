@@ -8,20 +8,38 @@ from typing import Any
 
 from cceinterp import cce
 from cceinterp._cxx.run import failures
+from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.core import Core
 from cceinterp._machine.current import abort
 
 _READ_REGISTER = {"SYS_CNT": "get_sys_cnt", "PC": "get_pc"}
 
+
+def _narrow_float(core: Core) -> None:
+    fault = Fault(
+        "unsupported",
+        "the scalar unit's conversions of 8-bit and 4-bit floats are not modelled",
+        "copy them as they are, or as uint8_t",
+    )
+    raise abort(fault, core.launch.name)
+
+
+def _vector_unit(core: Core) -> None:
+    fault = Fault(
+        "unsupported", "dav-3510's vector registers and SIMT are not modelled", "check vector code on dav-c220"
+    )
+    raise abort(fault, core.launch.name)
+
+
 # For each name in wire.SERVICES. It is given the core, and then the arguments, decoded as an intrinsic's are.
-SERVICES: dict[str, Callable[..., Any]] = {}
+SERVICES: dict[str, Callable[..., Any]] = {"narrow_float": _narrow_float, "vector_unit": _vector_unit}
 
 
 def special(core: Core, kind: str, text: str, operand: int) -> int:
     """Carries out or refuses what the instrumenter could not leave in the code."""
-    if kind == "asm" and (match := re.fullmatch(r"MOV \$0 ?, ?(SYS_CNT|PC)", text)):
+    if kind == "asm" and (match := re.fullmatch(r"MOV \$0 ?, ?(SYS_CNT|PC)", text.upper())):
         return int(getattr(cce, _READ_REGISTER[match[1]])())
-    if kind == "asm" and (match := re.fullmatch(r"MOVEMASK MASK\[([01])\] ?, ?\$0", text)):
+    if kind == "asm" and (match := re.fullmatch(r"MOVEMASK MASK\[([01])\] ?, ?\$0", text.upper())):
         masks = {word: core.registers[word] for word in ("mask1", "mask0")} | {f"mask{match[1]}": operand}
         cce.set_vector_mask(*masks.values())
         return 0
