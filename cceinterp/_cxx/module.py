@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from cceinterp._cxx.build.pipeline import Builds
 from cceinterp._cxx.build.source import Files, Source
+from cceinterp._cxx.checks.tensors import TensorChecker
 from cceinterp._cxx.instrument.variables import attach
 from cceinterp._cxx.library import prologue
 from cceinterp._cxx.library.dump import dump
@@ -31,7 +32,7 @@ SERVICES.update(dump=dump, is_mix=prologue.is_mix, system_workspace=prologue.sys
 class Compiled(NamedTuple):
     """What the vendor's compiler would have added to a kernel."""
 
-    auto_sync: bool
+    auto_sync: bool | None  # None: to the calls of Ascend C, but not of its C API
     sets_ffts_base: bool
     workspace: int | None  # the position of that parameter
 
@@ -66,7 +67,9 @@ class CompiledFunction:
                 raise Fault(
                     "wrong-core", message, "put the #if inside the function, or compile it for one kind of core"
                 )
-        runners = {kind: Runner(program, number, values) for kind, (program, number) in self._places.items()}
+        runners = {kind: Runner(*place, values, self._compiled.auto_sync) for kind, place in self._places.items()}
+        if any(program.library for program, _ in self._places.values()):
+            launch.steppers, launch.direct = (*launch.steppers, TensorChecker()), False
         for program, _ in self._places.values():
             for variable in program.in_gm:
                 attach(variable, self._in_gm, launch.memory)
@@ -94,7 +97,6 @@ def kernels_of(
     """
     files, in_gm = Files(source), {} if in_gm is None else in_gm
     builds = Builds(prologue.with_prologue(source, files.code) if files.from_toolkit else source, files, others)
-    auto_sync = files.is_ascendc if auto_sync is None else auto_sync
     kernels = []
     for entry, block in placed_kernels(builds, BLOCKS.get("coupled" if TARGETS[source.target] else core or "")):
         programs = {variant.core: builds[variant] for variant in block.variants}

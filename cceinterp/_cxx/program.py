@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from cceinterp._cxx.instrument.ascendc import QueueNote
 from cceinterp._cxx.instrument.debug_info import Parameter, Position
 from cceinterp._cxx.instrument.rewrite import LocalVariable
 from cceinterp._cxx.instrument.variables import Variable
@@ -36,5 +37,6 @@ class Program:
     in_gm: tuple[Variable, ...]
     reusable: bool  # all its state is in its own variables, so one process can run block after block
     library: tuple[str, ...]  # the folders of the toolkit's headers
+    notes: tuple[QueueNote, ...]
     variables: Sequence[LocalVariable]  # of the user's functions
     types: str  # of those: metadata, for a DebugInfo

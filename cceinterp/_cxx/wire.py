@@ -16,7 +16,7 @@ TYPES = (
 # get_imm is a constant expression, in cce_language.h.
 INTRINSIC_NAMES = tuple(sorted(INTRINSICS.keys() - {"get_imm"}))
 # What our own headers ask of the interpreter, as __cce::call<Result>(__CCE_SERVICE_name, ...). See run/services.py.
-SERVICES = ("dump", "is_mix", "system_workspace", "narrow_float", "vector_unit")
+SERVICES = ("note", "dump", "is_mix", "system_workspace", "narrow_float", "vector_unit")
 CALLED = INTRINSIC_NAMES + SERVICES
 # Once the machine has answered a call of one of these, the child answers for the rest of the block.
 GETTERS = ("get_block_idx", "get_block_num", "get_subblockid", "get_subblockdim", "get_coreid")
@@ -40,7 +40,7 @@ class Message(IntEnum):
     """
 
     done = 1
-    stack = 2  # the sites of the stack with this hash, outermost first
+    stack = 2  # a count; that many TENSORs, and the sites of the stack with this hash, outermost first
     define = 3  # a slot; ARGUMENTs, of which the first has the number in CALLED and the type of the result
     load = 4  # an access; the address and the size. Answered, and the bytes follow.
     store = 5  # an access; the address, the size and the bytes
@@ -78,6 +78,7 @@ ARGUMENT = struct.Struct("=IIQ")  # kind, type or enum, bits
 START = struct.Struct("=7Q")  # to the child: kernel, block, blocks, step limit, bulk, lock-step, bytes of arguments
 ANSWER = struct.Struct("=3Q")  # its kind; a value, or an address and a size
 PAGE = struct.Struct("=4Q")  # its address, its size (0 if it is refused), its array's address, whether it is writable
+TENSOR = struct.Struct("=4Q")  # its TPosition, address, bytes and handle; in GM: 0, 0, 0 and its elements
 DECLARED = struct.Struct("=IIQ")  # the depth of its function, its number in the program, its address
 _VOLATILE = 1 << 16
 

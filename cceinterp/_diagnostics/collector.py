@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 
+from cceinterp._diagnostics.ascendc_terms import in_users_terms
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import Stack, identity, resolve, source_line
@@ -83,7 +84,7 @@ class Collector:
             self._by_lines[lines] = None
             self.omitted += 1
             return
-        diagnostic = self._by_lines[lines] = build()
+        diagnostic = self._by_lines[lines] = in_users_terms(build())
         diagnostic.severity = severity
         self.diagnostics.append(diagnostic)
         self._notify(diagnostic)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from cceinterp._diagnostics.edits import Edit, apply_edits
-from cceinterp._diagnostics.sites import Site, SourceLocation
+from cceinterp._diagnostics.sites import LibraryCall, Site, SourceLocation
 from cceinterp._diagnostics.sources import display_path, source_line
 
 Span = tuple[str, str]  # text, and its style in rich's notation
@@ -75,11 +76,20 @@ def _excerpts(diagnostic: Renderable, tone: str) -> Iterator[list[Span]]:
         mark, style = ("^", tone) if site is primary else ("-", "bold blue")
         label = f"{site.core}: {site.label}" if several_cores else site.label
         yield [bar, (f" {' ' * column}{mark * width} {label}".rstrip(), style)]
+        if site.call and site.stack and isinstance(site.stack[0], LibraryCall):
+            yield [bar, (f" {' ' * column}{_folded(site, site.stack[0])}", "dim")]
         for caller in site.stack[1:]:
             yield [bar, (f" {' ' * column}called from {caller.function}, {_place(caller, primary)}", "dim")]
     if len(diagnostic.sites) > len(shown):
         yield [bar, (f" and {len(diagnostic.sites) - len(shown)} more", "dim")]
     yield [bar]
+
+
+def _folded(site: Site, call: LibraryCall) -> str:
+    """The library's frames in one line: the instruction, and where it is issued."""
+    inner, deep = call.folded[0], len(call.folded)
+    where = f"{inner.function}, {os.path.basename(inner.file)}:{inner.line}"
+    return f"as {site.call.partition('(')[0]} in {where}" + f" ({deep} library frames)" * (deep > 1)
 
 
 def _place(where: SourceLocation, primary: Site) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,15 @@ class SourceLocation:
     function: str = ""
     column: int = 0
     end_column: int = 0
+
+
+@dataclass(frozen=True)
+class LibraryCall(SourceLocation):
+    """A place where the user's C++ calls the Ascend C library."""
+
+    call: str = ""  # the function that it calls
+    c_api: bool = False  # whether that is of the pointer-based C API
+    folded: tuple[SourceLocation, ...] = field(default=(), compare=False)  # the library's frames, innermost first
 
 
 class PollingLocation(SourceLocation):

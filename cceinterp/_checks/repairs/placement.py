@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cceinterp._checks.repairs.syntax import LOOPS, Nested, enclosing
 from cceinterp._diagnostics.edits import Edit, insert_lines
-from cceinterp._diagnostics.sites import SourceLocation
+from cceinterp._diagnostics.sites import LibraryCall, SourceLocation
 from cceinterp._diagnostics.sources import is_ours, resolve, source_line
 from cceinterp._machine.instruction import Instruction
 
@@ -34,6 +34,8 @@ def parting(first: Instruction, second: Instruction) -> tuple[SourceLocation, So
 
 
 def through_ascendc(instruction: Instruction) -> bool:
+    if instruction.stack and isinstance(call := instruction.stack[0], LibraryCall):
+        return not call.c_api
     files = (item.co_filename for item in instruction.stack if type(item) is CodeType)
     return any(is_ours(file) and os.path.basename(os.path.dirname(file)) == "ascendc" for file in files)
 

@@ -13,6 +13,8 @@ from cceinterp._machine.instruction import Instruction
 from cceinterp._spec.pipes import PIPES, M, S
 
 _NEARBY = 4  # instructions
+# The pipes at the two ends of Ascend C's queues.
+_QUEUED = {("MTE2", "V"), ("V", "MTE3"), ("MTE2", "MTE3"), ("MTE2", "MTE1"), ("MTE1", "M"), ("M", "FIX")}
 
 
 def remedy(conflict: Conflict) -> Remedy:
@@ -30,9 +32,12 @@ def remedy(conflict: Conflict) -> Remedy:
     if conflict.same_pipe or event is None or pair not in core.launch.target.flag_pairs[core.kind]:
         edit = placement.before(two, spell.barrier(first.pipe.name if conflict.same_pipe else "PIPE_ALL"))
         small = ["only mads of at least 10 fractals (m/16 * n/16) are ordered by hardware"]
-        return Remedy(f"insert before line {edit.line}", [edit], small * (conflict.same_pipe and first.pipe.index == M))
+        what = "a PipeBarrier " * _in_cxx_ascendc(first, second)
+        return Remedy(
+            f"insert {what}before line {edit.line}", [edit], small * (conflict.same_pipe and first.pipe.index == M)
+        )
     notes = list(dict.fromkeys(_misplaced(first, second)))[:2]
-    if placement.through_ascendc(first) or placement.through_ascendc(second):
+    if placement.is_python(second) and (placement.through_ascendc(first) or placement.through_ascendc(second)):
         notes.append("EnQue and DeQue, or a Mutex around each side, make this hand-over for you")
     if first.pipe.index == S and not conflict.in_program_order[0].reads:
         notes.append("being issued later is not enough to see a scalar store")
@@ -45,7 +50,18 @@ def remedy(conflict: Conflict) -> Remedy:
     edit = placement.before(two, *lines)
     between = one.file == two.file and one.line < edit.line
     place = f"between lines {one.line} and {edit.line}" if between else f"before line {edit.line}"
-    return Remedy(f"insert {place} ({free})", [edit], notes)
+    if not _in_cxx_ascendc(first, second):
+        return Remedy(f"insert {place} ({free})", [edit], notes)
+    if conflict.in_program_order[0].reads:
+        queue = "give the tensor back with FreeTensor after its last use and take it again with AllocTensor, or "
+    else:
+        queue = "hand the tensor over with EnQue and DeQue, or "
+    flags = f"insert {lines[0].rstrip(';')} and its wait {place}"
+    return Remedy(queue * (pair in _QUEUED or pair[::-1] in _QUEUED) + flags, [edit], notes)
+
+
+def _in_cxx_ascendc(*instructions: Instruction) -> bool:
+    return any(placement.through_ascendc(each) and not placement.is_python(each) for each in instructions)
 
 
 class _Spelling:
@@ -53,7 +69,7 @@ class _Spelling:
 
     def __init__(self, beside: Instruction) -> None:
         self._end = "" if placement.is_python(beside) else ";"
-        self._ascendc = placement.through_ascendc(beside)
+        self._ascendc = not self._end and placement.through_ascendc(beside)  # C++ is respelt with its finding
 
     def barrier(self, pipe: str) -> str:
         return f"PipeBarrier[{pipe}]()" if self._ascendc else f"pipe_barrier({pipe}){self._end}"

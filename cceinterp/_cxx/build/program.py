@@ -16,6 +16,7 @@ from cceinterp._cxx.build.compiler import Compiler
 from cceinterp._cxx.errors import compile_error, error_at, location, remember_source
 from cceinterp._cxx.instrument import entries, ir, variables
 from cceinterp._cxx.instrument.accesses import REPLACED, is_foreign
+from cceinterp._cxx.instrument.ascendc import QueueNote
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Parameter, Position
 from cceinterp._cxx.instrument.ir import IrFunction
 from cceinterp._cxx.instrument.polling import PollFinder
@@ -109,6 +110,7 @@ def instrument(text: str, core: str, library: Sequence[str] = ()) -> tuple[str, 
         "in_gm": placement.in_gm,
         "reusable": _is_reusable(unit, symbols),
         "library": folders,
+        "notes": instrumenter.hooks.notes,
         "variables": instrumenter.variables,
         "types": debug.excerpt(variable.type for variable in instrumenter.variables),
     }
@@ -151,6 +153,7 @@ def load_program(folder: Path) -> Program:
         in_gm=tuple(map(variables.Variable._make, manifest["in_gm"])),
         reusable=manifest["reusable"],
         library=library,
+        notes=tuple(map(QueueNote._make, manifest["notes"])),
         variables=list(map(LocalVariable._make, manifest["variables"])),
         types=manifest["types"],
     )

@@ -36,7 +36,7 @@ def _fields(text: str) -> Node:
     at = 0
     for _ in range(flat.count(":")):
         at = flat.index(":", at + 1)
-        value = flat[at + 1]
+        value = flat[at + 1 + (flat[at - 1] == "value" and syntax.is_type(flat[at + 1]))]
         node[flat[at - 1]] = syntax.string(value) if value[0] == '"' else value.removeprefix("DW_TAG_").lstrip("!")
     return node
 

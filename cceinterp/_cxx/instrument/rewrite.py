@@ -7,12 +7,14 @@ The IR is unoptimised, so it has every access that the source has.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from cceinterp._cxx import wire
-from cceinterp._cxx.instrument import instructions, ir, syntax
-from cceinterp._cxx.instrument.accesses import REPLACED, Translator, is_foreign
+from cceinterp._cxx.instrument import ascendc, instructions, ir, syntax
+from cceinterp._cxx.instrument.accesses import REPLACED, Lines, Translator, is_foreign
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
+from cceinterp._cxx.instrument.instructions import IrInstruction
 from cceinterp._cxx.instrument.ir import IrFunction, IrVariable
 
 _RUNTIME = f"""
@@ -46,6 +48,7 @@ class Instrumenter:
     def __init__(self, unit: ir.Unit, debug: DebugInfo, addresses: Mapping[str, str], library: Sequence[str]) -> None:
         self._unit, self._debug, self._addresses, self._library = unit, debug, addresses, tuple(library)
         self._translator = Translator(unit)
+        self.hooks = ascendc.LibraryHooks(debug, self._translator.temporary)
         self.specials = self._translator.specials
         self.sites: dict[Position, int] = {}  # numbered from 1
         self.variables: list[LocalVariable] = []  # of the user's functions
@@ -53,7 +56,7 @@ class Instrumenter:
 
     def module(self, symbols: Iterable[str]) -> str:
         """Every definition is internal: a kernel named `read` must not stand in for the C library's."""
-        lines = [*self._unit.preamble, _RUNTIME]
+        lines = [*self._unit.preamble, _RUNTIME, ascendc.RUNTIME]
         for symbol in symbols:
             if isinstance(entity := self._unit[symbol], IrVariable):
                 lines += [] if symbol in self._addresses else [self._variable(symbol, entity)]
@@ -87,7 +90,8 @@ class Instrumenter:
 
     def _body(self, function: IrFunction) -> Iterator[str]:
         rules, addresses, framed = self._translator.rules, self._addresses, function.debug
-        users = framed and not self._debug.position(framed).file.startswith(self._library)
+        users = framed and not self._in_library(function)
+        references: dict[str, IrInstruction] = {}  # the calls of a tensor's operator(), by their results
         local: set[str] = set()  # the addresses of its variables, and those within them
         labels: set[str] = set()
         recorded = 0
@@ -119,10 +123,33 @@ class Instrumenter:
                         yield f"  store volatile i32 {(recorded := site)}, ptr %cce.frame"
                 if loops:
                     yield "  call void @__cce_step()"
+                if users and self._library and opcode in ("call", "load", "store"):
+                    lines = self._at_boundary(instruction, lines, references)
                 if lines is not None:
                     yield from lines
                     continue
             yield instruction.text
+
+    def _in_library(self, function: IrFunction) -> bool:
+        return bool(function.debug) and self._debug.position(function.debug).file.startswith(self._library)
+
+    def _at_boundary(self, instruction: IrInstruction, lines: Lines, references: dict[str, IrInstruction]) -> Lines:
+        """Adds what the checks need where the user's code calls the library, or uses an element that it has lent."""
+        call = instruction if instruction.opcode == "call" else references.get(instruction.operands[0].value)
+        if call is None or (callee := self._unit.function(call.callee)) is None or not self._in_library(callee):
+            return lines
+        inside = partial(self._as_if_inside, callee)
+        if call is not instruction:
+            return self.hooks.around(call, callee, inside(lines or [instruction.text]), inside)
+        if call.type.startswith("ptr a") and self._debug.position(callee.debug).function == "operator()":
+            references[call.result] = call
+            return lines
+        return self.hooks.around(call, callee, lines or [instruction.text], inside)
+
+    def _as_if_inside(self, function: IrFunction, lines: list[str]) -> list[str]:
+        frame, site = self._translator.temporary(), self._site(function.debug, function.debug)
+        entering = f"  {frame} = call ptr @__cce_enter()", f"  store volatile i32 {site}, ptr {frame}"
+        return [*entering, *lines, f"  store ptr {frame}, ptr @__cce_top"]
 
     def _site(self, node: str, function: str) -> int:
         if not node or not (position := self._debug.position(node)).line:

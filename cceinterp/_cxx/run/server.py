@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import codecs
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import SimpleNamespace
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from cceinterp._cxx import wire
+from cceinterp._cxx.checks import deliberate
+from cceinterp._cxx.checks.queues import QueueChecker, spaces
 from cceinterp._cxx.instrument.rewrite import LocalVariable
 from cceinterp._cxx.program import Program
 from cceinterp._cxx.run import conversions, failures, services
@@ -16,10 +20,9 @@ from cceinterp._cxx.run.arguments import GM, DecodedCall, Decoder
 from cceinterp._cxx.run.child import Broken, Child, running
 from cceinterp._cxx.run.scalars import ScalarServer
 from cceinterp._cxx.run.signature import pack
-from cceinterp._cxx.run.stacks import stack_of
+from cceinterp._cxx.run.stacks import Context, context_of, with_tensors
 from cceinterp._cxx.wire import ANSWER, Answer, Message
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._diagnostics.sources import Stack
 from cceinterp._machine import current
 from cceinterp._machine.scalar_unit import Issuer
 
@@ -30,14 +33,15 @@ _LASTING = frozenset(wire.GETTERS + wire.BIT_HELPERS)
 _GO_ON = ANSWER.pack(Answer.value, 0, 0)
 
 # The stacks and the calls that each program has sent, for its later blocks and launches.
-_KNOWN: WeakKeyDictionary[Program, tuple[dict[int, Stack], dict[bytes, DecodedCall]]] = WeakKeyDictionary()
+_KNOWN: WeakKeyDictionary[Program, tuple[dict[bytes, Context], dict[bytes, DecodedCall]]] = WeakKeyDictionary()
 
 
 class Runner:
     """One launch of a kernel, for the cores of one kind."""
 
-    def __init__(self, program: Program, number: int, values: Sequence[Any]) -> None:
-        self.program, self.number, self.values = program, number, values
+    def __init__(self, program: Program, number: int, values: Sequence[Any], auto_sync: bool | None) -> None:
+        """Where `auto_sync` is None, each call has it as the vendor's compiler does."""
+        self.program, self.number, self.values, self.auto_sync = program, number, values, auto_sync
         self.entry = program.entries[number]
         self.packed = pack(self.entry.name, self.entry.parameters, values)
 
@@ -61,9 +65,11 @@ class Server:
         self._stacks, self._decoded = _KNOWN.setdefault(runner.program, ({}, {}))
         self._decoder = Decoder(launch, runner.values)
         self._scalars = ScalarServer(unit, self._decoder)
+        self._contexts: dict[int, Context] = {}
+        self._queues = QueueChecker()
         self._slots: dict[int, tuple[Any, ...]] = {}
         self._text = codecs.getincrementaldecoder("utf-8")("replace")
-        self._lock_step = bool(launch.steppers)
+        self._lock_step = any(watcher.interactive for watcher in launch.watchers)
         self._step_limit = min(_STEPS * launch.options.max_instructions, 2**63)
         self._idle, self._idle_limit = 0, max(launch.options.max_instructions * _IDLE_MESSAGES, 1000)
         self._last: object = None  # the core's last instruction, when the idle count last changed
@@ -83,7 +89,7 @@ class Server:
                 word = words[at]
                 at += 1
                 if word < limit:
-                    name, arguments, in_gm, unit.foreign, unusual = slots[word]
+                    name, arguments, in_gm, unit.foreign, unit.auto_sync, unusual = slots[word]  # type: ignore
                     if in_gm:
                         bound = list(arguments)
                         for position, dtype in in_gm:
@@ -93,7 +99,7 @@ class Server:
                     if unusual is None:
                         call(name, arguments, named, frame)
                     else:
-                        self._call(unusual, arguments)
+                        unusual(self, arguments)
                 elif word >> 56 == Message.done:
                     return
                 else:
@@ -103,13 +109,11 @@ class Server:
 
     def _handle(self, message: int, code: int, stack: int, payload: bytes) -> None:
         if message == Message.stack:
-            if stack not in self._stacks:
-                self._stacks[stack] = stack_of(self._program, payload)
-            return
-        where = self._stacks.get(stack) or (self._runner.entry.where,)
+            return self._remember(stack, payload[: code * wire.TENSOR.size], payload[code * wire.TENSOR.size :])
+        where = self._contexts[stack]
         if message == Message.define:
             return self._define(code, where, payload)
-        self._unit.foreign, child = where, self._child
+        self._unit.foreign, self._unit.auto_sync, child = where.stack, where.automatic, self._child  # type: ignore
         if message == Message.load:
             child.send(_GO_ON + self._scalars.load(code, *memoryview(payload).cast("Q")))
             self._count_idle(code & 255 != GM and payload == self._loaded)  # polls of GM are the machine's
@@ -132,17 +136,37 @@ class Server:
         else:
             raise current.abort(failures.failure(message, code, payload, self._step_limit), self._core.launch.name)
 
-    def _define(self, slot: int, where: Stack, payload: bytes) -> None:
+    def _remember(self, key: int, tensors: bytes, sites: bytes) -> None:
+        if (context := self._stacks.get(sites)) is None:
+            context = self._stacks[sites] = context_of(self._program, sites, self._runner.entry.where)
+        if (forced := self._runner.auto_sync) is not None:
+            context = context._replace(automatic=forced)
+        self._contexts[key] = with_tensors(context, tensors, spaces(self._core), self._queues) if tensors else context
+
+    def _define(self, slot: int, where: Context, payload: bytes) -> None:
         if (call := self._decoded.get(payload)) is None:
             call = self._decoder.call(payload)
             if len(self._decoded) > _CALLS_KEPT:
                 self._decoded.clear()
             if call.portable:
                 self._decoded[payload] = call
-        unusual = call.result or call.narrowed or call.name in services.SERVICES or self._lock_step
-        self._slots[slot] = call.name, call.arguments, call.in_gm, where, call if unusual else None
+        if call.narrowed and deliberate.cuts_packed_words(where.stack):
+            call = call._replace(narrowed=())
+        unusual: Callable[..., None] | None = None
+        if call.name == "note":
+            event, names, facts = self._program.notes[call.arguments[0]]
+            note = SimpleNamespace(**facts, **dict(zip(names, call.arguments[1:], strict=True)))
+            unusual = partial(Server._note, check=getattr(self._queues, event), note=note)
+        elif call.result or call.narrowed or call.name in services.SERVICES or self._lock_step:
+            unusual = partial(Server._call, call=call)
+        self._slots[slot] = call.name, call.arguments, call.in_gm, where.stack, where.automatic, unusual
 
-    def _call(self, call: DecodedCall, arguments: tuple[Any, ...]) -> None:
+    def _note(self, _: object, check: Callable[..., None], note: SimpleNamespace) -> None:
+        check(self._core, self._unit.foreign, note)
+        if self._lock_step:
+            self._child.send(_GO_ON)
+
+    def _call(self, arguments: tuple[Any, ...], call: DecodedCall) -> None:
         name, core = call.name, self._core
         if name in services.SERVICES:
             result = services.SERVICES[name](core, *arguments)

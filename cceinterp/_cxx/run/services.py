@@ -31,7 +31,8 @@ def _vector_unit(core: Core) -> None:
     raise abort(fault, core.launch.name)
 
 
-# For each name in wire.SERVICES. It is given the core, and then the arguments, decoded as an intrinsic's are.
+# For each name in wire.SERVICES but "note", which is the server's own.
+# It is given the core, and then the arguments, decoded as an intrinsic's are.
 SERVICES: dict[str, Callable[..., Any]] = {"narrow_float": _narrow_float, "vector_unit": _vector_unit}
 
 

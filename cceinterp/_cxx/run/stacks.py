@@ -1,12 +1,19 @@
-"""The call stacks of compiled code."""
+"""The call stacks of compiled code, in the user's terms."""
 
 from __future__ import annotations
 
+import os
 from dataclasses import astuple
+from typing import NamedTuple
 
+from cceinterp._cxx import wire
+from cceinterp._cxx.checks.queues import QueueChecker
+from cceinterp._cxx.checks.tensors import GivenTensor, TensorStack
 from cceinterp._cxx.errors import location
+from cceinterp._cxx.instrument.debug_info import Position
 from cceinterp._cxx.program import Program
-from cceinterp._diagnostics.sites import PollingLocation, SourceLocation
+from cceinterp._diagnostics.sites import LibraryCall, PollingLocation, SourceLocation
+from cceinterp._diagnostics.sources import Stack
 
 _FRAMES_KEPT = 48
 
@@ -15,12 +22,44 @@ class _UnflushedPoll(PollingLocation):
     flushes = False
 
 
-def stack_of(program: Program, sites: bytes) -> tuple[SourceLocation, ...]:
+class Context(NamedTuple):
+    stack: Stack
+    automatic: bool  # whether the vendor's compiler synchronises what is issued from there
+    high_level: bool = False  # whether it is within the high-level API, whose calls have tensors of their own
+
+
+def context_of(program: Program, sites: bytes, kernel: SourceLocation) -> Context:
+    """The frames of the library are folded into the user's call that led to them."""
     numbers = memoryview(sites).cast("I").tolist()
     known = [program.sites[site - 1] for site in reversed(numbers) if 0 < site <= len(program.sites)]
     if len(known) > _FRAMES_KEPT:
-        known[_FRAMES_KEPT // 8 : -1] = []
-    stack = [location(*position) for position in known]
-    if flushes := [program.polls[site] for site in numbers if site in program.polls]:
-        stack[0] = (PollingLocation if any(flushes) else _UnflushedPoll)(*astuple(stack[0]))
-    return tuple(stack)
+        known[_FRAMES_KEPT // 2 : -_FRAMES_KEPT // 2] = []
+    users = [n for n, position in enumerate(known) if not position.file.startswith(program.library)]
+    stack = [location(*known[n]) for n in users] or [kernel]
+    if not (folded := known[: users[0]] if users else known):
+        if flushes := [program.polls[site] for site in numbers if site in program.polls]:
+            stack[0] = (PollingLocation if any(flushes) else _UnflushedPoll)(*astuple(stack[0]))
+        return Context(tuple(stack), False)
+    folders = _folders(program, folded[-1])
+    frames = tuple(SourceLocation(position.file, position.line, position.function) for position in folded)
+    stack[0] = LibraryCall(**vars(stack[0]), call=folded[-1].function, c_api="c_api" in folders, folded=frames)
+    return Context(tuple(stack), "c_api" not in folders, not {"adv_api", "lib"}.isdisjoint(folders))
+
+
+def _folders(program: Program, position: Position) -> list[str]:
+    root = next(folder for folder in program.library if position.file.startswith(folder))
+    return position.file.removeprefix(root).split(os.sep)[:-1]
+
+
+def with_tensors(context: Context, tensors: bytes, spaces: dict[int, str], queues: QueueChecker) -> Context:
+    if not isinstance(context.stack[0], LibraryCall):  # the library has called the user's code back
+        return context
+    stack = TensorStack(context.stack)
+    stack.local, stack.lengths, stack.queues = [], [], queues
+    for position, address, size, handle in wire.TENSOR.iter_unpack(tensors):
+        if position:
+            stack.local += [GivenTensor(spaces.get(position, ""), address, (address + size) % 2**32, handle)]
+        elif handle and not context.high_level:
+            stack.lengths += [handle]
+    stack.local.sort(key=lambda tensor: -tensor.end)
+    return context._replace(stack=stack)

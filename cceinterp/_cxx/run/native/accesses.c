@@ -9,7 +9,7 @@ static uint32_t with_space(uint32_t how, const void *pointer) {
 
 static void access_singly(uint32_t how, uint64_t address, char *data, uint64_t size, bool is_store) {
     uint32_t message = is_store ? __CCE_MESSAGE_store : __CCE_MESSAGE_load;
-    uint64_t *words = begin(message, how, known_stack(stack_hash()), 16 + (is_store ? size : 0));
+    uint64_t *words = begin(message, how, known_stack(context_hash()), 16 + (is_store ? size : 0));
     words[0] = address, words[1] = size;
     if (is_store) memcpy(words + 2, data, size);
     if (!is_store || start.lock_step) await_answer();

@@ -28,7 +28,7 @@ static bool moving;
 static bool is_in_gm(struct argument value) { return moving && value.kind == __CCE_KIND_pointer + GM; }
 
 static void send_call(uint64_t key, uint32_t intrinsic, uint32_t returns, uint32_t count, const struct argument *values) {
-    uint64_t stack = stack_hash(), slot = (key = mix(key, stack)) % COUNT(defined), addresses = 0;
+    uint64_t stack = context_hash(), slot = (key = mix(key, stack)) % COUNT(defined), addresses = 0;
     for (uint32_t i = 0; i < count; i++) addresses += is_in_gm(values[i]);
     if (defined[slot] != key) {
         struct argument *sent = (struct argument *)begin(__CCE_MESSAGE_define, slot, known_stack(stack), 16 + 16 * count);
@@ -67,4 +67,15 @@ uint64_t __cce_special(uint32_t which, uint64_t operand) {
     end_run();
     send(__CCE_MESSAGE_special, which, &operand, sizeof operand);
     return await_answer().first;
+}
+
+// A step in the life of a queue or a tensor: the number of its note, and its values.
+void __cce_note(uint64_t count, ...) {
+    struct argument values[16];
+    va_list given;
+    va_start(given, count);
+    for (uint64_t i = 0; i < count; i++)
+        values[i] = (struct argument){__CCE_KIND_number, __CCE_TYPE_uint64, va_arg(given, uint64_t)};
+    va_end(given);
+    __cce_call(__CCE_SERVICE_note, __CCE_TYPE_void, count, values);
 }

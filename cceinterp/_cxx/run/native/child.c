@@ -21,6 +21,7 @@ static void report_run(void);
 static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, size_t size);
 
 #include "frames.c"
+#include "tensors.c"
 #include "messages.c"
 #include "runs.c"
 #include "accesses.c"

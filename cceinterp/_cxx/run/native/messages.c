@@ -43,19 +43,22 @@ static uint64_t *begin(uint32_t message, uint32_t code, uint64_t stack, size_t s
     return words + 2;
 }
 
-// Tells the interpreter the sites of the current stack, unless it has been told already.
+// Tells the interpreter the current stack and tensors, unless it has been told already.
 static uint64_t known_stack(uint64_t hash) {
     static uint64_t sent[1 << 10];
     uint64_t key = hash ^ seed, *slot = &sent[key % COUNT(sent)];
     if (*slot != key) {
-        memcpy(begin(__CCE_MESSAGE_stack, 0, hash, 4 * depth()), sites, 4 * depth());
+        size_t size = tensor_count * sizeof *tensors;
+        char *payload = (char *)begin(__CCE_MESSAGE_stack, tensor_count, hash, size + 4 * depth());
+        memcpy(payload, tensors, size);
+        memcpy(payload + size, sites, 4 * depth());
         *slot = key;
     }
     return hash;
 }
 
 static void send(uint32_t message, uint32_t code, const void *payload, size_t size) {
-    uint64_t *words = begin(message, code, known_stack(stack_hash()), size);
+    uint64_t *words = begin(message, code, known_stack(context_hash()), size);
     if (size) memcpy(words, payload, size);
 }
 

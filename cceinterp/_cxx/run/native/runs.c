@@ -110,7 +110,7 @@ static bool join_run(uint32_t how, uint64_t address, void *data, uint32_t size, 
     for (uint32_t i = 0; i < size; i++) stored += copy->writer[offset + i] != 0;
     if (logged_count == COUNT(logged) || group_count == COUNT(groups) || (stored && stored < size && !is_store))
         report_run(), stored = 0;
-    uint32_t group = group_of((struct group){stack_hash(), page->base, how, size, is_store});
+    uint32_t group = group_of((struct group){context_hash(), page->base, how, size, is_store});
     logged[logged_count++] = (struct logged){offset, page - pages, group, stored != 0};
     memcpy(is_store ? copy->bytes + offset : data, is_store ? data : copy->bytes + offset, size);
     if (is_store) memset(copy->writer + offset, group + 1, size);

@@ -1,0 +1,1 @@
+"""Checks of Ascend C's tensors and queues that the device does not make."""
