@@ -1,6 +1,6 @@
 import pytest
 
-from cceinterp._cxx.build.dialect import rewrite
+from cceinterp._cxx.build.dialect.syntax import rewrite
 
 
 @pytest.mark.parametrize(

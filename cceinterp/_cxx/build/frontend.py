@@ -8,7 +8,8 @@ import subprocess
 from pathlib import Path
 
 from cceinterp._cxx.build import cache as builds
-from cceinterp._cxx.build import dialect, host_pointers, host_twins, overlay, precompiled
+from cceinterp._cxx.build import overlay, precompiled
+from cceinterp._cxx.build.dialect import host_pointers, host_twins, syntax
 from cceinterp._cxx.build.header import INCLUDE, core_macros, header
 from cceinterp._cxx.build.precompiled import Prefix
 from cceinterp._cxx.build.source import Files, Source
@@ -44,7 +45,7 @@ class Frontend:
     @property
     def key(self) -> str:
         """Changes with all that the IR depends on."""
-        source, recipe = self._source, builds.recipe(__name__, dialect, host_pointers, host_twins, overlay, precompiled)
+        source, recipe = self._source, builds.recipe(__name__, syntax, host_pointers, host_twins, overlay, precompiled)
         own = builds.digest(self._header, _own_headers())
         contents = (builds.digest(*item) for item in sorted(self._files.contents.items()))
         return builds.digest(recipe, self._setting, own, *source.options, str(source.path), source.appended, *contents)
@@ -78,7 +79,7 @@ class Frontend:
         return errors
 
     def _texts(self) -> dict[str, str]:
-        texts = {path: dialect.rewrite(decode(raw)) for path, raw in self._files.contents.items()}
+        texts = {path: syntax.rewrite(decode(raw)) for path, raw in self._files.contents.items()}
         main = tidy(str(self._source.path))
         return texts | {main: texts.get(main, "") + self._source.appended}
 

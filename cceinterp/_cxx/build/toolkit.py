@@ -10,7 +10,8 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from cceinterp._cxx.build import cache as builds
-from cceinterp._cxx.build import dialect, installation, overlay, patches
+from cceinterp._cxx.build import installation, overlay, patches
+from cceinterp._cxx.build.dialect import syntax
 from cceinterp._cxx.errors import HOW_TO_GET_TOOLKIT, decode, refusal
 
 SETTING = "CCEINTERP_TOOLKIT"
@@ -63,7 +64,7 @@ class Toolkit:
     def key(self) -> str:
         """Changes with any of its headers, and with what is made from them."""
         stamps = sorted(f"{e.path} {e.stat().st_size} {e.stat().st_mtime_ns}" for e in self._headers)
-        return builds.digest(builds.recipe(__name__, dialect, installation, overlay, patches), "\n".join(stamps))
+        return builds.digest(builds.recipe(__name__, syntax, installation, overlay, patches), "\n".join(stamps))
 
     @cached_property
     def _prepared(self) -> Path:
@@ -77,7 +78,7 @@ class Toolkit:
         for entry in self._headers:
             raw = Path(entry.path).read_bytes()
             words.update(raw.translate(_ONLY_WORDS).split())
-            text = dialect.rewrite(original := decode(raw))
+            text = syntax.rewrite(original := decode(raw))
             if any(word in text for word in patches.WORDS):
                 text = patches.patch(entry.name, text)
             if text != original:

@@ -19,7 +19,7 @@
 #define TILING_KEY_VAR 0
 #endif
 
-// dialect.py spells the qualifier of a local on-chip variable so. Only a static one can be in an address space.
+// dialect/syntax.py spells the qualifier of a local on-chip variable so. Only a static one can be in an address space.
 #define _S_ubuf_ static __ubuf__
 #define _S_cbuf_ static __cbuf__
 #define _S_ca_ static __ca__

@@ -28,7 +28,7 @@
 #define __out__
 #define __cce_get_tile_ptr(tile) (tile)
 
-// dialect.py spells reinterpret_cast<T>(value) as __cce_cast(T)(value).
+// dialect/syntax.py spells reinterpret_cast<T>(value) as __cce_cast(T)(value).
 #define __cce_cast(...) ((__VA_ARGS__)__cce_cast_operand
 #define __cce_cast_operand(...) (__VA_ARGS__))
 
@@ -137,7 +137,7 @@ template <class... A> __CCE_HIDDEN void call_with_lists(uint32_t intrinsic, A...
     __cce_call(intrinsic, __CCE_TYPE_void, next - arguments, arguments);
 }
 
-// dialect.py spells kernel<<<blocks, ...>>>(arguments) with on_device and launch.
+// dialect/syntax.py spells kernel<<<blocks, ...>>>(arguments) with on_device and launch.
 struct AnyPointer {
     uint64_t address;
     template <class T> __CCE_HIDDEN operator T *() const { return (T *)address; }

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from cceinterp._cxx.build import dialect
-from cceinterp._cxx.build.dialect import Splice
+from cceinterp._cxx.build.dialect import syntax
+from cceinterp._cxx.build.dialect.syntax import Splice
 from cceinterp._cxx.errors import tidy
 
 OPTIONS = ("-fdiagnostics-print-source-range-info", "-ferror-limit=100")
@@ -35,17 +35,17 @@ def mended(texts: Mapping[str, str], output: str) -> dict[str, str]:
     for error in _ERROR.finditer(output):
         if (text := texts.get(path := tidy(error["file"]))) is not None:
             splices.setdefault(path, set()).update(_remedy(error, text))
-    return {path: dialect.spliced(texts[path], found) for path, found in splices.items() if found}
+    return {path: syntax.spliced(texts[path], found) for path, found in splices.items() if found}
 
 
 def _remedy(error: re.Match[str], text: str) -> Iterator[Splice]:
     at, start, end = (offset_of(text, error[name]) for name in ("at", "start", "end"))
     if error["text"].startswith("no matching") and _REFUSED_ARGUMENT.search(error["notes"]):
-        operands = list(_arguments(dialect.code_of(text), at))
+        operands = list(_arguments(syntax.code_of(text), at))
     elif not _POINTER_TO_GM.search(error["text"]):
         return
     elif re.match(r"(?:static|const)_cast from", error["text"]):
-        yield from dialect.as_c_cast(dialect.code_of(text), at)
+        yield from syntax.as_c_cast(syntax.code_of(text), at)
         return
     else:
         operands = [(start, end)] if re.match("cannot initialize|assigning", error["text"]) else []
@@ -64,12 +64,12 @@ def offset_of(text: str, position: str) -> int:
 def _arguments(code: str, position: int) -> Iterator[tuple[int, int]]:
     """Of the call or the initialisation that starts there."""
     while position < len(code) and code[position] not in "({;":
-        position = (code[position] == "<" and dialect.matching(code, position, 1)) or position + 1
+        position = (code[position] == "<" and syntax.matching(code, position, 1)) or position + 1
     depth, start = 0, position + 1
     while position < len(code) and code[position] != ";":
         char = code[position]
         if char == "<" and code[position - 1].isalnum():  # template arguments, unless nothing closes them
-            position = dialect.matching(code, position, 1) or position
+            position = syntax.matching(code, position, 1) or position
         depth += (char in "([{") - (char in ")]}")
         if not depth or (depth == 1 and char == ","):
             yield start, position

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from cceinterp._cxx.build import dialect, host_pointers
+from cceinterp._cxx.build.dialect import host_pointers, syntax
 from cceinterp._cxx.errors import tidy
 
 _CLASH = re.compile(
@@ -34,7 +34,7 @@ def mended(texts: Mapping[str, str], originals: Mapping[str, str], output: str) 
     """As host_pointers.mended. `originals` are the texts before their dialect was rewritten."""
     clashes = _CLASH.findall(host_pointers.without_ranges(output))
     device = _device_words(originals) if clashes else set()
-    splices: dict[str, set[dialect.Splice]] = {}
+    splices: dict[str, set[syntax.Splice]] = {}
     for file, at, other_file, other_at in clashes:
         pair = [(tidy(file), at), (tidy(other_file), other_at)]
         if all(path in originals for path, _ in pair):
@@ -42,9 +42,9 @@ def mended(texts: Mapping[str, str], originals: Mapping[str, str], output: str) 
             for path, at in hosts if len(hosts) == 1 else ():
                 start = host_pointers.offset_of(texts[path], at)
                 splices.setdefault(path, set()).add((start, start, "__host_"))
-    return {path: dialect.spliced(texts[path], found) for path, found in splices.items()}
+    return {path: syntax.spliced(texts[path], found) for path, found in splices.items()}
 
 
 def _specifiers(text: str, name_at: str) -> set[str]:
-    before = _DIRECTIVE.sub(";", dialect.code_of(text[: host_pointers.offset_of(text, name_at)]))
+    before = _DIRECTIVE.sub(";", syntax.code_of(text[: host_pointers.offset_of(text, name_at)]))
     return set(re.findall(r"\w+", before[max(map(before.rfind, ";{}")) + 1 :]))

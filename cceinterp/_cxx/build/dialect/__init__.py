@@ -1,0 +1,1 @@
+"""Rewrites what the vendor's compiler takes and stock clang does not."""
