@@ -4,7 +4,8 @@ enum { BATCH_WORDS = 1 << 10, LARGEST_TEXT = 1 << 16 };
 static int requests, answers;
 static uint64_t batch[1 + BATCH_WORDS + (1 << 16)];  // its length, then its messages
 static size_t batched;
-static uint64_t seed;  // changes from block to block, so that each starts with nothing sent
+// It changes from block to block, so that each starts with nothing sent. No hash of a stack starts from this value.
+static uint64_t seed = UINT64_C(0x243F6A8885A308D3);
 
 static void write_all(const void *data, size_t size) {
     while (size) {

@@ -60,7 +60,7 @@ static void end_run(void) {
 
 static bool is_recent(uint64_t address) {
     static uint64_t recent[64];
-    uint64_t key = mix(run, address), *slot = &recent[key % COUNT(recent)], before = *slot;
+    uint64_t key = mix(mix(seed, run), address), *slot = &recent[key % COUNT(recent)], before = *slot;
     return (*slot = key) == before;
 }
 
