@@ -31,7 +31,7 @@ def _each(given: Any) -> Iterable[Any]:
 def _path(value: object, what: str) -> Path:
     if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
         raise refusal(f"{what} is {brief(value)}, not a path", "pass a str or a pathlib.Path")
-    return Path(os.fsdecode(value)).absolute()
+    return Path(os.path.expanduser(os.fsdecode(value))).absolute()
 
 
 def _include_options(include: Any) -> Iterator[str]:
