@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from cceinterp._debugger.engine.braces import block_from, brace_blocks
 from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._diagnostics.braces import block_from, brace_blocks
 from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.sources import display_path, source_line
 from cceinterp._history.frames import Frame
