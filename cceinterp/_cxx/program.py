@@ -40,3 +40,4 @@ class Program:
     notes: tuple[QueueNote, ...]
     variables: Sequence[LocalVariable]  # of the user's functions
     types: str  # of those: metadata, for a DebugInfo
+    constants: dict[str, tuple[str, int]]  # the user's, with their element types and bits

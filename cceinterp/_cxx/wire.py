@@ -63,6 +63,7 @@ class Answer(IntEnum):
     lasting = 1  # a value that holds for the whole block
     read = 2  # first send so many bytes from this address
     variables = 3  # first send a DECLARED for each variable
+    frames = 4  # first send a FRAME for each active function
 
 
 class Kind(IntEnum):
@@ -80,6 +81,7 @@ ANSWER = struct.Struct("=3Q")  # its kind; a value, or an address and a size
 PAGE = struct.Struct("=4Q")  # its address, its size (0 if it is refused), its array's address, whether it is writable
 TENSOR = struct.Struct("=4Q")  # its TPosition, address, bytes and handle; in GM: 0, 0, 0 and its elements
 DECLARED = struct.Struct("=IIQ")  # the depth of its function, its number in the program, its address
+FRAME = struct.Struct("=IIQ")  # its site, the backward branches that it has taken, and which call it is
 _VOLATILE = 1 << 16
 
 

@@ -70,3 +70,11 @@ def block_from(file: BraceBlock, line: int) -> BraceBlock | None:
             if found := block_from(block, line):
                 return found
     return file if file.function else None
+
+
+def scope_end(file: BraceBlock, line: int) -> int | None:
+    """The last line in the scope of a variable that `line` declares, if that is within a function."""
+    for block in file.inner:
+        if block.start <= line <= block.end and (line > block.opening or block.is_loop or not file.function):
+            return scope_end(block, line)
+    return file.end if file.function else None

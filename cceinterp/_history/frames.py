@@ -5,16 +5,27 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
-from cceinterp._diagnostics.sites import SourceLocation
+from cceinterp._diagnostics.sites import LibraryCall, SourceLocation
 from cceinterp._diagnostics.sources import is_ours, position
 
+COMPILED_CALLS = "compiled calls"  # a key of Core.front_end
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+
+
+class CompiledCall(NamedTuple):
+    """An active call of a user's function. A front end offers a function that lists these, as COMPILED_CALLS."""
+
+    serial: int  # differs from one call to the next
+    rounds: int  # changes whenever a loop of this call goes round
+    variables: Callable[[], dict[str, Any]]  # as they were when it was listed
+    constants: dict[str, Any]
+    cost: int  # in bytes
 
 
 @dataclass(slots=True)
@@ -29,14 +40,17 @@ class Frame:
     previous_line: int = 0
     new_line: bool = True
     host: FrameType | None = None  # host code has no history, so its variables are read as they are now
+    compiled: CompiledCall | None = None
 
     @property
     def variables(self) -> dict[str, Any]:
+        if self.compiled:
+            return self.compiled.variables()
         return self.locals if self.host is None else dict(self.host.f_locals)
 
     @property
     def cost(self) -> int:
-        return 100 + sys.getsizeof(self.locals) + 40 * len(self.locals)
+        return 100 + sys.getsizeof(self.locals) + 40 * len(self.locals) + (self.compiled.cost if self.compiled else 0)
 
 
 def outwards(frame: FrameType | None) -> Iterator[FrameType]:
@@ -80,7 +94,7 @@ class Tracker:
 
     def __init__(self) -> None:
         self._stack: list[tuple[FrameType, int]] = []  # outermost first, with this package's frames
-        self._places: Sequence[SourceLocation] = ()
+        self._calls: list[tuple[Frame, CompiledCall]] = []  # outermost first
 
     def live_frames(self) -> list[FrameType]:
         """Those of the latest snapshot, innermost first."""
@@ -107,16 +121,15 @@ class Tracker:
         self._stack = new
         return tuple(reversed(frames)), through
 
-    def foreign(self, stack: Sequence[SourceLocation]) -> tuple[Frame, ...]:
-        """The same for compiled code, where a call is known only by the place that it is made from."""
-        old, new = self._places, stack[::-1]
-        frames = located(new)
-        for depth, (before, now, frame) in enumerate(zip(old, new, frames, strict=False)):
-            if (before.file, before.function) != (now.file, now.function):
-                break
-            frame.previous_line = before.line
-            frame.new_line = before.line != now.line or (before == now and depth + 1 == len(new))
-            if before != now:
-                break
-        self._stack, self._places = [], new
-        return frames[::-1]
+    def foreign(self, stack: Sequence[SourceLocation], calls: Sequence[CompiledCall]) -> tuple[tuple[Frame, ...], str]:
+        """The same for compiled code. Without `calls`, a frame has no variables, and is taken to be new."""
+        frames = located(stack[::-1])
+        new = list(zip(frames, calls, strict=True)) if len(calls) == len(frames) else []
+        for frame, call in new:
+            frame.compiled, frame.globals = call, call.constants
+        for (before, old), (frame, call) in zip(self._calls, new, strict=False):
+            if old.serial == call.serial:
+                frame.previous_line = before.line
+                frame.new_line = before.line != frame.line or old.rounds != call.rounds
+        self._stack, self._calls = [], new
+        return frames[::-1], stack[0].call if isinstance(stack[0], LibraryCall) else ""

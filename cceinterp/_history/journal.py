@@ -37,7 +37,7 @@ class CorePosition(NamedTuple):
     core: Core | None
     frames: tuple[Frame, ...]  # innermost first
     instruction: Instruction | None = None
-    through: str = ""  # the function of cceinterp.ascendc that issues the instruction
+    through: str = ""  # the function of Ascend C that issues the instruction
 
 
 class CoreState(NamedTuple):

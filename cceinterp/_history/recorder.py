@@ -11,7 +11,7 @@ from typing import Any
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import Stack, resolve
-from cceinterp._history.frames import Tracker, is_users, located, snapshot
+from cceinterp._history.frames import COMPILED_CALLS, Tracker, is_users, located, snapshot
 from cceinterp._history.journal import CorePosition, CoreState, Journal, Moment, MomentKind
 from cceinterp._history.storage import Patch, Store, owner_of
 from cceinterp._machine.core import Core
@@ -65,7 +65,8 @@ class Recorder:
 
     def _position(self, core: Core, frame: FrameType, foreign: Stack, instruction: Instruction | None) -> CorePosition:
         tracker = self.trackers[core]
-        frames, through = (tracker.foreign(foreign), "") if foreign else tracker.python(frame)
+        calls = core.front_end.get(COMPILED_CALLS, tuple)
+        frames, through = tracker.foreign(foreign, calls()) if foreign else tracker.python(frame)
         return CorePosition(core, frames, instruction, through)
 
     def core_started(self, core: Core) -> None:

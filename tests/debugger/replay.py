@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 import shlex
 from pathlib import Path
 from unittest import mock
@@ -33,7 +34,7 @@ def replay(transcript, folder=PROGRAMS):
     """What the call on the transcript's first line prints now, given the same commands."""
     call = transcript.split("\n")[0]
     status, out = debug(shlex.split(call)[3:], commands_of(transcript), folder)
-    return status, f"{call}\n{out}"
+    return status, f"{call}\n" + re.sub(r"cceinterp: .*\bfirst time\b.*\n", "", out)
 
 
 class Driver:

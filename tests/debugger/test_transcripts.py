@@ -13,12 +13,12 @@ from tests.debugger.replay import commands_of, debug, replay
 
 ROOT = Path(__file__).parents[2]
 TRANSCRIPTS = sorted(Path(__file__).with_name("transcripts").glob("*.txt"))
-FAILING = {"race", "refused", "deadlock", "exception", "no_launch"}
+FAILING = {"race", "refused", "deadlock", "exception", "no_launch", "tensors"}
 
 
 @pytest.mark.parametrize("path", TRANSCRIPTS, ids=lambda path: path.stem)
 def test_transcript(path, snapshot):
-    if path.stem == "compiled":
+    if path.stem in ("compiled", "tensors"):
         require_compiler()
     status, text = replay(path.read_text(encoding="utf-8"))
     snapshot(path, text)

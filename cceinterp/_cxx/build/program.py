@@ -112,6 +112,7 @@ def instrument(text: str, core: str, library: Sequence[str] = ()) -> tuple[str, 
         "library": folders,
         "notes": instrumenter.hooks.notes,
         "variables": instrumenter.variables,
+        "constants": debug.constants(tuple(folders)),
         "types": debug.excerpt(variable.type for variable in instrumenter.variables),
     }
 
@@ -156,4 +157,5 @@ def load_program(folder: Path) -> Program:
         notes=tuple(map(QueueNote._make, manifest["notes"])),
         variables=list(map(LocalVariable._make, manifest["variables"])),
         types=manifest["types"],
+        constants=manifest["constants"],
     )

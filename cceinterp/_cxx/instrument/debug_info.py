@@ -86,6 +86,18 @@ class DebugInfo:
         variable = self.node(number).get("var")
         return self.position(variable)._replace(function=self.node(variable).get("name", "")) if variable else None
 
+    def constants(self, library: tuple[str, ...]) -> dict[str, tuple[str, int]]:
+        """The element type and the bits of the user's named numbers, less any name that has several values."""
+        found: dict[str, set[tuple[str, int]]] = {}
+        for number, text in self._text.items():
+            if text.startswith("!DIGlobalVariableExpression") and "DW_OP_const" in text:
+                tokens, where = syntax.tokens(text), self.variable(number)
+                bits = next(tokens[n + 2] for n, token in enumerate(tokens) if token.startswith("DW_OP_const"))
+                kind = element_type(self.plain(self.node(self.node(number)["var"])["type"]))
+                if where and kind != "void" and not where.file.startswith(library):
+                    found.setdefault(where.function, set()).add((kind, int(bits) % 2**64))
+        return {name: values.pop() for name, values in found.items() if len(values) == 1}
+
     def _in_closure(self, function: Node) -> bool:
         return not self.node(function.get("scope", "")).get("name")
 
@@ -140,16 +152,16 @@ class DebugInfo:
         node = self.plain(number)
         size, tag = int(node.get("size", 0)) // 8, node.get("tag", "")
         if tag == "pointer_type":
-            return Parameter(name, "pointer", _element(self.plain(node.get("baseType", ""))), 8)
+            return Parameter(name, "pointer", element_type(self.plain(node.get("baseType", ""))), 8)
         if tag in ("structure_type", "class_type", "union_type"):
             kind = "struct" if size > 1 or any(self.members(node)) else "empty"
             return Parameter(name, kind, node.get("name") or self.node(number).get("name", "struct"), size)
-        if (element := _element(node)) == "void":
+        if (element := element_type(node)) == "void":
             return Parameter(name, "other", node.get("name", tag.replace("_", " ")), size)
         return Parameter(name, "bool" if node["encoding"] == "DW_ATE_boolean" else "number", element, size)
 
 
-def _element(node: Node) -> str:
+def element_type(node: Node) -> str:
     encoding = node.get("encoding", "")
     integer = f"{'int' if '_signed' in encoding else 'uint'}{node.get('size')}"
     name = _FLOATS.get(node["name"]) if encoding == "DW_ATE_float" else integer if encoding else None

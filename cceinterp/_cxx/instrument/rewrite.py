@@ -6,6 +6,7 @@ The IR is unoptimised, so it has every access that the source has.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -40,6 +41,7 @@ class LocalVariable(NamedTuple):
     name: str
     line: int
     type: str  # the number of its node
+    space: int  # the address space, if it is a pointer
 
 
 class Instrumenter:
@@ -94,6 +96,7 @@ class Instrumenter:
         references: dict[str, IrInstruction] = {}  # the calls of a tensor's operator(), by their results
         local: set[str] = set()  # the addresses of its variables, and those within them
         labels: set[str] = set()
+        spaces: dict[str, int] = {}  # of the pointers that its variables hold
         recorded = 0
         for instruction, node in function.body:
             if addresses and not addresses.keys().isdisjoint(instruction.symbols):
@@ -101,6 +104,8 @@ class Instrumenter:
             opcode = instruction.opcode
             if opcode == "alloca":
                 local.add(instruction.result)
+                if held := re.search(r"alloca ptr addrspace\((\d+)\)", instruction.text):
+                    spaces[instruction.result] = int(held[1])
             elif opcode in _ADDRESSING and ((at := instruction.operands[0].value) in local or at[0] == "@"):
                 if opcode == "getelementptr":
                     local.add(instruction.result)
@@ -110,7 +115,10 @@ class Instrumenter:
             elif opcode == "declare":
                 if users and "name" in (variable := self._debug.node(node)):
                     yield f"  call void @__cce_declare(i32 {len(self.variables)}, {instruction.operands[0]})"
-                    self.variables += [LocalVariable(variable["name"], int(variable.get("line", 0)), variable["type"])]
+                    space = spaces.get(instruction.operands[0].value, 0)
+                    self.variables += [
+                        LocalVariable(variable["name"], int(variable.get("line", 0)), variable["type"], space)
+                    ]
                 continue
             elif opcode == "ret":
                 if framed:

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from cceinterp._cxx import wire
 from cceinterp._cxx.checks import deliberate
 from cceinterp._cxx.checks.queues import QueueChecker, spaces
-from cceinterp._cxx.instrument.rewrite import LocalVariable
+from cceinterp._cxx.inspect.inspector import Inspector
 from cceinterp._cxx.program import Program
 from cceinterp._cxx.run import conversions, failures, services
 from cceinterp._cxx.run.arguments import GM, DecodedCall, Decoder
@@ -23,6 +23,7 @@ from cceinterp._cxx.run.signature import pack
 from cceinterp._cxx.run.stacks import Context, context_of, with_tensors
 from cceinterp._cxx.wire import ANSWER, Answer, Message
 from cceinterp._diagnostics.finding import Fault
+from cceinterp._history.frames import COMPILED_CALLS
 from cceinterp._machine import current
 from cceinterp._machine.scalar_unit import Issuer
 
@@ -50,10 +51,13 @@ class Runner:
         unit = cast(Issuer, current.CURRENT.get())
         unit.foreign = (self.entry.where,)
         with running(self.program, self.entry.name) as child:
+            server = Server(self, unit, child)
             try:
-                Server(self, unit, child).serve()
+                server.serve()
             except Broken:
-                raise current.abort(failures.BROKEN, self.entry.name) from None
+                raise server.abort(failures.BROKEN) from None
+            finally:
+                unit.core.front_end.pop(COMPILED_CALLS, None)
 
 
 class Server:
@@ -74,6 +78,13 @@ class Server:
         self._idle, self._idle_limit = 0, max(launch.options.max_instructions * _IDLE_MESSAGES, 1000)
         self._last: object = None  # the core's last instruction, when the idle count last changed
         self._loaded = b""
+        if self._lock_step:
+            self._core.front_end[COMPILED_CALLS] = Inspector(self._program, child, self._decoder, self._core).calls
+
+    def abort(self, fault: Fault) -> BaseException:
+        """The child is not waiting for an answer, so nothing may ask it for its variables."""
+        self._core.front_end.pop(COMPILED_CALLS, None)
+        return current.abort(fault, self._core.launch.name)
 
     def serve(self) -> None:
         core, unit, slots, gm = self._core, self._unit, self._slots, self._decoder.gm
@@ -134,7 +145,7 @@ class Server:
             value = services.special(self._core, *self._program.specials[code], *wire.WORD.unpack(payload))
             child.send(ANSWER.pack(Answer.value, value % 2**64, 0))
         else:
-            raise current.abort(failures.failure(message, code, payload, self._step_limit), self._core.launch.name)
+            raise self.abort(failures.failure(message, code, payload, self._step_limit))
 
     def _remember(self, key: int, tensors: bytes, sites: bytes) -> None:
         if (context := self._stacks.get(sites)) is None:
@@ -189,23 +200,4 @@ class Server:
         if self._idle > self._idle_limit:
             text = f"the kernel has made {self._idle - 1:,} calls or loads in a row that change nothing"
             fault = Fault("limit", f"{text}, which is the limit", f"check the loop's condition; {failures.RAISE_LIMIT}")
-            raise current.abort(fault, self._core.launch.name)
-
-    # In lock-step, while the child waits for a call, a load or a store to be carried out:
-
-    def read(self, address: int, size: int) -> bytes:
-        """The child's own memory; fewer bytes if not all can be read."""
-        data = b""
-        while len(data) < size:
-            part = min(size - len(data), wire.LARGEST_ACCESS)
-            self._child.send(ANSWER.pack(Answer.read, (address + len(data)) % 2**64, part))
-            data += (piece := self._child.receive())
-            if len(piece) < part:
-                break
-        return data
-
-    def variables(self) -> list[tuple[int, LocalVariable, int]]:
-        """The variables whose declarations the user's active functions have passed: depth from 1, and address."""
-        self._child.send(ANSWER.pack(Answer.variables, 0, 0))
-        declared = wire.DECLARED.iter_unpack(self._child.receive())
-        return [(depth, self._program.variables[number], address) for depth, number, address in declared]
+            raise self.abort(fault)

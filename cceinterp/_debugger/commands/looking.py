@@ -19,7 +19,7 @@ from cceinterp._debugger.engine.scope import Scope, compiled, is_pointer, split_
 from cceinterp._debugger.engine.windows import LAYOUTS, positive
 from cceinterp._debugger.terminal.difference import difference_lines
 from cceinterp._debugger.terminal.stops import display_line, label
-from cceinterp._debugger.terminal.values import UNDEFINED, cells, grid, value_text
+from cceinterp._debugger.terminal.values import UNDEFINED, cells, element_lines, grid, value_text
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.whole_file import whole_file
 from cceinterp._history.journal import CorePosition
@@ -27,6 +27,7 @@ from cceinterp._memory.dtypes import DTYPES, Array, DType, as_dtype
 
 _MOST_EXAMINED = 65536
 _READERS_SHOWN = 10
+_ELEMENTS_SHOWN = 32  # of a tensor
 _SIZES = {"b": 1, "h": 2, "w": 4, "g": 8}
 
 
@@ -38,6 +39,8 @@ def _show(shell: Shell, scope: Scope, value: Any, prefix: str, hexadecimal: bool
         shell.say(f"{prefix}{value.shape[0]} x {value.shape[1]} {value.dtype}{source}", *rows)
     else:
         shell.say(*(prefix + value_text(value, hexadecimal).replace("\n", "\n" + " " * len(prefix))).split("\n"))
+    if elements := scope.elements(value, _ELEMENTS_SHOWN):
+        shell.say(*element_lines(*elements, shell.width, hexadecimal))
     if scope.saw_undefined:
         shell.say(f"({UNDEFINED} is unwritten)" if made else "(this reads unwritten memory)")
 

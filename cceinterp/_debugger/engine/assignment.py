@@ -11,10 +11,14 @@ from typing import Any
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.engine.session import Session
 
+_READ_ONLY = "the variables of C++ code are read-only; its tensors and buffers are not"
+
 
 def _live_frame(session: Session, level: int) -> FrameType:
     if (host := session.frames[level].host) is not None:
         return host
+    if session.frames[level].compiled:
+        raise CommandError(_READ_ONLY)
     core, recorder = session.core, session.recorder
     latest = session.journal.positions.get(core)
     running = recorder and core in recorder.trackers and not core.returned
@@ -27,6 +31,8 @@ def _set_variable(session: Session, name: str, value: Any) -> None:
     """To the variable that an expression would find, if the program has one."""
     frames, selected = session.frames, session.frame
     level = next((n for n in range(session.level, len(frames)) if name in frames[n].variables), None)
+    if selected is not None and selected.compiled and (level == session.level or name in selected.globals):
+        raise CommandError(_READ_ONLY)
     if selected is not None and level != session.level and name in selected.globals:
         session.require_present()
         selected.globals[name] = value

@@ -34,12 +34,12 @@ from cceinterp._memory.dtypes import Array, as_dtype
 from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import Buffer
 
-_STRING_OR_RESULT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\$(\d*)""")
+_STRING_OR_RESULT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\$(\d*)|(->)""")
 
 
 def parse(text: str, mode: str = "eval") -> Any:
-    """Python, in which $N is the Nth value printed and $ the latest."""
-    source = _STRING_OR_RESULT.sub(lambda match: match[1] or f"_{match[2]}", text.strip())
+    """Python, in which $N is the Nth value printed and $ the latest, and -> is a dot."""
+    source = _STRING_OR_RESULT.sub(lambda match: match[1] or ("." if match[3] else f"_{match[2]}"), text.strip())
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(source, "<expression>", mode)
 
@@ -155,7 +155,7 @@ class Scope:
             host |= outer.variables
         names = _provided() | {"matrix": self.matrix} | host | around.variables
         for caller in reversed(list(dropwhile(lambda frame: frame is not self.frame, self.position.frames))):
-            names |= caller.locals
+            names |= caller.variables
         names |= {"op": Names(**operands), "host": _namespace(host)}
         names |= {name: value for name, value in operands.items() if not hasattr(builtins, name)}
         return names | (self.frame.globals | self.frame.variables if self.frame else {})
@@ -226,13 +226,25 @@ class Scope:
         self.saw_undefined |= bool(undefined.any())
         return values
 
+    def elements(self, value: Any, most: int) -> tuple[Array, Array, int | None] | None:
+        """Of an Ascend C tensor: its first elements, which of those are undefined, and its length if it has one."""
+        if not (_accessor(value) and hasattr(value, "GetSize")):
+            return None
+        try:
+            window = self.window(self.as_pointer(value))
+        except CommandError:  # it has no address yet, or none on this core
+            return None
+        with self._standing_in():
+            size = value.GetSize() or None
+        return *window.read(min(most, window.room, size or most)), size
+
     def origin(self, value: Any) -> Matrix | None:
         return next((made for made in self._matrices if made.values is value), None)
 
 
 def _accessor(value: Any) -> Any:
     """The method that gives the pointer of an Ascend C tensor."""
-    ours = type(value).__module__.startswith("cceinterp.ascendc")
+    ours = type(value).__module__.startswith("cceinterp.")
     return ours and (getattr(value, "GetPhyAddr", None) or getattr(value, "Data", None))
 
 

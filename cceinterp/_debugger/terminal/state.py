@@ -105,6 +105,6 @@ def breakpoint_lines(session: Session) -> Iterator[str]:
 def variable_lines(session: Session) -> Iterator[str]:
     for name, value in state.variables(session).items():
         text = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else value_text(value)
-        yield f"{name} = {text if len(text) < 200 else text[:200] + '...'}"
+        yield from f"{name} = {text if len(text) < 200 else text[:200] + '...'}".split("\n")
     if not (session.frame and session.frame.variables):
         yield "No variables here; `op.NAME` gives the operands of the instruction."

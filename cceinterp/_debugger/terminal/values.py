@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from cceinterp._debugger.engine.difference import is_float, is_numeric
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.engine.scope import Names
-from cceinterp._diagnostics.finding import KernelError, brief
+from cceinterp._diagnostics.finding import KernelError, brief, plural
 from cceinterp._history.journal import Forgotten
 from cceinterp._memory.dtypes import Array
 
@@ -55,6 +56,13 @@ def value_text(value: Any, hexadecimal: bool = False, depth: int = 0) -> str:
 
 def cells(values: Array, undefined: Array, hexadecimal: bool = False) -> list[str]:
     return [UNDEFINED if bad else number_text(v, hexadecimal) for v, bad in zip(values, undefined, strict=True)]
+
+
+def element_lines(values: Array, undefined: Array, size: int | None, width: int, hexadecimal: bool) -> list[str]:
+    """The start of a tensor."""
+    count = f"{plural(size, 'element')}: " if size else ""
+    text = count + " ".join(cells(values, undefined, hexadecimal)) + " ..." * (size != values.size)
+    return textwrap.wrap(text, width - 1, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
 
 
 def _ends(count: int, shown: int) -> list[int]:

@@ -42,7 +42,7 @@ static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, 
 static void crashed(int number) { die(__CCE_MESSAGE_signal, number, NULL, 0); }
 
 // Called on every backward branch.
-void __cce_step(void) {
+static void take_step(void) {
     if (++steps > start.step_limit) die(__CCE_MESSAGE_spin, 0, NULL, 0);
     if (steps % (1 << 20) == 0) report_run(), flush();  // the interpreter catches up; if it has gone, this process ends
 }

@@ -5,10 +5,12 @@ static uint32_t sites[MAX_DEPTH];  // outermost first
 uint32_t *__cce_top = sites;
 static uint64_t steps;  // calls and backward branches since the last message
 
+static struct frame { uint32_t site, rounds; uint64_t serial; } frames[1 + MAX_DEPTH];  // by depth, for the debugger
+static uint64_t calls_made;
 static struct declared { uint32_t depth, variable; void *address; } declared[4096];  // only in lock-step
 static uint64_t declared_count;
 
-void __cce_step(void);
+static void take_step(void);
 
 static uint32_t depth(void) {
     size_t count = __cce_top - sites;
@@ -21,10 +23,17 @@ static void forget_variables(uint32_t deepest_kept) {
 
 uint32_t *__cce_enter(void) {
     if (__cce_top == sites + MAX_DEPTH) die(__CCE_MESSAGE_recursion, 0, NULL, 0);
-    __cce_step();
+    take_step();
     forget_variables(depth());
+    frames[depth() + 1].serial = ++calls_made;
     *__cce_top = 0;
     return __cce_top++;
+}
+
+// At each backward branch.
+void __cce_step(void) {
+    frames[depth()].rounds++;
+    take_step();
 }
 
 void __cce_declare(uint32_t variable, void *address) {

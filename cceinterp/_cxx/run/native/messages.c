@@ -83,6 +83,11 @@ static struct answer { uint64_t kind, first, second; } await_answer(void) {
             uint64_t size = declared_count * sizeof *declared;
             write_all(&size, sizeof size);
             write_all(declared, size);
+        } else if (answer.kind == __CCE_ANSWER_frames) {
+            for (uint32_t i = 0; i < depth(); i++) frames[i + 1].site = sites[i];
+            uint64_t size = depth() * sizeof *frames;
+            write_all(&size, sizeof size);
+            write_all(frames + 1, size);
         } else {
             return answer;
         }

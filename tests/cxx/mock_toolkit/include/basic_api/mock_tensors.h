@@ -39,8 +39,8 @@ template <class T> struct GlobalTensor {
 
 // A hand-over drains every pipe.
 template <TPosition from, TPosition to, int depth> struct TQueBind {
-    Slot *bufStart, *waiting[8];
-    uint8_t bufNum = 0, usedCount = 0;
+    Slot *bufStart, *que_[8];
+    uint8_t bufNum = 0, usedCount = 0, head = 0;
     static Span span(Slot *slot) { return {uint8_t(to == TPosition::GM ? from : to), slot, slot->address, slot->dataLen}; }
     template <class T> LocalTensor<T> AllocTensor() {
         Slot *slot = bufStart;
@@ -48,10 +48,10 @@ template <TPosition from, TPosition to, int depth> struct TQueBind {
         slot->state = 1;
         return span(slot);
     }
-    template <class T> void EnQue(const LocalTensor<T> &tensor) { waiting[usedCount++] = tensor.address_.bufferHandle; }
+    template <class T> void EnQue(const LocalTensor<T> &tensor) { que_[usedCount++] = tensor.address_.bufferHandle; }
     template <class T> LocalTensor<T> DeQue() {
-        Slot *slot = waiting[0];
-        __builtin_memmove(waiting, waiting + 1, --usedCount * sizeof slot);
+        Slot *slot = que_[0];
+        __builtin_memmove(que_, que_ + 1, --usedCount * sizeof slot);
         pipe_barrier(PIPE_ALL);
         return span(slot);
     }

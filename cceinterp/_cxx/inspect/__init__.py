@@ -1,0 +1,1 @@
+"""The variables of a compiled kernel, for the debugger."""
