@@ -162,3 +162,10 @@ def test_a_name_from_the_c_library_and_cache_hints_about_the_stack(module, findi
 def test_a_launch_is_profiled(module):
     with ci.options(timing=True):
         assert module.doubled[1](np.ones(64, np.float32), True).cycles > 0
+
+
+def test_an_address_that_nothing_has_set_is_a_warning_and_zero(compiled, findings, marked):
+    x = np.arange(16, dtype=np.float32)
+    (found,) = findings(compiled("calls.cce").unset_address, x)
+    assert (found.code, found.severity, found.sites[0].line) == ("uninitialized", "warning", marked["unset-address"][1])
+    assert x.tolist() == [*range(8)] * 2

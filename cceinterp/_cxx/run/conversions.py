@@ -21,10 +21,13 @@ from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
 
 Form = tuple[Operand, ...]
+# The address of a tensor that nothing has assigned is clang's pattern for an uninitialised local. On the device it tends
+# to be 0, and kernels in use depend on that.
+_UNSET_ADDRESSES = range(0xAAAAAAAA, 0xAAAAAAAA + (1 << 20))
 
 
 class Narrowed(NamedTuple):
-    """A count or a stride whose value the conversion has changed."""
+    """A count, a stride or an unset address whose value the conversion has changed."""
 
     position: int
     operand: Operand
@@ -47,6 +50,8 @@ def _converted(operand: Operand, value: Any) -> Any:
         return Pointer(operand.spaces[0], void, 0)
     if operand.integer and "gm" in operand.spaces and type(value) is Pointer and value.space == LOCAL:
         return 0  # a hint to a cache about the stack or the code
+    if type(value) is Pointer and value.space != "gm" and value.address in _UNSET_ADDRESSES:
+        return Pointer(value.space, value.dtype, value.address - _UNSET_ADDRESSES.start)
     limits = INTEGER_TYPES.get(operand.type)
     if limits is None or not isinstance(value, int | float | np.generic):
         return value
@@ -60,6 +65,10 @@ def _converted(operand: Operand, value: Any) -> Any:
     return value if low <= value <= high else (value - low) % (high - low + 1) + low
 
 
+def _is_notable(operand: Operand, before: Any, after: Any) -> bool:
+    return type(before) is type(after) is Pointer or bool(operand.unit and after != before)
+
+
 def convert(target: Target, name: str, given: Sequence[Any]) -> tuple[list[Any], list[Narrowed]]:
     """The arguments as the intrinsic receives them. What no overload takes is left for the machine to refuse."""
     intrinsic = target.intrinsics.get(name)
@@ -67,13 +76,17 @@ def convert(target: Target, name: str, given: Sequence[Any]) -> tuple[list[Any],
         return list(given), []
     form = forms[0] if len(forms) == 1 else max(forms, key=lambda form: sum(map(_fits, form, given)))
     values = list(map(_converted, form, given))
-    changed = [n for n, value in enumerate(values) if value is not given[n] and form[n].unit and value != given[n]]
+    changed = [n for n, value in enumerate(values) if value is not given[n] and _is_notable(form[n], given[n], value)]
     return values, [Narrowed(position, form[position], given[position]) for position in changed]
 
 
 def warn(core: Core, name: str, values: Sequence[Any], narrowed: Sequence[Narrowed]) -> None:
     for position, operand, before in narrowed:
-        if _matters(core, name, values, position):
+        if type(before) is Pointer:
+            message = f"{operand.name} of {name} has an address that nothing has set, and is taken to start at 0"
+            hint = "assign the tensor before this call; on the device its address is whatever the stack held"
+            report(Fault("uninitialized", message, hint, operand=operand.name, severity="warning"), name)
+        elif _matters(core, name, values, position):
             message = f"{operand.name} of {name} is {before}, which C converts to {values[position]}"
             low, high = operand.range or INTEGER_TYPES[operand.type]
             hint = f"keep {operand.name} a whole number from {low} to {high}, or cast it if that is what you mean"
