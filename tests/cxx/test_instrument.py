@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """The instrumenter reads the IR by its grammar, and refuses what it cannot check."""
 
 import numpy as np
