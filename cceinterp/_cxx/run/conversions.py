@@ -21,8 +21,8 @@ from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
 
 Form = tuple[Operand, ...]
-# The address of a tensor that nothing has assigned is clang's pattern for an uninitialised local. On the device it tends
-# to be 0, and kernels in use depend on that.
+# A tensor that nothing has assigned has clang's pattern for an uninitialised local as its address. On the device that
+# tends to be 0, and kernels in use depend on that.
 _UNSET_ADDRESSES = range(0xAAAAAAAA, 0xAAAAAAAA + (1 << 20))
 
 
