@@ -43,7 +43,7 @@ class CompiledFunction:
     def __init__(
         self, entry: Entry, programs: Mapping[str, Program], in_gm: dict[str, Array], compiled: Compiled
     ) -> None:
-        self._compiled = compiled
+        self.entry, self._compiled = entry, compiled
         self.__name__ = self.__qualname__ = entry.name
         self.__signature__ = python_signature(entry.parameters)
         self.__doc__ = f"Compiled from {display_path(entry.where.file)}:{entry.where.line}."

@@ -38,7 +38,7 @@ class WholeProgram(NamedTuple):
                 return (Source(compiler, path, self.target, self.options, toolkit) for path in paths)
 
             executable = build([*sources(self.sources)], [*sources(self.library)], self.linking, self.auto_sync)
-            return run_main(executable, self.target, arguments, show, has_input)
+            return run_main(executable, arguments, show, has_input)
         except KernelError as error:
             for diagnostic in error.diagnostics:
                 if diagnostic.code == "compile":

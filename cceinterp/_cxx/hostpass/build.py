@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.hostpass import link
 from cceinterp._cxx.hostpass.objects import DEVICE_SUFFIXES, host_object
@@ -30,7 +31,9 @@ class Linking(NamedTuple):
 class Executable(NamedTuple):
     path: Path
     sites: dict[int, HostSite]
-    kernels: dict[int, Kernels]  # by site: those of the source that has it
+    sources: dict[int, Path]  # by site: the one that was being compiled
+    kernels: dict[Path, Kernels]  # by source
+    like: Source  # any of them, for its settings
 
 
 def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, auto_sync: bool | None) -> Executable:
@@ -38,12 +41,12 @@ def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, 
     like = [*given, *library][0]
     if like.toolkit:
         _ = like.toolkit.options  # prepared once, before the threads
-    sources = (*given, *library)
+    sources = tuple(map(_with_launch_headers, (*given, *library)))
     kernels = {each.path: cache(partial(kernels_of, each, auto_sync=auto_sync, others=sources)) for each in sources}
     pool = ThreadPoolExecutor(max(min(os.cpu_count() or 1, 8), 3))
     try:
         device = [pool.submit(kernels[source.path]) for source in given if _has_kernels(source)]
-        hosts = [pool.submit(host_object, source) for source in (*given, *library)]
+        hosts = [pool.submit(host_object, source) for source in sources]
         runtime = pool.submit(link.runtime_object, like)
         if any(host.exception() for host in hosts):
             for each in device:  # its errors come first: they have exact columns
@@ -57,7 +60,23 @@ def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, 
     finally:
         pool.shutdown(cancel_futures=True)
     sites = {number: site for each in objects for number, site in each.sites.items()}
-    return Executable(path, sites, {number: kernels[each.source.path] for each in objects for number in each.sites})
+    owners = {number: each.source.path for each in objects for number in each.sites}
+    return Executable(path, sites, owners, dict(kernels), like)
+
+
+def _with_launch_headers(source: Source) -> Source:
+    """Writes each aclrtlaunch_NAME.h that it includes."""
+    names = sorted({name.decode() for name in re.findall(rb'[<"]aclrtlaunch_(\w{1,200})\.h[">]', Files(source).code)})
+    if not names:
+        return source
+
+    def write(into: Path) -> None:
+        for name in names:
+            text = f"#pragma once\n#include <cce_launch_by_name.h>\n__CCE_LAUNCH_BY_NAME({name})\n"
+            into.joinpath(f"aclrtlaunch_{name}.h").write_text(text)
+
+    files = tuple(f"aclrtlaunch_{name}.h" for name in names)
+    return source._replace(options=(f"-I{builds.entry(builds.digest(*files), files, write)}", *source.options))
 
 
 def _has_kernels(source: Source) -> bool:

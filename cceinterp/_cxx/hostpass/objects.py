@@ -18,6 +18,7 @@ from cceinterp._cxx.hostpass.preamble import Parts, split
 from cceinterp._cxx.hostpass.sites import HostSite
 from cceinterp._cxx.hostpass.text import for_host
 from cceinterp._diagnostics.finding import KernelError
+from cceinterp._diagnostics.sources import source_line
 from cceinterp._spec.loader import load_target
 
 DEVICE_SUFFIXES = (".asc", ".cce")
@@ -29,6 +30,7 @@ LANGUAGE = (
 TO_IR = ("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
 _PREPROCESSED = (*LANGUAGE, "-gline-tables-only", "-fdebug-compilation-dir=/")
 _MACROS = ("-D__CCE__=1", "-D__NPU_HOST__=1")
+_CLEARED = re.compile(r"((\w+)(?:\[[^\]]*\])+) *=? *\{ *0? *\};")
 _OBJECT, _MANIFEST = "host.o", "manifest.json"
 
 
@@ -61,10 +63,25 @@ def host_object(source: Source) -> HostObject:
     parts = _preprocess(source, built_ins=True)
     if source.path.suffix not in DEVICE_SUFFIXES and not re.search(r"__cce_(kernel|device)__|aicore|<<<", parts.own):
         try:
-            return _compile(source, _preprocess(source, built_ins=False))
+            return _like_gcc(source, _preprocess(source, built_ins=False))
         except KernelError:
             pass
     return _compile(source, parts)
+
+
+def _like_gcc(source: Source, parts: Parts) -> HostObject:
+    """GCC, which usually builds such a file, lets `= {0}` clear an array of variable length."""
+    while True:
+        try:
+            return _compile(source, parts)
+        except KernelError as error:
+            first = error.diagnostics[0]
+            line = source_line(first.sites[0].file, first.sites[0].line) if "variable-sized" in first.message else ""
+            cleared = _CLEARED.search(line)
+            if not cleared or cleared[0] not in parts.own:
+                raise
+            cleared_later = f"{cleared[1]}; __builtin_memset({cleared[2]}, 0, sizeof {cleared[2]});"
+            parts = parts._replace(own=parts.own.replace(cleared[0], cleared_later))
 
 
 def _preprocess(source: Source, built_ins: bool) -> Parts:

@@ -17,6 +17,7 @@
 #include <iostream>
 
 #include "../include/cce_host.h"
+#include "../include/cce_launch_by_name.h"
 #include "../include/dlog_pub.h"
 
 // sites.py makes each of the user's functions keep one.
@@ -132,6 +133,12 @@ void __cce_host::send(const Argument *arguments, uint64_t count) {
     ask("launch", {words, launching ? sizeof words : 0}, arguments, count);
 }
 
+uint32_t __cce_host::send_by_name(const char *name, uint64_t blocks, void *stream, const void *arguments, uint64_t count) {
+    const uint64_t words[] = {blocks, (uint64_t)stream, (uint64_t)name};
+    std::cout.flush();
+    return ask("ACLRT_LAUNCH_KERNEL", {words, sizeof words}, (const Argument *)arguments, count);
+}
+
 extern "C" {
 
 uint64_t __cce_acl(const char *name, uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g,
@@ -145,6 +152,12 @@ const char *__cce_platform(const char *key) { return (const char *)ask("platform
 float aclFloat16ToFloat(uint16_t bits) { return __builtin_bit_cast(_Float16, bits); }
 
 uint16_t aclFloatToFloat16(float value) { return __builtin_bit_cast(uint16_t, (_Float16)value); }
+
+// Rounding to bfloat16, which older support libraries lack. The result travels as a _Float16 does.
+__attribute__((weak)) _Float16 __truncsfbf2(float value) {
+    const uint32_t bits = __builtin_bit_cast(uint32_t, value);
+    return __builtin_bit_cast(_Float16, uint16_t((value != value ? bits | 0x400000 : bits + 0x7FFF + (bits >> 16 & 1)) >> 16));
+}
 
 int32_t CheckLogLevel(int32_t, int32_t level) { return level >= DLOG_ERROR; }
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeVar
 
 from cceinterp._cxx.errors import remember_source
-from cceinterp._cxx.hostpass.sites import HostSite
+from cceinterp._cxx.hostpass.build import Executable
 from cceinterp._cxx.runtime.buffers import BufferTable, PinnedBuffer
 from cceinterp._cxx.runtime.process import HostProcess, Order
 from cceinterp._cxx.runtime.streams import AclStream, BufferTouch, Ordering, Task
@@ -19,8 +20,9 @@ from cceinterp._diagnostics.sources import display_path, source_line
 from cceinterp._machine.device import Device
 from cceinterp._machine.options import Options
 from cceinterp._memory.region import span_text
-from cceinterp._spec.model import Target
+from cceinterp._spec.loader import load_target
 
+Thing = TypeVar("Thing")
 INVALID_PARAM = 100000
 _FIRST_HANDLE = 1 << 39  # neither the host nor the device has memory here
 _VERBS = {"read": ("reads", "reading"), "free": ("frees", "freeing"), "use": ("uses", "using")}
@@ -46,12 +48,12 @@ class Host:
     def __init__(
         self,
         process: HostProcess,
-        sites: Mapping[int, HostSite],
-        target: Target,
+        executable: Executable,
         options: Options,
         show: Callable[[Diagnostic], None],
     ) -> None:
-        self.process, self.sites, self.target, self.options = process, sites, target, options
+        self.process, self.executable, self.options = process, executable, options
+        self.target = load_target(executable.like.target)
         self.findings = Collector(
             keep_going=options.keep_going,
             strict=options.strict,
@@ -73,7 +75,7 @@ class Host:
 
     def _site(self, stack: tuple[int, ...], name: str) -> Site:
         chain: list[SourceLocation] = []
-        for known in filter(None, map(self.sites.get, stack)):
+        for known in filter(None, map(self.executable.sites.get, stack)):
             self._remember(known.file)
             column = source_line(known.file, known.line).find(name) if name and not chain else -1
             columns = (column, column + len(name)) if column >= 0 else ()
@@ -105,29 +107,42 @@ class Host:
         self.report(fault, *others)
         return Refused(fault.message)
 
-    def give(self, pointer: int, layout: str, value: float) -> None:
+    def give(self, pointer: int, layout: str, value: float | bytes) -> None:
         """Sets an output parameter."""
         if not self.process.store(pointer, struct.pack(f"={layout}", value)):
             message = f"{self.call} is to put its result at {pointer:#x}, which is not memory of the host"
             raise self.refusal(Fault("operand", message, "pass the address of a variable, as in &result"))
+
+    def take(self, pointer: int, size: int) -> bytes:
+        """Reads an input parameter."""
+        if (data := self.process.load(pointer, size)) is None:
+            message = f"{self.call} reads an argument at {pointer:#x}, which is not memory of the host"
+            raise self.refusal(Fault("operand", message, "check each pointer and count"))
+        return data.tobytes()
+
+    def string(self, pointer: int) -> bytes:
+        text = b""
+        while b"\0" not in text:
+            text += self.take(pointer + len(text), 4096 - (pointer + len(text)) % 4096)  # never past its last page
+        return text.partition(b"\0")[0]
 
     def handle(self, thing: object) -> int:
         number = _FIRST_HANDLE + 64 * len(self.handles)
         self.handles[number] = thing
         return number
 
-    def named(self, handle: int, kind: type, noun: str) -> object:
+    def named(self, handle: int, kind: type[Thing], noun: str, maker: str = "") -> Thing:
         if not isinstance(thing := self.handles.get(handle), kind):
             problem = "has been destroyed" if handle in self.handles and thing is None else "was never created"
-            hint = f"create it with aclrtCreate{noun.title()}, and destroy it after its last use"
+            hint = f"create it with {maker or 'aclrtCreate' + noun.title()}, and destroy it after its last use"
             raise self.refusal(Fault("operand", f"the {noun} of {self.call} {problem}", hint))
         return thing
 
     def stream(self, handle: int) -> AclStream:
         """Null is the default stream of the current context."""
-        found = self.named(handle, AclStream, "stream") if handle else self.named(self.context, AclContext, "context")
-        assert isinstance(found, AclStream | AclContext)
-        return found if isinstance(found, AclStream) else found.stream
+        if handle:
+            return self.named(handle, AclStream, "stream")
+        return self.named(self.context, AclContext, "context").stream
 
     def wait(self, clock: dict[AclStream, int] | None = None) -> None:
         """For these tasks, or for all."""

@@ -1,21 +1,22 @@
-"""Carries out `kernel<<<...>>>(...)`, and notes which bytes of each buffer the kernel touches."""
+"""Carries out a launch, and notes which bytes of each buffer the kernel touches."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cceinterp._cxx.hostpass.build import Kernels
 from cceinterp._cxx.hostpass.sites import HostSite
 from cceinterp._cxx.instrument.debug_info import Parameter
+from cceinterp._cxx.module import CompiledFunction
 from cceinterp._cxx.program import Entry
 from cceinterp._cxx.runtime.buffers import DeviceBuffer
 from cceinterp._cxx.runtime.host import Host
 from cceinterp._cxx.runtime.streams import BufferTouch, Task
-from cceinterp._diagnostics.finding import Fault, KernelError
+from cceinterp._diagnostics.finding import Fault, KernelError, plural
 from cceinterp._host.kernel import Kernel
 from cceinterp._machine.instruction import Instruction
 from cceinterp._machine.options import configured
@@ -27,8 +28,7 @@ from cceinterp._memory.pointer import Pointer
 class TouchRecorder(Watcher):
     steps = True
 
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    def __init__(self) -> None:
         self.touches: dict[tuple[int, int, str], BufferTouch] = {}
 
     def committing(self, instruction: Instruction) -> None:
@@ -40,20 +40,55 @@ class TouchRecorder(Watcher):
                 touch.pieces.add((access.start, access.region.footprint))
 
 
-def launch(host: Host, kernels: Kernels, configuration: Sequence[int], arguments: Sequence[bytes]) -> None:
-    """The first site of the host's stack is in the kernel's stub."""
-    stub, host.stack = host.sites[host.stack[0]], host.stack[1:]
+def entry_of(kernel: Kernel) -> Entry:
+    assert isinstance(kernel._function, CompiledFunction)
+    return kernel._function.entry
+
+
+def from_stub(host: Host, configuration: Sequence[int], arguments: Sequence[bytes]) -> None:
+    """For `kernel<<<...>>>(...)`. The first site of the host's stack is in the kernel's stub."""
+    site, *host.stack = host.stack
+    stub = host.executable.sites[site]
     host.call = stub.function.partition("<")[0]
     if not configuration:
         hint = f"launch it as {host.call}<<<blocks, 0, stream>>>(...)"
         raise host.refusal(Fault("operand", f"the kernel {host.call} is called like a function", hint))
-    entry, kernel = _find(host, kernels(), stub, len(arguments))
-    blocks, stream = configuration[0], host.stream(configuration[1])
-    values = [_value(host, parameter, data) for parameter, data in zip(entry.parameters, arguments, strict=True)]
-    recorder = TouchRecorder(host)
+    blocks, stream = configuration
+    kernel = _find(host, host.executable.kernels[host.executable.sources[site]](), stub, len(arguments))
+    start(host, kernel, blocks - (blocks >> 63 << 64), stream, arguments)
+
+
+def by_name(host: Host, configuration: Sequence[int], arguments: Sequence[bytes]) -> None:
+    """For `ACLRT_LAUNCH_KERNEL(name)(...)`, whose arguments have yet to be converted."""
+    blocks, stream, pointer = configuration
+    name = host.call = host.string(pointer).decode()
+    built = host.executable.kernels
+    likely = sorted(built, key=lambda path: name.encode() not in path.read_bytes())  # a macro may paste it together
+    found = next((kernel for path in likely for entry, kernel in built[path]() if entry.name == name), None)
+    if found is None:
+        raise host.refusal(Fault("compile", f"no source has a kernel named {name}", "add the source that defines it"))
+    if len(parameters := entry_of(found).parameters) != len(arguments):
+        message = f"{name} takes {plural(len(parameters), 'argument')}, but is given {len(arguments)}"
+        raise host.refusal(Fault("operand", message, "pass the block count, the stream, and then its arguments"))
+    start(host, found, blocks, stream, list(map(partial(_converted, host), parameters, arguments)))
+
+
+def _converted(host: Host, parameter: Parameter, tagged: bytes) -> bytes:
+    if (kind := chr(tagged[0])) == "s":
+        return tagged[1:]
+    number = np.frombuffer(tagged, kind, offset=1)
+    if parameter.kind in ("struct", "empty"):  # the generated function takes a struct by its address
+        return host.take(int(number[0]), parameter.size)
+    number = number != 0 if parameter.kind == "bool" else number
+    return number.astype(_dtype(parameter) if parameter.kind in ("number", "bool") else np.uint64).tobytes()
+
+
+def start(host: Host, kernel: Kernel, blocks: int, handle: int, arguments: Sequence[bytes]) -> None:
+    stream, recorder = host.stream(handle), TouchRecorder()
+    values = list(map(partial(_value, host), entry_of(kernel).parameters, arguments))
     try:
         with configured(recorder, device=host.device):
-            kernel[blocks - (blocks >> 63 << 64)](*values)
+            kernel[blocks](*values)
     except KernelError as error:
         first = error.diagnostics[0]
         if any(site.core for site in first.sites):
@@ -61,7 +96,7 @@ def launch(host: Host, kernels: Kernels, configuration: Sequence[int], arguments
         hint = re.sub(r"launch it as kernel\[.*", "launch it with one block or more", first.hint)
         raise host.refusal(Fault(first.code, first.message, hint)) from None
     touches = [touch for touch in recorder.touches.values() if host.buffers.at(touch.buffer)]
-    host.check(Task(host.call, host.here(), stream, touches))
+    host.check(Task(kernel.__name__, host.here(), stream, touches))
 
 
 def _plain(name: str) -> str:
@@ -70,13 +105,13 @@ def _plain(name: str) -> str:
     return re.sub(r"__attribute__\(\(address_space\(1\)\)\)|\s", "", bare.rpartition("::")[2] + bracket + rest)
 
 
-def _find(host: Host, kernels: list[tuple[Entry, Kernel]], stub: HostSite, count: int) -> tuple[Entry, Kernel]:
+def _find(host: Host, kernels: list[tuple[Entry, Kernel]], stub: HostSite, count: int) -> Kernel:
     found = [pair for pair in kernels if _plain(pair[0].name) == _plain(stub.function)]
     found = [pair for pair in found if len(pair[0].parameters) == count]
     if len(found) > 1:
         found = [pair for pair in found if pair[0].where.line == stub.function_line]
     if len(found) == 1:
-        return found[0]
+        return found[0][1]
     if found:
         message = f"{len(found)} kernels named {stub.function} are defined on one line"
         raise host.refusal(Fault("unsupported", message, "give them different names"))
@@ -84,11 +119,14 @@ def _find(host: Host, kernels: list[tuple[Entry, Kernel]], stub: HostSite, count
     raise host.refusal(Fault("compile", f"the device pass did not build the kernel {stub.function}", hint))
 
 
+def _dtype(parameter: Parameter) -> np.dtype[Any]:
+    return (DTYPES.get(parameter.type) or as_dtype(parameter.type)).dtype
+
+
 def _value(host: Host, parameter: Parameter, data: bytes) -> Any:
     if parameter.kind in ("number", "bool") and len(data) == parameter.size:
-        dtype = DTYPES.get(parameter.type) or as_dtype(parameter.type)
-        return np.frombuffer(data, dtype.dtype)[0]
-    if parameter.kind != "pointer":
+        return np.frombuffer(data, _dtype(parameter))[0]
+    if parameter.kind != "pointer" or len(data) != parameter.size:
         return np.void(data)
     if not (address := int(np.frombuffer(data, np.uint64)[0])):
         return None

@@ -7,22 +7,20 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from cceinterp._cxx.hostpass.build import Executable
-from cceinterp._cxx.runtime import endings
+from cceinterp._cxx.runtime import endings, launches
 from cceinterp._cxx.runtime.calls import CALLS, platform
 from cceinterp._cxx.runtime.host import Host, Refused, place
-from cceinterp._cxx.runtime.launches import launch
 from cceinterp._cxx.runtime.process import HostProcess, HostRequest, HungUp
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Diagnostic, Fault, KernelError
 from cceinterp._machine.options import settings
-from cceinterp._spec.loader import load_target
 
 NOT_MODELLED = "docs/programs.md lists the calls that are; leave this one out under #ifndef __CCEINTERP__"
 _NOT_SUPPORTED = 200001
 
 
 def run_main(
-    executable: Executable, target: str, arguments: Sequence[str], show: Callable[[Diagnostic], None], has_input: bool
+    executable: Executable, arguments: Sequence[str], show: Callable[[Diagnostic], None], has_input: bool
 ) -> int:
     """Its exit status. `show` is given each finding about the host; those of a launch go to its watchers."""
     try:
@@ -31,20 +29,20 @@ def run_main(
         hint = "if the cache allows no programs, move it with CCEINTERP_CACHE"
         raise KernelError([Fault("limit", f"main could not start: {error.strerror}", hint).at()]) from None
     with closing(process):
-        host = Host(process, executable.sites, load_target(target), settings().options, show)
+        host = Host(process, executable, settings().options, show)
         try:
-            return _serve(host, executable)
+            return _serve(host)
         except Stop:
             raise KernelError(host.findings.diagnostics[-1:]) from None
 
 
-def _serve(host: Host, executable: Executable) -> int:
+def _serve(host: Host) -> int:
     try:
         while True:
             request = _next_request(host)
             host.call, host.stack = request.name, request.sites
             try:
-                result = _call(host, executable, request) or 0
+                result = _call(host, request) or 0
             except Refused as refusal:
                 result = host.last_error = refusal.code
                 host.last_message = f"{host.call}: {refusal.message}"
@@ -67,14 +65,16 @@ def _next_request(host: Host) -> HostRequest:
         raise
 
 
-def _call(host: Host, executable: Executable, request: HostRequest) -> int | None:
+def _call(host: Host, request: HostRequest) -> int | None:
     if body := CALLS.get(request.name):
         return body(host, *request.words[: body.__code__.co_argcount - 1])
     if request.name == "platform":
         host.call = ""
         return platform.describe(host, request.pieces[0].decode(errors="replace"))
     if request.name == "launch":
-        launch(host, executable.kernels[request.sites[0]], request.words, request.pieces[1:])
+        launches.from_stub(host, request.words, request.pieces[1:])
+    elif request.name == "ACLRT_LAUNCH_KERNEL":
+        launches.by_name(host, request.words, request.pieces[1:])
     elif request.name == "signal":
         endings.signalled(host, *request.words)
     else:

@@ -1,5 +1,5 @@
 // Stands in for the macros that declare tiling data. The class holds its fields and nothing else, laid out as the
-// plain struct that a kernel reads: each field aligned to its size, and a nested struct to 8 bytes.
+// plain struct that a kernel reads, with each field aligned to its size.
 #pragma once
 #include <stdint.h>
 #include <string.h>
@@ -31,7 +31,7 @@
     void set_##name(const type *values) { memmove(name##_, values, sizeof name##_); } \
     type *get_##name() { return name##_; }
 
-#define TILING_DATA_FIELD_DEF_STRUCT(type, name) alignas(8) type name;
+#define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;
 
 #define END_TILING_DATA_DEF };
 

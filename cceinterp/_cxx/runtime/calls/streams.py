@@ -18,9 +18,7 @@ class AclEvent:
 
 
 def _event(host: Host, handle: int) -> AclEvent:
-    event = host.named(handle, AclEvent, "event")
-    assert isinstance(event, AclEvent)
-    return event
+    return host.named(handle, AclEvent, "event")
 
 
 @acl("aclrtCreateContext")
