@@ -20,6 +20,7 @@ from cceinterp._cxx.module import kernels_of
 from cceinterp._cxx.program import Entry
 from cceinterp._host.kernel import Kernel
 
+_SEND = "__cce_send"  # a kernel's stub calls it
 Kernels = Callable[[], list[tuple[Entry, Kernel]]]
 
 
@@ -33,6 +34,7 @@ class Executable(NamedTuple):
     sites: dict[int, HostSite]
     sources: dict[int, Path]  # by site: the one that was being compiled
     kernels: dict[Path, Kernels]  # by source
+    functions: dict[str, Path]  # the source of each function, of those that are or stand beside kernels
     like: Source  # any of them, for its settings
 
 
@@ -45,23 +47,27 @@ def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, 
     kernels = {each.path: cache(partial(kernels_of, each, auto_sync=auto_sync, others=sources)) for each in sources}
     pool = ThreadPoolExecutor(max(min(os.cpu_count() or 1, 8), 3))
     try:
-        device = [pool.submit(kernels[source.path]) for source in given if _has_kernels(source)]
+        device = {source.path: pool.submit(kernels[source.path]) for source in given if _has_kernels(source)}
         hosts = [pool.submit(host_object, source) for source in sources]
         runtime = pool.submit(link.runtime_object, like)
-        if any(host.exception() for host in hosts):
-            for each in device:  # its errors come first: they have exact columns
-                each.result()
+        for source, host in zip(sources, hosts, strict=True):
+            if host.exception() and source.path in device:  # its errors come first: they have exact columns
+                device[source.path].result()
         found = [host.result() for host in hosts]
         tiling = TilingLibrary(like) if like.toolkit else None
         objects = link.chosen(found[: len(given)], found[len(given) :], tiling, pool)
         path = link.link(like.compiler, [runtime.result(), *(each.path for each in objects)], *linking)
-        for each in device:
-            each.result()
+        for each in found[: len(given)]:
+            if _SEND in each.needed or each.source.path.suffix in DEVICE_SUFFIXES:
+                (device[each.source.path].result if each.source.path in device else kernels[each.source.path])()
     finally:
         pool.shutdown(cancel_futures=True)
     sites = {number: site for each in objects for number, site in each.sites.items()}
     owners = {number: each.source.path for each in objects for number in each.sites}
-    return Executable(path, sites, owners, dict(kernels), like)
+    functions = {
+        site.function: each.source.path for each in found if _SEND in each.needed for site in each.sites.values()
+    }
+    return Executable(path, sites, owners, dict(kernels), functions, like)
 
 
 def _with_launch_headers(source: Source) -> Source:

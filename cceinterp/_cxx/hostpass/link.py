@@ -76,6 +76,9 @@ def link(compiler: Compiler, objects: Iterable[Path], folders: Sequence[Path], l
 
 def _link_error(output: str) -> KernelError:
     missing = list(dict.fromkeys(re.findall(r"undefined (?:reference to `|symbol: )([^'\n]*)", output)))
+    if any(name.startswith("__cce_") for name in missing):
+        hint = "call intrinsics only in functions marked __aicore__ or __global__, and launch a kernel with <<<...>>>"
+        return KernelError([Fault("compile", "host code calls an intrinsic of the device", hint).at()])
     if missing:
         names = listing(["::".join(names_in(name)) for name in missing[:5]])
         hint = "add the source or the folder that defines it, or name its library with -L and -l"

@@ -16,7 +16,7 @@ from cceinterp._cxx.errors import compile_error
 from cceinterp._cxx.hostpass import sites
 from cceinterp._cxx.hostpass.preamble import Parts, split
 from cceinterp._cxx.hostpass.sites import HostSite
-from cceinterp._cxx.hostpass.text import for_host
+from cceinterp._cxx.hostpass.text import for_host, has_device_code
 from cceinterp._diagnostics.finding import KernelError
 from cceinterp._diagnostics.sources import source_line
 from cceinterp._spec.loader import load_target
@@ -61,11 +61,12 @@ def run_compiler(source: Source, directory: Path, *options: str | Path) -> bytes
 def host_object(source: Source) -> HostObject:
     """A C++ file with no device code is plain C++, as for a host compiler, unless it needs the built-in types."""
     parts = _preprocess(source, built_ins=True)
-    if source.path.suffix not in DEVICE_SUFFIXES and not re.search(r"__cce_(kernel|device)__|aicore|<<<", parts.own):
+    if source.path.suffix not in DEVICE_SUFFIXES and not has_device_code(parts.own):
         try:
             return _like_gcc(source, _preprocess(source, built_ins=False))
-        except KernelError:
-            pass
+        except KernelError as error:
+            if not re.search("unknown type|undeclared|#error|no (member|template) named", error.diagnostics[0].message):
+                raise
     return _compile(source, parts)
 
 
@@ -86,7 +87,7 @@ def _like_gcc(source: Source, parts: Parts) -> HostObject:
 
 def _preprocess(source: Source, built_ins: bool) -> Parts:
     options = [*LANGUAGE, "-D__CCEINTERP__=1", *source.options, "-idirafter", str(INCLUDE)]
-    options += source.toolkit.options if source.toolkit else ()
+    options += source.toolkit.include_flags if source.toolkit else ()
     text = header(load_target(source.target))
     ours = builds.entry(builds.digest(text), ("cce.h",), lambda into: into.joinpath("cce.h").write_text(text))
     if built_ins:

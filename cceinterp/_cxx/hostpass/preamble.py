@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cceinterp._cxx.hostpass.text import code_of
 
 _MARKER = re.compile(rb'\n# (\d+) "(.*)"( [12])?( 3)?(?: 4)?(?=\r?\n)')
+_RAW_STRING = re.compile(r'(R"([^\s()\\]{0,16})\((?s:.*?)\)\2".*\n)(\n*)')
 
 
 class Parts(NamedTuple):
@@ -37,11 +38,16 @@ def split(source: bytes, is_library: Callable[[str], bool]) -> Parts:
         if nested and moving:
             preamble.append(piece)
             continue
-        own.append(piece.decode("latin-1"))
+        own.append(_RAW_STRING.sub(_counted_once, piece.decode("latin-1")))
         code = code_of(own[-1])
         braces += code.count("{") - code.count("}")
         files.update(() if nested else (_path(file),))
     return Parts(b"".join(preamble) + b"\n", "".join(own) + "\n", frozenset(files))
+
+
+def _counted_once(match: re.Match[str]) -> str:
+    """The preprocessor repeats the line ends within a raw string after it."""
+    return match[1] + match[3][match[1].count("\n") - 1 :]
 
 
 def _path(quoted: bytes) -> str:

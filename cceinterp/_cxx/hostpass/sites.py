@@ -45,12 +45,12 @@ def with_sites(ir: str, files: Collection[str], first: int) -> tuple[str, list[H
         if file is None:
             return match[0]
         lines, current = [], None
-        for text in match[3].split("\n"):
+        for text in match[3].replace("\n          to label ", " to label ").split("\n"):
             if not (step := _STEP.match(text)):
                 current = current if text.startswith(" ") else None  # a block can be reached from any line
             elif step[1] == "ret":
                 lines.append("  store volatile ptr %cce.caller, ptr @__cce_frame")
-            elif (line := _line(nodes, text, step[1], match[3])) and line != current:
+            elif (line := _line(nodes, text)) and line != current:
                 current = line
                 site = HostSite(file, line, function.get("name", ""), int(function.get("line", 0)))
                 lines.append(f"  store volatile i64 {first + sites.setdefault(site, len(sites))}, ptr %cce.site")
@@ -61,9 +61,7 @@ def with_sites(ir: str, files: Collection[str], first: int) -> tuple[str, list[H
     return _FUNCTION.sub(rewrite, ir) + "\n@__cce_frame = external thread_local global ptr\n", list(sites)
 
 
-def _line(nodes: dict[str, str], text: str, operation: str, body: str) -> int:
-    if operation == "invoke":  # its position stands on its second line
-        text = body[(start := body.index(text)) : start + len(text) + 300]
+def _line(nodes: dict[str, str], text: str) -> int:
     match = _LINE.search(text)
     return int(nodes[match[1]].partition(",")[0].removeprefix("line: ")) if match else 0
 

@@ -19,6 +19,7 @@ _NOT_CODE = re.compile(
 _LINES = re.compile(r'(?<=\n)# \d+ ".*|\n')
 _MARKER = re.compile(r"\b__cce_(kernel|device|host)__\b|\[\s*(?:host\s*,\s*)?aicore(?:\s*,\s*host)?\s*\](?=\s*[\w~:])")
 _GM = re.compile(r"__attribute__\(\(address_space\(1\)\)\)")
+_GM_STRING = re.compile(rf"const\s+({_GM.pattern})\s+char\b|({_GM.pattern})\s+(?:const\s+char|char\s+const)\b")
 _SPECIALISATION = re.compile(r"\b(?:struct|class)\s+\w+\s*<[^{;]*")
 _LAUNCH = re.compile(r"(?<!operator)<<\s*<(?!<)([^;{}]*?)>>\s*>\s*(?=\()")
 _CALLEE = re.compile(r"(?:::\s*)?(?:\w+\s*::\s*)*\w+\s*$")
@@ -35,6 +36,10 @@ _TYPE_WORDS = frozenset(("void", "bool", "char", "short", "int", "long", "signed
 def code_of(text: str) -> str:
     """`text` with spaces for its literals and directives."""
     return _NOT_CODE.sub(lambda match: " " * len(match[0]), text)
+
+
+def has_device_code(text: str) -> bool:
+    return bool(_MARKER.search(code := code_of(text)) or _LAUNCH.search(code))
 
 
 def for_host(text: str, *, library: bool = False) -> str:
@@ -59,6 +64,7 @@ def for_host(text: str, *, library: bool = False) -> str:
             flat = _flat(heading)
             if body == done or not _is_needed(flat, code[body:done], in_types):
                 edits += _without_body(text, flat, start, heading_end, done, body < done)
+    edits += [(*match.span(match.lastindex or 0), "") for match in _GM_STRING.finditer(code)]
     if not library:
         gm = (match.span() for match in _GM.finditer(code))
         edits += [(start, end, "") for start, end in gm if not any(low <= start < high for low, high in device)]
@@ -163,11 +169,14 @@ def _stub(text: str, code: str, start: int, body: int, end: int) -> Iterator[Edi
 def _launch(text: str, code: str, match: re.Match[str]) -> Iterator[Edit]:
     window = max(match.start() - 4000, 0)
     before = code[window : match.start()].rstrip()
-    depth = 0
-    while before and (depth or before[-1] in ">)"):  # back over template arguments, or a callee in parentheses
-        depth += (before[-1] in ">)") - (before[-1] in "<(")
-        before = before[:-1]
-    callee = _CALLEE.search(before[-300:])
+    named, angles, parentheses = not before.endswith(")"), 0, 0
+    while before.endswith((">", ")")) or (before and (angles or parentheses)):  # template arguments, or (*pointer)
+        before, last = before[:-1], before[-1]
+        parentheses += (last == ")") - (last == "(")
+        angles += 0 if parentheses else (last == ">") - (last == "<")
+        if not angles and not parentheses:
+            break
+    callee = _CALLEE.search(before[-300:]) if named else None
     start = window + len(before) - (len(callee[0]) if callee else 0)
     configuration = " ".join(_LINES.split(_GM.sub("", text[match.start(1) : match.end(1)])))
     end = _after_group(code, match.end())

@@ -49,11 +49,11 @@ struct Launch {
     ~Launch();
 };
 
-void send(const Argument *arguments, uint64_t count);
+extern "C" void __cce_send(const Argument *arguments, uint64_t count);
 
 template <class... A> void launched(const A &...values) {
     const Argument arguments[] = {{(const void *)__builtin_addressof(values), sizeof values}..., {}};
-    send(arguments, sizeof...(A));
+    __cce_send(arguments, sizeof...(A));
 }
 
 }  // namespace __cce_host

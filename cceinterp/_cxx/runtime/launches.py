@@ -62,9 +62,9 @@ def by_name(host: Host, configuration: Sequence[int], arguments: Sequence[bytes]
     """For `ACLRT_LAUNCH_KERNEL(name)(...)`, whose arguments have yet to be converted."""
     blocks, stream, pointer = configuration
     name = host.call = host.string(pointer).decode()
-    built = host.executable.kernels
-    likely = sorted(built, key=lambda path: name.encode() not in path.read_bytes())  # a macro may paste it together
-    found = next((kernel for path in likely for entry, kernel in built[path]() if entry.name == name), None)
+    source = host.executable.functions.get(name)
+    kernels = host.executable.kernels[source]() if source else []
+    found = next((kernel for entry, kernel in kernels if entry.name == name), None)
     if found is None:
         raise host.refusal(Fault("compile", f"no source has a kernel named {name}", "add the source that defines it"))
     if len(parameters := entry_of(found).parameters) != len(arguments):

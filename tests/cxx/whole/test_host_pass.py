@@ -22,7 +22,8 @@ def test_kernels_are_launched_across_sources(run, more):
 
 def test_an_edit_to_a_header_is_seen_however_it_is_saved(run, tmp_path):
     (folder := tmp_path / "my 项目").mkdir()
-    text = '#include <stdio.h>\r\n#include "n.h"\r\n// 注释\r\nint main() {\r\n  printf("%d\\n", N);\r\n  return *(int *)0;  // @crash\r\n}'
+    text = '#include <stdio.h>\r\n#include "n.h"\r\n// 注释\r\n'
+    text += 'int main() {\r\n  printf("%d\\n", N);\r\n  return *(int *)0;  // @crash\r\n}'
     folder.joinpath("a b.cpp").write_bytes(text.encode("gbk"))
     for number in (1, 2):
         folder.joinpath("n.h").write_bytes(b"\xef\xbb\xbf#define N %d\r\n" % number)
@@ -104,11 +105,14 @@ namespace optiling {
 #include "matmul/mock_tilingdata.h"
 }
 namespace AscendC { int Split(int); }
-__global__ __vector__ void show(MockTiling tiling) { AscendC::printf("%d %d %d\\n", tiling.inner.flag, tiling.length, tiling.steps[2]); }
+__global__ __vector__ void show(MockTiling tiling) {
+    AscendC::printf("%d %d %d\\n", tiling.inner.flag, tiling.length, tiling.steps[2]);
+}
 int main() {
     optiling::MockTiling tiling;
     uint16_t steps[] = {1, 2, 3};
-    tiling.inner.set_flag(9), tiling.set_steps(steps), tiling.set_length(AscendC::Split(ge::Shape({4, 8}).GetShapeSize()));
+    tiling.inner.set_flag(9), tiling.set_steps(steps);
+    tiling.set_length(AscendC::Split(ge::Shape({4, 8}).GetShapeSize()));
     MockTiling plain;
     tiling.SaveToBuffer(&plain, tiling.GetDataSize());
     show<<<1, 0, nullptr>>>(plain);
@@ -124,7 +128,7 @@ def test_the_tiling_library_is_built_as_far_as_it_is_needed(run, tmp_path):
         toolkit.joinpath(name).write_text(text.replace("\n        ", "\n"))
     (source := tmp_path / "tiled.asc").write_text(TILED)
     first, again = run(source, "--toolkit", toolkit), run(source, "--toolkit", toolkit)
-    assert (first.status, first.out) == (again.status, again.out) == (0, f"9 {196608 // 2 // 32} 3\nsame\n")
+    assert (first.status, first.out) == (again.status, again.out) == (0, f"[0] 9 {196608 // 2 // 32} 3\nsame\n")
     assert "building split.cpp" in first.err and "building halved.cpp" in first.err and "building" not in again.err
     assert "[ERROR] on Ascend910B1" in again.err and "quiet" not in again.err
 
