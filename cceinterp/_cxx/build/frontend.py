@@ -28,6 +28,7 @@ _TO_IR = (
     *("-S", "-emit-llvm", "-g", "-fstandalone-debug", "-fno-discard-value-names", "-Xclang", "-disable-llvm-passes"),
     *("-fdebug-compilation-dir=/", "-o", "unit.ll"),
 )
+_TO_PCH = ("-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", "-xc++-header")
 _MENDINGS = 4
 
 
@@ -118,14 +119,15 @@ class Frontend:
     def _precompile(self, prefix: Prefix, directory: Path) -> Path | None:
         """Sources with the same prefix share the result. There is none if the prefix needs the user's code."""
         header = _kept(f"{self._header}\n{prefix.text}")
-        options = (*prefix.defines, "-fpch-instantiate-templates", "-xc++-header", str(header))
+        options = (*prefix.defines, *_TO_PCH, str(header))
 
         def make(into: Path) -> None:
             builds.announce(f"precompiling {listing(prefix.headers)} for the {self._core} core")
             self._run(directory, *options, "-o", into / "header.pch")
             into.joinpath("tried").write_text(key)
 
-        key = builds.digest(self._setting, _own_headers(), *_LANGUAGE, *options)
+        stand_ins = (str(INCLUDE), _own_headers()) if "tiling/" in prefix.text else ()  # only those headers use ours
+        key = builds.digest(self._setting, *stand_ins, *_LANGUAGE, *options)
         result = builds.entry(key, ("tried",), make) / "header.pch"
         return result if result.is_file() else None
 
