@@ -13,11 +13,13 @@ from cceinterp._debugger.commands.table import COMMANDS
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.terminal.stops import status
 from cceinterp._diagnostics.sources import is_ours
+from tests.cxx.conftest import require_compiler
 from tests.debugger.replay import PROGRAMS, debug
 
 NUMBERS = ["0", "1", "2", "3", "8", "17", "20", "-1", "16", "2**31", "2**64", "-2**70", "10**5000", "1.5", "np.nan"]
 POINTERS = [
     *("x", "y", "z", "a", "ub", "x_ub", "l0a", "dst", "src", "x[3]", "host.x", "host.x[2]", "host.x[::-1]", "tile"),
+    *("this", "queue", "this->data[3]", "tile[-1]", "tile[2**70]", "shifter.pipe", "queue.buffers[0]"),
     *("ubuf(half, 1)", "ubuf(bfloat16, 0)", "ubuf(void, 0)", "ubuf(int64, 196600)", "ubuf(int8, -4)", "cc(float32, 0)"),
     *(
         "cbuf(int32, 2**80)",
@@ -47,7 +49,7 @@ CALLS = ["add.py", "mix.py", "queued.py", "fractals.py", "queues.py", "add.py --
 CALLS += [
     f"faults.py -- {fault}" for fault in ("race", "alignment", "uninitialized", "deadlock", "exception", "launch")
 ]
-CALLS += ["mix.py --schedule lazy --max-history-bytes 20000", "faults.py --keep-going -- race"]
+CALLS += ["mix.py --schedule lazy --max-history-bytes 20000", "faults.py --keep-going -- race", "tensors.py"]
 
 
 def random_line(rng):
@@ -76,7 +78,10 @@ def caused_by_us(error):
 
 @pytest.mark.parametrize("call", CALLS)
 def test_random_commands(call, tmp_path, monkeypatch):
-    folder, rng = shutil.copytree(PROGRAMS, tmp_path / "programs"), random.Random(call)
+    if call == "tensors.py":
+        require_compiler()
+        shutil.copytree(PROGRAMS / "../../cxx/mock_toolkit", tmp_path / "cxx/mock_toolkit")
+    folder, rng = shutil.copytree(PROGRAMS, tmp_path / "debugger/programs"), random.Random(call)
     lines = [random_line(rng) if rng.random() > 0.01 else rng.choice(("restart", "run", "c")) for _ in range(400)]
     errors, one_line, run_line = [], loop.one_line, loop.run_line
 
