@@ -38,6 +38,22 @@ def test_the_cores_of_a_block(module, name, signatures):
     assert out[:, 0].tolist() == signatures
 
 
+def test_inference_sees_copies_and_definitions_for_one_core(tmp_path, compiler):
+    (source := tmp_path / "k.asc").write_text("""
+        __global__ __aicore__ void copies(__gm__ half *x) {
+        #ifdef __DAV_VEC__
+            copy_ubuf_to_gm(x, (__ubuf__ half *)0, 0, 1, 1, 0, 0);
+        #else
+            mad((__cc__ float *)0, (__ca__ half *)0, (__cb__ half *)0, 16, 16, 16, 0, 0, 0, 1);
+        #endif
+        }
+        #ifdef __DAV_CUBE__
+        __global__ __aicore__ void scalar() {}
+        #endif""")
+    module = ci.compile(source)
+    assert (module.copies.core, module.scalar.core) == ("mix", "cube")
+
+
 def test_an_impossible_mix(tmp_path, compiler):
     (source := tmp_path / "k.asc").write_text("\n__global__ __mix__(2, 1) void k() {}")
     with pytest.raises(ci.KernelError, match=r"k.asc:2.*marked __mix__\(2, 1\)"):

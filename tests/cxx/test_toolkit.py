@@ -63,6 +63,14 @@ def test_where_it_is_looked_for(tmp_path, monkeypatch):
     assert "(from CCEINTERP_TOOLKIT) is not a folder" in refusal(find_toolkit).message
 
 
+def test_the_folders_of_an_installation_may_be_named_too(tmp_path, value):
+    installed = shutil.copytree(MOCK, tmp_path / "x86_64-linux" / "asc")
+    (links := installed.parent / "tikcpp" / "tikcfw").mkdir(parents=True)
+    links.joinpath("kernel_operator.h").symlink_to(installed / "include" / "kernel_operator.h")
+    tmp_path.joinpath("compiler").symlink_to(installed)
+    assert value(READS_SETTING, tmp_path, include=[links, tmp_path / "compiler" / "include"]) == 1
+
+
 def test_an_untried_version_is_named_and_an_edit_takes_effect(tmp_path, value, capsys):
     toolkit = shutil.copytree(MOCK, tmp_path / "工具 a'b")
     toolkit.joinpath("version.cmake").write_text('set_cann_package(asc-devkit VERSION "12.0.1")')

@@ -9,6 +9,7 @@ import re
 import shutil
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ from types import ModuleType
 
 SETTING = "CCEINTERP_CACHE"
 _KEPT_SECONDS = 30 * 24 * 3600
+_MAKING: dict[str, threading.Lock] = {}  # so that a second thread waits for what the first is making
 _OURS = re.compile(r"[0-9a-f]{32}|scratch-\w{8}")
 
 
@@ -68,6 +70,11 @@ def scratch() -> Iterator[Path]:
 
 def entry(key: str, files: tuple[str, ...], make: Callable[[Path], object]) -> Path:
     """The directory for `key`. If it lacks any of `files`, `make` writes them into an empty one."""
+    with _MAKING.setdefault(key, threading.Lock()):
+        return _entry(key, files, make)
+
+
+def _entry(key: str, files: tuple[str, ...], make: Callable[[Path], object]) -> Path:
     path = root() / key
 
     def whole() -> bool:

@@ -95,7 +95,7 @@ class Frontend:
         overlay.write_overlay(
             directory, {path: text for path, text in texts.items() if text.encode() != contents.get(path)}
         )
-        own = (*source.options, *overlay.overlay_options(directory), "-xc++", str(source.path))
+        own = (*source.device_options, *overlay.overlay_options(directory), "-xc++", str(source.path))
         return self._run(directory, *options, *own)
 
     def _preprocessed(self, directory: Path, *options: str | Path) -> str:

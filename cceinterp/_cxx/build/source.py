@@ -29,6 +29,12 @@ class Source(NamedTuple):
     toolkit: Toolkit | None = None
     appended: str = ""  # code that instantiates a kernel template
 
+    @property
+    def device_options(self) -> tuple[str, ...]:
+        """The toolkit's headers must be reached by the paths under which their dialect is rewritten."""
+        toolkit = self.toolkit
+        return tuple(o for o in self.options if not (toolkit and o.startswith("-I") and toolkit.repeats(o[2:])))
+
 
 class Files:
     """The source and every header of the user's that it could include, whatever its #ifs decide."""
@@ -38,24 +44,26 @@ class Files:
         self.from_toolkit: dict[str, str] = {}  # the toolkit's headers that these include: how each is spelt, its path
         self._toolkit, self._is_asc = source.toolkit, source.path.suffix == ".asc"
         listed = (os.environ.get(name, "").split(os.pathsep) for name in ("CPATH", "CPLUS_INCLUDE_PATH"))
-        self._folders = [option[2:] for option in source.options if option.startswith("-I")]
+        self._folders = [option[2:] for option in source.device_options if option.startswith("-I")]
         self._folders += [*(folder for folders in listed for folder in folders if folder), "/usr/local/include"]
         self.add([str(source.path)])
 
     def add(self, paths: Iterable[str]) -> None:
-        pending = list(paths)
+        pending, seen = list(paths), set[tuple[str, str]]()
         while pending:
-            if (path := tidy(pending.pop())) in self.contents:
+            if (path := pending.pop()) in self.contents or (path := tidy(path)) in self.contents:
                 continue
             try:
                 self.contents[path] = text = Path(path).read_bytes()
             except OSError:  # the compiler says so, if it needs the file
                 continue
             for bracket, name in _INCLUDE.findall(text):
-                pending += self._resolve(os.fsdecode(name), [os.path.dirname(path)] if bracket == b'"' else [])
+                if (wanted := (os.fsdecode(name), os.path.dirname(path) if bracket == b'"' else "")) not in seen:
+                    seen.add(wanted)
+                    pending += self._resolve(*wanted)
 
-    def _resolve(self, name: str, beside: list[str]) -> list[str]:
-        candidates = (os.path.join(folder, name) for folder in (*beside, *self._folders))
+    def _resolve(self, name: str, beside: str) -> list[str]:
+        candidates = (os.path.join(folder, name) for folder in (beside, *self._folders) if folder)
         found = [path for path in candidates if os.path.isfile(path)]
         if self._toolkit is None:
             return found

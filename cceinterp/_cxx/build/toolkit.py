@@ -111,6 +111,15 @@ class Toolkit:
     def holds(self, file: str) -> bool:
         return os.path.normpath(file).startswith(tuple(folder + os.sep for folder in self.folders))
 
+    def repeats(self, folder: str) -> bool:
+        """Whether `folder` offers its headers under other paths, as an installed CANN's many links do."""
+        real, installed = Path(os.path.realpath(folder)), self.root.name in ("asc", "tikcfw")
+        if not real.is_relative_to(top := self.root.parents[self._before_9] if installed else self.root):
+            return False
+        if self.holds(str(real / "x")):
+            return str(real) != os.path.normpath(folder)
+        return installed and not {"ascendc", "tikcpp"}.isdisjoint(real.relative_to(top).parts)
+
     def find(self, name: str) -> str | None:
         """The header that `#include <name>` reaches."""
         paths = (os.path.normpath(os.path.join(folder, name)) for folder in self._searched)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from cceinterp._cxx.build.pipeline import Builds, Variant
 from cceinterp._cxx.errors import error_at
 from cceinterp._cxx.program import Entry
-from cceinterp._spec.loader import load_target
 
 
 class Block(NamedTuple):
@@ -40,6 +39,7 @@ _STATEMENTS = {
     _PAIR: rb"__mix__\s*\(\s*1\s*,\s*1|MIX_AIC_1_1",
     _MIX: rb"__mix__\s*\(\s*1\s*,\s*2|MIX_AIC_1_2",
 }
+_ONLY_ON_VECTOR = re.compile(rb"ASCEND_IS_AIV|\bAIV\b|__DAV_\w*VEC__")
 _SIGNALS = ("wait_flag_dev", "ffts_cross_core_sync", "wait_intra_block", "set_intra_block")
 
 
@@ -70,15 +70,16 @@ def _stated(entry: Entry) -> Block | None:
 
 
 def _inferred(builds: Builds, symbol: str) -> Block:
-    """Copies are no evidence: the library chooses among those of both cores when it runs."""
+    """Copies are weak evidence: the library chooses among those of both cores when it runs."""
     builds.prepare(_MIX.variants)
-    intrinsics = load_target(builds.source.target).intrinsics
     cube, vector = (
-        {name for entry in builds[variant].entries if entry.symbol == symbol for name in entry.intrinsics}
+        next((entry.intrinsics for entry in builds[variant].entries if entry.symbol == symbol), None)
         for variant in _MIX.variants
     )
+    if cube is None or vector is None:
+        return _VECTOR if cube is None else _CUBE
+    computes, uses_ub = any(name.startswith("v") for name in vector), any("ubuf" in name for name in vector)
     if not any(name.startswith(("mad", "load_cbuf_to_c")) for name in cube):
-        copies_on_cube = any("cbuf" in name for name in cube) and not any("ubuf" in name for name in vector)
-        return _CUBE if copies_on_cube and not any(name.startswith("v") for name in vector) else _VECTOR
-    computes = any(name.startswith("v") and name in intrinsics for name in vector)
-    return _MIX if computes or not vector.isdisjoint(_SIGNALS) else _CUBE
+        return _CUBE if any("cbuf" in name for name in cube) and not (computes or uses_ub) else _VECTOR
+    has_work = computes or (uses_ub and bool(_ONLY_ON_VECTOR.search(builds.files.code)))
+    return _MIX if has_work or not vector.isdisjoint(_SIGNALS) else _CUBE
