@@ -47,6 +47,8 @@ def chosen(
 
 def runtime_object(like: Source) -> Path:
     def make(into: Path) -> None:
+        if like.compiler.is_zig:
+            builds.announce("Zig may have to build its C++ library, which takes a few minutes")
         with builds.scratch() as directory:
             source = INCLUDE.parent / "runtime" / "host.cpp"
             run_compiler(like, directory, *LANGUAGE, "-g0", "-c", source, "-o", into / "runtime.o")

@@ -99,15 +99,19 @@ def _preprocess(source: Source, built_ins: bool) -> Parts:
 
 
 def _precompiled(source: Source, preamble: bytes) -> Path:
+    """The text has an entry of its own, since the compiler looks for it again where it first read it."""
+
+    def write(into: Path) -> None:
+        into.joinpath("preamble.h").write_bytes(for_host(preamble.decode("latin-1"), library=True).encode("latin-1"))
+
     def make(into: Path) -> None:
         builds.announce(f"precompiling the headers of {source.path.name} for the host")
         with builds.scratch() as directory:
-            text = for_host(preamble.decode("latin-1"), library=True)
-            directory.joinpath("preamble.h").write_bytes(text.encode("latin-1"))
-            options = ("-fpch-instantiate-templates", "-Xclang", "-fmodules-embed-all-files", "-o", into / "host.pch")
-            run_compiler(source, directory, *_PREPROCESSED, *options, "-x", "c++-header", "preamble.h")
+            options = ("-fpch-instantiate-templates", "-x", "c++-header", text, "-o", into / "host.pch")
+            run_compiler(source, directory, *_PREPROCESSED, *options)
 
-    return builds.entry(builds.digest(recipe(), source.compiler.banner, preamble), ("host.pch",), make) / "host.pch"
+    text = builds.entry(builds.digest(recipe(), preamble), ("preamble.h",), write) / "preamble.h"
+    return builds.entry(builds.digest(str(text), source.compiler.banner), ("host.pch",), make) / "host.pch"
 
 
 def _compile(source: Source, parts: Parts) -> HostObject:
