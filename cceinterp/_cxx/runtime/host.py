@@ -154,7 +154,8 @@ class Host:
         """Orders a task, and reports its races with those that the host has not waited for."""
         if not self.options.checks:
             return
-        for touch, earlier, other, span in self.ordering.add(task):
+        races = {(race[1], race[0].buffer): race for race in reversed(self.ordering.add(task))}
+        for touch, earlier, other, span in reversed(races.values()):  # the first for each task and buffer
             buffer = self.buffers.at(touch.buffer)
             assert buffer is not None
             self._race(span_text(buffer.label, *span), task, touch, earlier, other)
