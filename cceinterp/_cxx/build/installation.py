@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cceinterp._cxx.errors import decode
 
-_LINK_LIST = "impl/adv_api/cmake/kernel_headers.cmake"
+_LINK_LISTS = ("impl/adv_api/cmake/kernel_headers.cmake", "impl/adv_api/cmake/tiling_headers.cmake")
 _LISTED_LINK = re.compile(r"CREATE_LINK\s+(\S+)\s+\S*?/asc/include/(\S+)")
 _LINKS = {
     "adv_api/matmul_intf.h": "adv_api/matmul/matmul_intf.h",
@@ -18,6 +18,8 @@ _LINKS = {
     "tiling/context/context_builder.h": "utils/context/context_builder.h",
     "tiling/template_argument.h": "utils/tiling/template_argument.h",
 }
+# Other names for whole folders.
+_ALIASES = {"adv_api/": "lib/", "tiling/": "ascendc/host_api/tiling/", "basic_api/": "ascendc/basic_api/interface/"}
 _TILING_MACRO = re.compile(r"^[ \t]*(\w*TILING_DATA_(?:FIELD_)?DEF\w*)[ \t]*(?:\((.*)\))?", re.MULTILINE)
 _TILING_LINES = {
     "BEGIN_TILING_DATA_DEF": "namespace AscendC::tiling {{ struct {0}; }}\nusing AscendC::tiling::{0};\n"
@@ -32,15 +34,21 @@ _TILING_LINES = {
 def installed_headers(root: Path) -> dict[str, str]:
     """The text of each. A link is a header that includes its target, which so keeps its own folder."""
     include = root / "include"
-    links = dict(_listed_links(root / _LINK_LIST)) | _LINKS
-    library = {
-        str(path.relative_to(include)): str(path.relative_to(include)) for path in include.glob("adv_api/**/*.h")
-    }
-    for name, target in (links | library).items():
-        if name.startswith("adv_api/"):
-            links[name.replace("adv_api/", "lib/", 1)] = target
+    links: dict[str, str] = {}
+    for name, target in (link for listing in _LINK_LISTS for link in _listed_links(root / listing)):
+        links |= {name: target} | _folder(include, name, target)
+    links |= _LINKS | _folder(include, "impl", "../impl/basic_api")
+    for name, target in (links | _folder(include, "adv_api") | _folder(include, "basic_api")).items():
+        links |= {name.replace(old, new, 1): target for old, new in _ALIASES.items() if name.startswith(old)}
     headers = {name: f'#include "{include / to}"\n' for name, to in links.items() if (include / to).is_file()}
     return headers | {"kernel_tiling/kernel_tiling.h": _tiling_structs(include / "adv_api")}
+
+
+def _folder(include: Path, name: str, target: str = "") -> dict[str, str]:
+    """A link for each header in a folder, if that is one."""
+    folder = include / (target or name)
+    inside = (path.relative_to(folder) for path in folder.rglob("*.h"))
+    return {f"{name}/{path}": f"{target or name}/{path}" for path in inside}
 
 
 def _listed_links(listing: Path) -> Iterator[tuple[str, str]]:

@@ -144,7 +144,7 @@ struct AnyPointer {
 };
 template <class T> __CCE_HIDDEN auto on_device(T value) {
     if constexpr (!is_local_pointer<T>) return value;
-    else if constexpr (__is_pointer(__remove_pointer(T))) return AnyPointer{(uint64_t)value};
+    else if constexpr (__is_pointer(__remove_pointer(T)) || __is_void(__remove_pointer(T))) return AnyPointer{(uint64_t)value};
     else return (__gm__ __remove_pointer(T) *)value;
 }
 // host_pointers.py wraps an operand in in_either_space.
