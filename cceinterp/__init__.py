@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cceinterp import layouts
     from cceinterp._cxx.compiling import compile as compile
     from cceinterp._debugger.entry import breakpoint as breakpoint
-    from cceinterp._machine.launch import Report
+    from cceinterp._machine.report import Report
     from cceinterp._spec.configs import decode, encode
 
 __version__ = "0.1.0"
@@ -39,7 +39,7 @@ __all__ = [  # without breakpoint and compile, which would hide the builtins fro
 
 # Loaded on first use, to keep the import quick.
 _LAZY = {
-    "Report": "_machine.launch",
+    "Report": "_machine.report",
     "breakpoint": "_debugger.entry",
     "compile": "_cxx.compiling",
     "decode": "_spec.configs",

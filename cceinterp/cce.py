@@ -7,7 +7,7 @@ from sys import _getframe
 from typing import Any as _Any
 
 from cceinterp._machine import conventions as _conventions
-from cceinterp._machine import current as _current
+from cceinterp._memory import current as _current
 from cceinterp._memory.dtypes import DTYPES as _DTYPES
 from cceinterp._spec import enums as _enums
 from cceinterp._spec import index as _index

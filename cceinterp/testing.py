@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from re import search
 
 from cceinterp._diagnostics.finding import CODES, Diagnostic, KernelError, brief, suggestion
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 from cceinterp._machine.watcher import Watcher
 
 __all__ = ["raises_finding"]

@@ -16,6 +16,7 @@ import numpy as np
 
 import cceinterp as ci
 from cceinterp import cce
+from cceinterp._checks.values.definedness import shadow_of
 from cceinterp._machine.current import current_core
 from cceinterp._memory.dtypes import DTYPES
 from cceinterp._spec.loader import load_target
@@ -109,7 +110,7 @@ def trial(target, intrinsic, seed):
             if core.kind in buffer.cores:
                 memory, style = core.bank.memory(buffer), rng.random()
                 if style < 0.8 and not buffer.state:  # random bytes, or zeros, which are valid offsets
-                    memory.data[:], memory.shadow[:] = NOISE[: memory.size] if style < 0.5 else 0, 0
+                    memory.data[:], shadow_of(core.launch, memory)[:] = NOISE[: memory.size] if style < 0.5 else 0, 0
         for setter in setters:
             if rng.random() < (0.9 if setter.layouts and setter.name != "set_ctrl" else 0.25):
                 getattr(cce, setter.name)(*draw.call(setter, gm))

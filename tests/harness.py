@@ -6,6 +6,7 @@ import numpy as np
 
 import cceinterp as ci
 from cceinterp import cce
+from cceinterp._checks.values.definedness import shadow_of
 from cceinterp._machine.current import current_core
 
 
@@ -38,7 +39,7 @@ def run(body, *gm, core="vector", target="dav-c220", memory=None, keep_going=Fal
         buffers = {space: running.bank.memory(running.launch.target.buffers[space]) for space in memory}
         for space, data in memory.items():
             buffers[space].data[: data.size] = data
-            buffers[space].shadow[: data.size] = 0
+            shadow_of(running.launch, buffers[space])[: data.size] = 0
         outcome.value = body(*pointers)
         cce.pipe_barrier(cce.PIPE_ALL)
         outcome.memory = {space: buffer.data.copy() for space, buffer in buffers.items()}

@@ -21,8 +21,9 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.options import configured
+from cceinterp._machine.report import Report
+from cceinterp._machine.settings import configured
+from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import Watcher
 
 ROOT = Path(__file__).resolve().parent.parent

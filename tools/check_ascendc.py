@@ -24,8 +24,8 @@ import numpy as np
 import cceinterp as ci
 from cceinterp import ascendc as asc
 from cceinterp import cce
-from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
+from cceinterp._machine.state import Instruction
 from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.dtypes import Array, as_dtype
 
@@ -35,8 +35,6 @@ Case = dict[str, Any]
 
 
 class CallLog(Watcher):
-    steps = True
-
     def __init__(self, buffers: list[Array]) -> None:
         self.calls: defaultdict[int, list[list[Any]]] = defaultdict(list)
         self._starts = [ci.address(buffer) for buffer in buffers]

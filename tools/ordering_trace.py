@@ -9,9 +9,9 @@ import numpy as np
 from ordering_oracle import LINE, Core, Op, Touch
 
 from cceinterp._diagnostics.sources import Stack, capture
-from cceinterp._machine import core as machine
-from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine import state as machine
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Instruction, Launch
 from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.gm import GlobalArray
@@ -22,8 +22,6 @@ PIPES = {0: "S", 1: "V", 2: "M", 3: "MTE1", 4: "MTE2", 5: "MTE3", int(PIPE_ALL):
 
 class Trace(Watcher):
     """Takes the elements of each operand from the machine, and no ordering from it."""
-
-    steps = True
 
     def __init__(self) -> None:
         self.launches: list[dict[Core, list[Op]]] = []

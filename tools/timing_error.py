@@ -21,8 +21,8 @@ from timing_kernels import Launch, rounds
 
 import cceinterp as ci
 from cceinterp import cce
-from cceinterp._machine import launch as machine
-from cceinterp._machine.options import configured
+from cceinterp._machine import state as machine
+from cceinterp._machine.settings import configured
 from cceinterp._spec.pipes import PIPES
 from cceinterp._timing.model.recorder import Follower, Output
 from cceinterp._timing.model.usage import Usage

@@ -5,25 +5,50 @@ from __future__ import annotations
 from bisect import bisect
 from typing import NamedTuple
 
-from cceinterp._checks.races.clocks import REMOTE, Clock
-from cceinterp._checks.races.history import Cell
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction
+from cceinterp._checks.clocks import REMOTE, Clock, finished_on
+from cceinterp._machine.state import Instruction
 from cceinterp._memory.buffers import Access
+from cceinterp._memory.footprint import Footprint
 from cceinterp._spec.pipes import FIX, S, V
 
 QUEUE_DEPTH = 16  # memory instructions that one pipe can have in flight
+LINE_SHIFT = 6
+LINE = 1 << LINE_SHIFT  # bytes in a line of the data cache
 
 
-def precedes(earlier: Instruction, core: Core, clock: Clock) -> bool:
-    """Whether one of `core`'s clocks knows that `earlier` has finished."""
-    pipe = earlier.pipe
-    return bool(earlier.done <= (clock[pipe.index] if pipe.core is core else clock[REMOTE].get(pipe, 0)))
+class Record:
+    """What the race checker keeps of a memory instruction."""
+
+    __slots__ = ("clock", "done", "instruction", "ordinal")
+
+    instruction: Instruction
+    done: float  # it has finished once its pipe has finished the instruction of this number
+    clock: Clock  # its pipe's, when it started
+    ordinal: int  # among the memory instructions of its pipe
+
+
+def precedes(earlier: Record, later: Record, clock: Clock | None = None, done: float | None = None) -> bool:
+    """Whether one has finished before the other starts. `clock` and `done` replace theirs."""
+    known = finished_on(earlier.instruction.pipe, later.instruction.pipe, clock or later.clock)
+    return (earlier.done if done is None else done) <= known
+
+
+class Touched:
+    """A set of bytes in one memory, and the kind of access to them."""
+
+    __slots__ = ("footprint", "kind", "start")
+
+    def __init__(self, start: int, footprint: Footprint, kind: str) -> None:
+        self.start, self.footprint, self.kind = start, footprint, kind
 
 
 class Side(NamedTuple):
-    instruction: Instruction
-    cell: Cell
+    record: Record
+    cell: Touched
+
+    @property
+    def instruction(self) -> Instruction:
+        return self.record.instruction
 
     @property
     def reads(self) -> bool:
@@ -37,6 +62,7 @@ class Conflict(NamedTuple):
     before: Side
     access: Access  # of `now`
     cache: str = ""  # "unflushed", "stale" or "line"
+    line: int = 0  # of "line": where that starts
 
     @property
     def same_core(self) -> bool:
@@ -58,17 +84,28 @@ class Conflict(NamedTuple):
 
     def _second_issued_after(self, number: float) -> bool:
         """Whether the first side's core issued its instruction `number` before the second side could start."""
-        first, second = (side.instruction for side in self.in_program_order)
+        first, second = self.in_program_order
         if self.same_core:
-            return number < second.number
-        return any(second.pipe.clock[REMOTE].get(pipe, 0) > number for pipe in first.core.pipes)
+            return number < second.instruction.number
+        return any(second.record.clock[REMOTE].get(pipe, 0) > number for pipe in first.instruction.core.pipes)
+
+    @property
+    def issued_in_order(self) -> bool:
+        """Whether only a missing dcci keeps a scalar store from being ordered."""
+        store = self.before.record
+        return self.cache == "unflushed" and precedes(store, self.now.record, done=store.instruction.number)
+
+    @property
+    def distance(self) -> int:
+        """Within one pipe: how many memory instructions later the second side is."""
+        return self.now.record.ordinal - self.before.record.ordinal
 
     @property
     def fenced(self) -> bool:
         """Whether a dsb stands between a scalar access and the other side."""
         first = self.in_program_order[0].instruction
         fences = first.core.fences
-        if first.pipe.index != S or self.cache or (n := bisect(fences, first.done)) == len(fences):
+        if first.pipe.index != S or self.cache or (n := bisect(fences, first.number)) == len(fences):
             return False
         return self._second_issued_after(fences[n])
 
@@ -78,7 +115,7 @@ class Conflict(NamedTuple):
         pipe = first.instruction.pipe.index
         if self.same_pipe:
             mild = (
-                second.instruction.ordinal - first.instruction.ordinal > QUEUE_DEPTH
+                self.distance > QUEUE_DEPTH
                 or (pipe == V and not second.reads)
                 or (pipe == FIX and (first.reads or second.reads))
                 or is_register(self.access)

@@ -15,7 +15,7 @@ from cceinterp._debugger.terminal.console import StandardConsole
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.render import styled_lines
 from cceinterp._diagnostics.styled import write_styled
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

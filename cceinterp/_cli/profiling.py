@@ -11,7 +11,7 @@ from cceinterp._cli.output_file import output_file
 from cceinterp._cli.terminal import UsageError
 from cceinterp._diagnostics.render import Span
 from cceinterp._diagnostics.styled import write_styled
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 from cceinterp._machine.watcher import Watcher
 
 _RATES = {

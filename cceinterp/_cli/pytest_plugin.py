@@ -9,7 +9,8 @@ import pytest
 
 from cceinterp._diagnostics.finding import KernelError
 from cceinterp._diagnostics.sources import display_path, is_ours
-from cceinterp._machine.options import Options, changed, configured
+from cceinterp._machine.options import Options, changed
+from cceinterp._machine.settings import configured
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -17,8 +17,9 @@ from cceinterp._cli.terminal import flush_output
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import printable, styled_lines
 from cceinterp._diagnostics.styled import write_styled
-from cceinterp._machine.launch import Launch, Report, summary
-from cceinterp._machine.options import configured
+from cceinterp._machine.report import Report, summary
+from cceinterp._machine.settings import configured
+from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import Watcher
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from cceinterp._diagnostics.finding import Fault, KernelError, Site
 from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import display_path, register_source, source_line
-from cceinterp._machine.current import host_error
+from cceinterp._memory.current import host_error
 
 _MESSAGE = re.compile(r"^(.+?):(\d+):(\d+): (fatal error|error|note): (.*)$", re.MULTILINE)
 _UNPLACED = re.compile(r"(?:In file included.*\n)*(?:fatal |<(?:command line|request)>:\d+:\d+: )error: (.*)")

@@ -22,7 +22,8 @@ from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._host.kernel import Kernel
 from cceinterp._machine import current
-from cceinterp._machine.launch import Launch
+from cceinterp._machine.state import Launch
+from cceinterp._machine.watcher import subscribe
 from cceinterp._memory.dtypes import Array
 from cceinterp._spec.index import TARGETS
 
@@ -69,7 +70,7 @@ class CompiledFunction:
                 )
         runners = {kind: Runner(*place, values, self._compiled.auto_sync) for kind, place in self._places.items()}
         if any(program.library for program, _ in self._places.values()):
-            launch.steppers, launch.direct = (*launch.steppers, TensorChecker()), False
+            subscribe(launch, TensorChecker())
         for program, _ in self._places.values():
             for variable in program.in_gm:
                 attach(variable, self._in_gm, launch.memory)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 
 from greenlet import getcurrent
 
@@ -16,7 +17,7 @@ from cceinterp._machine.watcher import Watcher
 _shared = CommandLoop(StandardConsole(), owns_program=False).debugger
 
 
-def _among(watchers: tuple[Watcher, ...]) -> Debugger | None:
+def _among(watchers: Iterable[Watcher]) -> Debugger | None:
     return next((watcher for watcher in watchers if isinstance(watcher, Debugger)), None)
 
 

@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, brief, listing, plural, suggestion
-from cceinterp._memory.dtypes import DTYPES, as_integer, as_number
+from cceinterp._memory.dtypes import DTYPES, DType, as_integer, as_number
 from cceinterp._memory.pointer import Pointer
-from cceinterp._memory.region import Place
+from cceinterp._memory.region import PINNED, Place
 from cceinterp._spec.enums import Enumerator, enumerator_name
 from cceinterp._spec.layout import ConfigLayout
-from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
+from cceinterp._spec.model import INTEGER_TYPES, VALUE_TYPES, Intrinsic, Operand, Target
 
 Form = tuple[Operand, ...]
+_new = object.__new__
 
 
 def signature(intrinsic: Intrinsic, form: Form) -> str:
@@ -51,11 +52,31 @@ def forms_taking(intrinsic: Intrinsic, count: int) -> list[Form]:
     raise Fault("operand", f"{intrinsic.name} takes {counts} arguments, not {count}", _overloads(intrinsic, count))
 
 
+class Scalar:
+    """A scalar operand. Plans do not depend on its value, which each instruction takes from its own arguments."""
+
+    def __init__(self, intrinsic: Intrinsic, operand: Operand, slot: int, dtype: DType) -> None:
+        self._intrinsic, self._operand, self._slot, self._dtype = intrinsic, operand, slot, dtype
+
+    def of(self, args: Sequence[Any]) -> Any:
+        try:
+            return self._dtype.to_storage(args[self._slot])
+        except Fault as fault:
+            raise _unusable(self._intrinsic, self._operand, fault) from None
+
+
+def _unusable(intrinsic: Intrinsic, operand: Operand, fault: Fault) -> Fault:
+    message = f"{operand.name} of {intrinsic.name} is not a usable scalar: {fault.message}"
+    return Fault(fault.code, message, fault.hint, operand=operand.name)
+
+
 class Decoder:
-    """Decodes one call by one overload."""
+    """Decodes one call by one overload, and then others whose arguments have the same types."""
 
     def __init__(self, target: Target, intrinsic: Intrinsic, form: Form, args: Sequence[Any]) -> None:
-        self._target, self._intrinsic = target, intrinsic
+        self._target, self._intrinsic, self.form = target, intrinsic, form
+        self.needs: dict[int, int] = {}  # as Place.needs
+        self._excused: list[Operand] = []  # out of range, where that cannot matter
         self.operands: dict[str, Any] = {key: operand.default for key, operand in intrinsic.operands.items()}
         self.aligned: list[tuple[int, int]] = []
         self.warnings: list[Fault] = []
@@ -67,19 +88,66 @@ class Decoder:
                 self.operands[operand.key] = tuple(self._place(operand, v, slot) for v in self._items(operand, value))
         self._check_dtypes()
         self._check_doubles()
-        for _, (operand, value) in given:
+        for slot, (operand, value) in given:
             if operand.layout:
                 self._unpack(operand, operand.layout, self._integer(operand, value))
             elif operand.type in INTEGER_TYPES:
                 self.operands[operand.key] = self._integer(operand, value)
             elif operand.type == "integers":
                 self.operands[operand.key] = tuple(self._integer(operand, v) for v in self._items(operand, value))
+            elif operand.type == "scalar":
+                scalar = Scalar(intrinsic, operand, slot, self.operands[operand.like].dtype)
+                scalar.of(args)
+                self.operands[operand.key] = scalar
             elif not operand.type.startswith("pointer"):
                 self.operands[operand.key] = self._scalar(operand, value)
         for operand in intrinsic.operands.values():
             if operand.range or operand.values:
                 self._check_range(operand)
         self._check_rules()
+        # For `again`: the places on chip, and the other arguments on which a plan depends.
+        self._on_chip = [(slot, form[slot], align) for slot, align in self.needs.items()]
+        self._values = [(slot, o, v) for slot, (o, v) in given if o.type not in ("pointer", "scalar")]
+
+    @property
+    def reusable(self) -> bool:
+        """Whether `again` can follow it."""
+        return not self.warnings and not any(operand.integer for operand in self.form if operand.type == "pointer")
+
+    def again(self, args: Sequence[Any]) -> Decoder:
+        """Decodes a call whose arguments have the types of this one's, checking only what can differ."""
+        new = _new(Decoder)
+        new._target, new._intrinsic, new.form, new.aligned = self._target, self._intrinsic, self.form, self.aligned
+        new.operands = operands = self.operands.copy()
+        new.needs = needs = {}
+        new.warnings, new._excused = [], []
+        for slot, operand, align in self._on_chip:
+            pointer, known = args[slot], operands[operand.key]
+            if not align or pointer.address % align:
+                operands[operand.key] = new._place(operand, pointer, slot)
+            else:
+                needs[slot] = align
+                place = Place(known.name, known.dtype, known.buffer, pointer.address, slot, 0, pointer._extent, needs)
+                operands[operand.key] = place
+        changed = self._excused.copy()
+        for slot, operand, before in self._values:
+            value = args[slot]
+            if operand.type in VALUE_TYPES:
+                operands[operand.key] = new._scalar(operand, value)
+            elif value == before:
+                continue
+            elif operand.layout:
+                new._unpack(operand, operand.layout, new._integer(operand, value))
+                changed += self._intrinsic.operands.values()
+            else:
+                operands[operand.key] = new._integer(operand, value)
+                changed.append(self._intrinsic.operands[operand.key])
+        for operand in changed:
+            if operand.range or operand.values:
+                new._check_range(operand)
+        if self._intrinsic.rules:
+            new._check_rules()
+        return new
 
     def _fault(self, code: str, operand: Operand, problem: str, hint: str) -> Fault:
         return Fault(code, f"{operand.name} of {self._intrinsic.name} {problem}", hint, operand=operand.name)
@@ -123,7 +191,9 @@ class Decoder:
             high, address = 0, value.address
         if address % align:
             raise misaligned(self._intrinsic.name, operand.name, buffer.label, address, align, value.dtype.size)
-        return Place(operand.name, value.dtype, buffer, address, slot, high, value._extent)
+        movable = operand.type == "pointer" and not (operand.address_bits or operand.integer)
+        self.needs[slot] = align if movable else PINNED
+        return Place(operand.name, value.dtype, buffer, address, slot, high, value._extent, self.needs)
 
     def _label(self, space: str) -> str:
         return self._target.buffers[space].label if space in self._target.buffers else space.upper()
@@ -165,6 +235,9 @@ class Decoder:
             self._warn(Fault("dtype", message, f"make the array with dtype={narrow.dtype}; NumPy's default is float64"))
 
     def _integer(self, operand: Operand, value: Any) -> int:
+        low, high = INTEGER_TYPES.get(operand.type) or INTEGER_TYPES["u64"]
+        if type(value) is int and low <= value <= high:
+            return value
         if (number := as_integer(value)) is None:
             hint = "use // for division, or int(...)" if isinstance(value, float | np.floating) else "pass an int"
             hint = "use int(pointer) for its address" if type(value) is Pointer else hint
@@ -172,7 +245,6 @@ class Decoder:
         if isinstance(value, Enumerator) and operand.enum and value.enum != operand.enum:
             problem = f"is {value!r}, which is a {value.enum}, not a {operand.enum}"
             raise self._fault("operand", operand, problem, f"pass {_choices(operand)}")
-        low, high = INTEGER_TYPES.get(operand.type, INTEGER_TYPES["u64"])
         if high == 2**64 - 1 and -(2**63) <= number < 0 and not operand.enum:
             return number + 2**64
         if not low <= number <= high:
@@ -186,10 +258,9 @@ class Decoder:
             if operand.type == "bits":
                 number = as_number(value)
                 return number % 2**64 if isinstance(number, int) else value
-            dtype = self.operands[operand.like].dtype if operand.type == "scalar" else DTYPES[operand.type]
-            return dtype.to_storage(value)
+            return DTYPES[operand.type].to_storage(value)
         except Fault as fault:
-            raise self._fault(fault.code, operand, f"is not a usable scalar: {fault.message}", fault.hint) from None
+            raise _unusable(self._intrinsic, operand, fault) from None
 
     def _check_range(self, operand: Operand) -> None:
         value = self.operands[operand.key]
@@ -204,6 +275,7 @@ class Decoder:
             return
         if not (operand.moot and self._holds(operand.moot)):
             raise self._fault("operand", operand, problem, _range_hint(operand, value))
+        self._excused.append(operand)
 
     def _holds(self, condition: str) -> bool:
         return bool(eval(_compiled(condition), {"__builtins__": {"len": len, "min": min, "max": max}}, self.operands))

@@ -5,7 +5,7 @@ A forbidden overlap does not refuse the instruction: under keep_going it still r
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -50,6 +50,7 @@ def in_order(reads: Sequence[Region], writes: Sequence[Region]) -> list[Fault]:
     for read, write in _meeting(reads, writes):
         if _coincide(read, write):
             continue
+        read, write = read.in_repeats(), write.in_repeats()
         (read_bytes, read_steps, reads_per_repeat), (write_bytes, write_steps, writes_per_repeat) = map(
             _byte_steps, (read, write)
         )
@@ -76,7 +77,7 @@ def _coincide(read: Region, write: Region) -> bool:
         read.index is None
         and write.index is None
         and (read.origin, read.shape, read.strides) == (write.origin, write.shape, write.strides)
-        and read.footprint is write.footprint
+        and read.footprint == write.footprint
         and write.footprint.size == write.active_bytes
     )
 
@@ -90,14 +91,15 @@ def _byte_steps(region: Region) -> tuple[Array, Array, int]:
     return every, np.repeat(steps, size), addresses.size // (region.shape or (1,))[0]
 
 
-def _meeting(reads: Sequence[Region], writes: Sequence[Region]) -> Iterator[tuple[Region, Region]]:
+def _meeting(reads: Sequence[Region], writes: Sequence[Region]) -> list[tuple[Region, Region]]:
+    pairs = []
     for write in writes:
+        buffer = write.place.buffer
         for read in reads:
-            buffer = write.place.buffer
-            if buffer is None or buffer.state or read.place.buffer is not buffer:
-                continue
-            if read.start < write.end and write.start < read.end and _shared(read, write):
-                yield read, write
+            if read.start < write.end and write.start < read.end and read.place.buffer is buffer:
+                if buffer is not None and not buffer.state and _shared(read, write):
+                    pairs.append((read, write))
+    return pairs
 
 
 def _shared(read: Region, write: Region) -> int:

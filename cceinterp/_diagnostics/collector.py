@@ -31,13 +31,16 @@ class Collector:
         strict: bool,
         ignore: Collection[str],
         limit: int,
-        notify: Callable[[Diagnostic], None],
     ) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.silenced: Counter[str] = Counter()
         self.omitted = 0
         self._keep_going, self._strict, self._ignore = keep_going, strict, set(ignore)
-        self._limit, self._notify = limit, notify
+        self._limit = limit
+        self.listeners: Sequence[Callable[[Diagnostic], None]] = ()  # told of each new finding
+        # Called once, before the finding that ends the launch is recorded, to add those that may have caused it.
+        self.before_stop: Callable[[], None] | None = None
+        self._stopping = False
         self._seen: dict[object, Sequence[Stack]] = {}
         self._by_lines: dict[object, Diagnostic | None] = {}
         self._kept: Counter[tuple[str, str]] = Counter()
@@ -70,13 +73,22 @@ class Collector:
                 self.silenced[code] += 1
             return
         severity = "error" if self._strict else severity
+        stops = (fatal or (severity == "error" and not self._keep_going)) and not self._stopping
+        if stops and self.before_stop is not None:
+            causes, self.before_stop, self._stopping = self.before_stop, None, True
+            causes()
+            self._stopping = False
         if fatal or lines not in self._by_lines:
             self._record(lines, severity, build, fatal)
         elif (earlier := self._by_lines[lines]) and earlier.severity != severity == "error":
             self.diagnostics.remove(earlier)
             self._record(lines, severity, build, fatal)
-        if fatal or (severity == "error" and not self._keep_going):
+        if stops:
             raise Stop
+
+    def silences(self, code: str, stack: Stack) -> bool:
+        """Whether no finding of this code is shown that has a site with this stack."""
+        return code in self._ignore or code in _silenced_in_source(resolve(stack))
 
     def _record(self, lines: tuple[str, object], severity: str, build: Callable[[], Diagnostic], fatal: bool) -> None:
         self._kept[lines[0], severity] += 1
@@ -87,4 +99,5 @@ class Collector:
         diagnostic = self._by_lines[lines] = in_users_terms(build())
         diagnostic.severity = severity
         self.diagnostics.append(diagnostic)
-        self._notify(diagnostic)
+        for listener in self.listeners:
+            listener(diagnostic)

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from cceinterp._history.frames import Frame
 from cceinterp._history.storage import Patch, Store
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.state import Core, Instruction
 from cceinterp._memory.buffers import OnChipMemory
 from cceinterp._spec.model import Buffer
 
@@ -148,8 +147,8 @@ class Journal:
         stores = self.stores.setdefault(core, {})
         if buffer.name not in stores:
             if all(peer.done for peer in core.peers):  # it never wrote here, and its bank has passed to another block
-                return Store(OnChipMemory(buffer))
-            stores[buffer.name] = Store(core.bank.memory(buffer))
+                return Store(OnChipMemory(buffer), core.launch)
+            stores[buffer.name] = Store(core.bank.memory(buffer), core.launch)
         return stores[buffer.name]
 
     def queues(self, core: Core) -> dict[str, list[CorePosition]]:

@@ -14,11 +14,11 @@ from cceinterp._diagnostics.sources import Stack, resolve
 from cceinterp._history.frames import COMPILED_CALLS, Tracker, is_users, located, snapshot
 from cceinterp._history.journal import CorePosition, CoreState, Journal, Moment, MomentKind
 from cceinterp._history.storage import Patch, Store, owner_of
-from cceinterp._machine.core import Core
-from cceinterp._machine.current import CURRENT
-from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._memory.buffers import OnChipMemory
+from cceinterp._memory.current import CURRENT
+from cceinterp._semantics.sync.cross_core import Signal
 
 # Bytes that Python spends on each, as measured with tracemalloc.
 _MOMENT_COST = 600
@@ -36,7 +36,6 @@ class Recorder:
         self.trackers: dict[Core, Tracker] = {}
         self._changes: dict[tuple[str, Any], Any] = {}  # those that the next moment will carry
         self._patches: list[Patch] = []  # of the instruction that is storing
-        self._signals = 0
         self._latest = CorePosition(None, ())
         for core in launch.resident:
             self.core_started(core)
@@ -58,7 +57,7 @@ class Recorder:
         for core in cores:
             known = self._changes.get(("states", core)) or self.journal.states.get(core)
             registers = known.registers if known and known.registers == core.registers else dict(core.registers)
-            flags = {key: tuple(s for s, _ in flag.fired) for key, flag in core.flags.items() if flag.fired}
+            flags = {key: tuple(flag.fired) for key, flag in core.flags.items() if flag.fired}
             rows = tuple(row for state in core.sync.values() for row in state.rows())
             if (state := CoreState(core.done, registers, flags, rows)) != known:
                 self._changes["states", core] = state
@@ -94,7 +93,7 @@ class Recorder:
                 if isinstance(memory, OnChipMemory):
                     store = self.journal.store(owner_of(access, instruction), memory.buffer)
                 else:
-                    store = Store(memory)
+                    store = Store(memory, self.launch)
                 self._patches.append(Patch(store, access.start, access.region.footprint))
 
     def executed(self, instruction: Instruction) -> Moment:
@@ -104,8 +103,7 @@ class Recorder:
             position = self.journal.queued[number]
             self._changes["queued", number] = None
         self._observe([instruction.core])
-        if launch.sync and launch.checker.changes != self._signals:  # a signal may have reached other cores
-            self._signals = launch.checker.changes
+        if isinstance(instruction.plan.action, Signal):  # it may have reached other cores
             self._observe(core for core in launch.resident if core.sync)
         moment = self._moment(MomentKind.EXECUTION, position, cost=sum(patch.cost for patch in self._patches))
         moment.patches, self._patches = self._patches, []
@@ -153,7 +151,7 @@ class Recorder:
             for peer in core.peers:
                 stores = self.journal.stores.setdefault(peer, {})
                 for name, memory in peer.bank.memories.items():  # with any that were written before recording began
-                    moment.cost += stores.setdefault(name, Store(memory)).detach()
+                    moment.cost += stores.setdefault(name, Store(memory, self.launch)).detach()
         return moment
 
     def launch_finished(self, report: Report) -> Moment:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction
+from cceinterp._checks.values.definedness import shadow_of
+from cceinterp._checks.values.shadow import new_shadow
+from cceinterp._machine.flows import Tag
+from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._memory.buffers import UNWRITTEN, Access, Memory, OnChipMemory
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.footprint import Footprint, common_bytes, strided
@@ -26,16 +28,17 @@ class Contents(NamedTuple):
 class Store:
     """One GM array, or one buffer of one core."""
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, launch: Launch | None = None) -> None:
+        """A buffer needs its `launch`, whose checker has its shadow."""
         self.live: Memory | None = memory
-        self.data, self.shadow = memory.data, memory.shadow
+        self.data, self.shadow = memory.data, shadow_of(launch, memory) if launch else new_shadow(memory)
         self._buffer = memory.buffer if isinstance(memory, OnChipMemory) else None
 
     def detach(self) -> int:
         """Copies the used part of a buffer that the next block is about to take over, and returns the copy's size."""
         assert isinstance(self.live, OnChipMemory) and self.shadow is not None
         used = self.live.high_water
-        self.live, self.data, self.shadow = None, self.data[:used].copy(), self.shadow[:used].copy()
+        self.live, self.data, self.shadow = None, self.data[:used].copy(), self.shadow.head(used)
         return self.data.nbytes + self.shadow.nbytes
 
     def memory(self) -> Memory:
@@ -44,8 +47,7 @@ class Store:
             return self.live
         assert self._buffer is not None
         whole = OnChipMemory(self._buffer)
-        assert whole.shadow is not None
-        whole.data[: self.data.size], whole.shadow[: self.data.size] = self.data, self.shadow
+        whole.data[: self.data.size] = self.data
         return whole
 
     @property
@@ -55,10 +57,12 @@ class Store:
     def read(self, start: int = 0, end: int | None = None) -> Contents:
         memory = self.memory()
         data = memory.data[start:end].copy()
-        if memory.shadow is None:
+        if self.shadow is None:
             return Contents(data, np.zeros(data.size, bool), np.zeros(data.size, bool))
-        memory.refresh(start, start + data.size)
-        tags = memory.shadow[start:end]
+        self.shadow.refresh(start, start + data.size)
+        tags = np.full(data.size, 0 if isinstance(memory, OnChipMemory) and memory.zeroed else UNWRITTEN, Tag)
+        held = self.shadow[start:end]  # of a finished block, only the part that it used
+        tags[: held.size] = held
         return Contents(data, tags != 0, tags == UNWRITTEN)
 
     def write(self, start: int, data: Array) -> Patch:
@@ -67,9 +71,8 @@ class Store:
         assert memory is not None
         patch = Patch(self, start, dense(data.size))
         memory.data[start:end] = data
-        if memory.shadow is not None:
-            memory.shadow[start:end] = 0
-            memory.epoch += 1
+        if self.shadow is not None:
+            self.shadow[start:end] = 0
         if isinstance(memory, OnChipMemory):
             memory.high_water = max(memory.high_water, end)
         return patch
@@ -88,8 +91,8 @@ class Patch:
 
     def __init__(self, store: Store, start: int, footprint: Footprint) -> None:
         self._store, self._start, self._footprint = store, start, footprint
-        if store.live is not None:
-            store.live.refresh(start, start + footprint.span)
+        if store.shadow is not None:
+            store.shadow.refresh(start, start + footprint.span)
         self._data, self._tags = self._read(self._index())
 
     @property
@@ -115,8 +118,6 @@ class Patch:
         store.data[index] = self._data
         if store.shadow is not None:
             store.shadow[index] = self._tags
-            if store.live is not None:
-                store.live.epoch += 1
         self._data, self._tags = held
 
 

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, brief
-from cceinterp._machine.current import abort, current_core
-from cceinterp._machine.options import Options, changed, configured
+from cceinterp._machine.options import Options, changed
+from cceinterp._machine.settings import configured
+from cceinterp._memory.current import abort, running
 from cceinterp._memory.dtypes import Array, as_integer
 from cceinterp._memory.pointer import Pointer, checked_dtype
 
@@ -53,10 +54,10 @@ def written(array: Any) -> Array:
     found = _array(array, "ci.written")
     memory = GlobalArray("array", found, 0, DEFAULT_DEVICE.blank_of(found))
     shape = tuple(getattr(array, "shape", (memory.size // found.dtype.size,)))
-    if memory.shadow is None:
+    if memory.unwritten is None:
         return np.ones(shape, bool)
     memory.refresh(0, memory.size)
-    return np.asarray(~memory.shadow.reshape(*shape, found.dtype.size).any(axis=-1))
+    return np.asarray(~memory.unwritten.reshape(*shape, found.dtype.size).any(axis=-1))
 
 
 def _written_in_view(view: Array) -> Array:
@@ -78,14 +79,10 @@ def address(array: Any) -> int:
 
 def peek(pointer: Pointer, count: int = 1) -> Array:
     """A copy of `count` elements of any buffer as they are now. It orders nothing and draws no finding."""
-    core, length = current_core("ci.peek"), as_integer(count)
+    unit, length = running("ci.peek"), as_integer(count)
     if type(pointer) is not Pointer or length is None or length < 0:
         message = f"ci.peek takes a pointer and a count, not {brief(pointer)} and {brief(count)}"
         raise abort(Fault("operand", message, "call it as ci.peek(pointer, count)"), "ci.peek")
-    buffer = core.launch.target.buffers.get(pointer.space)
-    memory = core.bank.memory(buffer) if buffer else pointer._array
     size = pointer.dtype.size
-    if memory is None or not 0 <= (start := pointer.address - memory.address) <= memory.size:
-        return np.empty(0, pointer.dtype.dtype)
-    length = min(length, (memory.size - start) // size)
-    return memory.data[start : start + length * size].copy().view(pointer.dtype.dtype)
+    data = unit.peek(pointer, length * size)
+    return data[: data.size - data.size % size].view(pointer.dtype.dtype)

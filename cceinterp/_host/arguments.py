@@ -12,7 +12,7 @@ import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, KernelError, Site
 from cceinterp._diagnostics.sources import resolve, source_line, users_traceback
-from cceinterp._machine.launch import Launch
+from cceinterp._machine.state import Launch
 from cceinterp._memory.dtypes import as_dtype
 from cceinterp._memory.host_arrays import HostArray
 from cceinterp._memory.pointer import Pointer

@@ -8,11 +8,11 @@ from functools import partial, update_wrapper
 from typing import TYPE_CHECKING, Any
 
 from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
-from cceinterp._machine.current import host_error
+from cceinterp._memory.current import host_error
 from cceinterp._spec.index import TARGETS
 
 if TYPE_CHECKING:
-    from cceinterp._machine.launch import Report
+    from cceinterp._machine.report import Report
 
 _CORES = ("cube", "vector", "mix")
 

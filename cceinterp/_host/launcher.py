@@ -2,57 +2,42 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
-import threading
 import warnings
-from contextlib import nullcontext, suppress
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Protocol
 
 import numpy as np
 
 from cceinterp._checks.races.checker import RaceChecker
+from cceinterp._checks.values.definedness import Definedness
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault, KernelError, KernelWarning, brief
 from cceinterp._diagnostics.sources import display_path, users_traceback
 from cceinterp._host.arguments import device_call, list_taken_for_pointer
-from cceinterp._host.kernel import Kernel
 from cceinterp._host.progress import Progress
-from cceinterp._machine.current import CURRENT, host_error
 from cceinterp._machine.device import DEFAULT_DEVICE
-from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.options import Options, settings
+from cceinterp._machine.options import Options
+from cceinterp._machine.report import Report, report_of
 from cceinterp._machine.scheduler import Scheduler
-from cceinterp._machine.watcher import Watcher
+from cceinterp._machine.settings import settings
+from cceinterp._machine.state import Launch
+from cceinterp._machine.watcher import Watcher, subscribe
+from cceinterp._memory.current import CURRENT, host_error
 from cceinterp._memory.dtypes import as_integer
 from cceinterp._spec.loader import load_target
 
 
-class _RarerCollections:
-    """While any launch runs, makes Python look for garbage less often: the access history only grows."""
-
-    def __init__(self) -> None:
-        self._lock, self._launches, self._thresholds = threading.Lock(), 0, gc.get_threshold()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            self._launches += 1
-            if self._launches == 1:
-                self._thresholds = youngest, *older = gc.get_threshold()
-                gc.set_threshold(youngest and max(youngest, 4_000_000), *older)
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._launches -= 1
-            if not self._launches:
-                gc.set_threshold(*self._thresholds)
+class Launchable(Protocol):
+    __name__: str
+    _function: Callable[..., object]
+    core: str
+    target: str
 
 
-_RARER_COLLECTIONS = _RarerCollections()
-
-
-def launch(kernel: Kernel, block_dim: Any, /, *args: Any, **named: Any) -> Report:
+def launch(kernel: Launchable, block_dim: Any, /, *args: Any, **named: Any) -> Report:
     try:
         return _launch(kernel, block_dim, args, named)
     except BaseException as error:
@@ -61,31 +46,23 @@ def launch(kernel: Kernel, block_dim: Any, /, *args: Any, **named: Any) -> Repor
         raise
 
 
-def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
+def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
     options, watchers, device = settings()
     try:
         blocks = _blocks(block_dim, options)
         watchers = _watchers(options, watchers)
-        run = Launch(
-            kernel.__name__,
-            load_target(kernel.target),
-            kernel.core,
-            blocks,
-            options,
-            watchers,
-            device or DEFAULT_DEVICE,
-        )
+        target, vectors = load_target(kernel.target), getattr(kernel._function, "vectors", 2)
+        run = Launch(kernel.__name__, target, kernel.core, blocks, options, device or DEFAULT_DEVICE, vectors)
+        subscribe(run, RaceChecker(), Definedness(run), *watchers)
         function, args = device_call(kernel._function, run, args, named)
     except Fault as fault:
         raise host_error(fault, kernel.__name__) from None
-    run.checker = RaceChecker(run)
+    scheduler = Scheduler(run, function, args)
     try:
-        for watcher in watchers:
-            watcher.launch_started(run)
-        # The debugger stays within its cap only if the cores that it forgets are collected.
-        collections = nullcontext() if any(watcher.interactive for watcher in watchers) else _RARER_COLLECTIONS
-        with np.errstate(all="ignore"), collections, suppress(Stop):
-            Scheduler(run, function, args).run()
+        for hook in run.hooks.launch_started:
+            hook(run)
+        with np.errstate(all="ignore"), suppress(Stop):
+            scheduler.run()
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(_whereabouts(run))
         raise
@@ -94,13 +71,15 @@ def _launch(kernel: Kernel, block_dim: Any, args: tuple[Any, ...], named: dict[s
             raise finding from None
         raise
     finally:
-        report = run.report()
-        for watcher in run.watchers:
-            watcher.launch_finished(run, report)
+        report, watching = report_of(run), run.watchers.copy()
+        for hook in run.hooks.launch_finished:
+            hook(run, report)
+        if not any(watcher.interactive for watcher in watching):  # the debugger keeps its last launch open
+            scheduler.dismantle()
     errors = [diagnostic for diagnostic in report.diagnostics if diagnostic.severity == "error"]
     if errors and not options.keep_going:
         raise KernelError(report.diagnostics)
-    if not options.keep_going and not any(watcher.shows_findings for watcher in run.watchers):
+    if not options.keep_going and not any(watcher.shows_findings for watcher in watching):
         for diagnostic in report.diagnostics:
             warnings.warn(f"\n{diagnostic}", KernelWarning, stacklevel=3)
     return report

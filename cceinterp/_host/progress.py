@@ -8,8 +8,8 @@ import time
 from typing import TextIO
 
 from cceinterp._diagnostics.render import printable
-from cceinterp._machine.core import Core
-from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Core, Launch
 from cceinterp._machine.watcher import Watcher
 
 QUIET_SECONDS = 2.0
@@ -37,7 +37,7 @@ class Progress(Watcher):
         while not self._over.wait(pause):
             pause = _INTERVAL
             if not any(watcher.interactive for watcher in launch.watchers):
-                counts = f"{self._blocks:,} of {launch.blocks:,} blocks, {launch.issued:,} instructions"
+                counts = f"{self._blocks:,} of {len(launch.chosen):,} blocks, {launch.issued:,} instructions"
                 self._draw(printable(f"{launch.name}: {counts}, {time.monotonic() - started:.0f} s"))
 
     def _draw(self, text: str) -> None:

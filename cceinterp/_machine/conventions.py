@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, brief
-from cceinterp._machine.current import abort, current_core
+from cceinterp._machine.current import current_core
+from cceinterp._memory.current import abort
 from cceinterp._memory.dtypes import DType, as_integer, float32, half
 from cceinterp._memory.pointer import Pointer, checked_address, checked_dtype
 

@@ -1,26 +1,22 @@
-"""Instructions that read and write memory. This is the one place where bounds, races and definedness meet them."""
+"""The commit: the one place where an instruction reads and writes memory."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
 from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.flows import Flow, lanes
-from cceinterp._machine.instruction import Action, Awaited, Instruction
+from cceinterp._machine.state import Action, Awaited, Core, Instruction
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.gm import bind_global
 from cceinterp._memory.region import MAX_REGION_BYTES, Region
-from cceinterp._spec.pipes import V
 
-if TYPE_CHECKING:
-    from cceinterp._machine.core import Core
-
-_BOUND_PLANS = 16384
+_BOUND_PLANS = 8192
 
 
 class Gate(Protocol):
@@ -31,17 +27,27 @@ class Gate(Protocol):
     def awaited(self, instruction: Instruction) -> Awaited: ...
 
 
+class LateValue(Protocol):
+    """A value that each instruction takes from its own arguments, such as a Scalar."""
+
+    def of(self, args: Sequence[Any]) -> Any: ...
+
+
 class Effect(Action):
     """Reads some Regions, computes, and writes others, wholly or not at all.
 
-    `compute` takes one array per read, which it must not modify, and returns the array for the write (a tuple of
-    them if there are several), broadcastable to its shape. None copies the single read. A read with no active
-    element arrives as zeros, and such a write is dropped.
+    `compute` takes one array per read, which it must not modify, and then the value of `scalar` if there is one. It
+    returns the array for the write (a tuple of them if there are several), broadcastable to its shape; with no write,
+    the call's result. None copies the single read. A read with no active element arrives as zeros, and such a write
+    is dropped.
 
     `flow` maps the definedness of the reads to that of the writes in the same way (flows.py); it is called only
     when some byte read is undefined. `aliasing` says which overlaps are forbidden (overlap.py). A Region that is
     both read and written is listed on both sides.
     """
+
+    cached = False  # whether it reaches GM through the scalar unit's data cache
+    filler: Array | None = None  # marks the elements of its write whose value no document gives
 
     def __init__(
         self,
@@ -50,26 +56,44 @@ class Effect(Action):
         compute: Callable[..., Any] | None = None,
         flow: Flow = lanes,
         *,
+        scalar: LateValue | None = None,
         aliasing: overlap.Aliasing = overlap.anything,
         gate: Gate | None = None,
     ) -> None:
-        self.reads, self.writes, self.compute, self.flow, self.gate = reads, writes, compute, flow, gate
-        regions = [*reads, *writes]
+        self.reads, self.writes, self.compute, self.flow = reads, writes, compute, flow
+        self.scalar, self.gate = scalar, gate
+        self._regions = regions = [*reads, *writes]
+        contiguous = True
         for region in regions:
+            contiguous = contiguous and region.contiguous
+        if not contiguous:
+            self._examine()
+            reads, writes, regions = self.reads, self.writes, self._regions
+        self.faults = aliasing(reads, writes)
+        self._count = len(reads)
+        self._late: list[int] = []  # which Regions are not in this core's own buffers
+        self._whole = len(writes) == 1  # whether there is one write, and each Access is just its view
+        for region in () if contiguous else writes:
+            if region.footprint.size < region.active_bytes:
+                region.write_in_order()
+        alike = True
+        for n, region in enumerate(regions):
+            if region.place.buffer is None or region.place.peer is not None:
+                self._late.append(n)
+            if region.index is not None:
+                self._whole = False
+            alike = alike and region.dtype is regions[0].dtype
+        self._whole = self._whole and writes[0].mask is None
+        self._in_place = self._whole and alike and type(self.compute) is np.ufunc  # NumPy can store as it computes
+
+    def _examine(self) -> None:
+        for region in self._regions:
             if region.nbytes > MAX_REGION_BYTES:
                 raise _too_large(region)
             self.weight += 0 if region.index is None else region.index.nbytes
             self.weight += 0 if region.mask is None else region.mask.size
-        if any(region.empty for region in regions):
+        if any(region.empty for region in self._regions):
             self._drop_empty()
-        self.faults = aliasing(self.reads, self.writes)
-        for region in self.writes:
-            if region.footprint.size < region.active_bytes:
-                region.write_in_order()
-        # The read half of an atomic or streamed update is ordered as its write is.
-        self._kinds = [*("read" for _ in self.reads), *(region.kind or "write" for region in self.writes)]
-        self._regions = [*self.reads, *self.writes]
-        self._late = [n for n, r in enumerate(self._regions) if r.place.buffer is None or r.place.peer is not None]
 
     def _drop_empty(self) -> None:
         reads, writes = self.reads, self.writes
@@ -77,7 +101,8 @@ class Effect(Action):
         def reduced(function: Callable[..., Any], dtype: Any) -> Callable[..., Any]:
             def call(*present: Array) -> Any:
                 given = iter(present)
-                results = function(*(np.zeros(r.shape, dtype or r.dtype) if r.empty else next(given) for r in reads))
+                arrays = [np.zeros(r.shape, dtype or r.dtype) if r.empty else next(given) for r in reads]
+                results = function(*arrays, *given)
                 results = results if len(writes) > 1 else (results,)
                 kept = tuple(result for result, region in zip(results, writes, strict=False) if not region.empty)
                 return kept[0] if len(kept) == 1 else kept
@@ -87,61 +112,93 @@ class Effect(Action):
         self.compute = reduced(self.compute or (lambda values: values), None)
         self.flow = reduced(self.flow, np.uint32) if len(writes) == 1 or self.flow is not lanes else lanes
         self.reads, self.writes = [r for r in reads if not r.empty], [r for r in writes if not r.empty]
+        self._regions = [*self.reads, *self.writes]
+
+    def moved(self, distances: Mapping[int, int], args: Sequence[Any]) -> Effect | None:
+        """The same with the on-chip pointer at each position moved, unless that changes what fits or what overlaps."""
+        regions, count = self._regions.copy(), self._count
+        for n, region in enumerate(regions):
+            if (slot := region.place.slot) in distances:
+                if (placed := region.moved(distances[slot], args[slot]._extent)) is None:
+                    return None
+                regions[n] = placed
+        for n in range(count, len(regions)):
+            old, new = self._regions[n], regions[n]
+            for before, after in zip(self._regions[:n], regions, strict=False):
+                if after.start - new.start != before.start - old.start and after.place.buffer is new.place.buffer:
+                    if (after.start < new.end and new.start < after.end) or (
+                        before.start < old.end and old.start < before.end
+                    ):
+                        return None
+        effect = object.__new__(type(self))
+        effect.__dict__.update(self.__dict__)
+        effect._regions, effect.reads, effect.writes = regions, regions[:count], regions[count:]
+        return effect
 
     def issue(self, instruction: Instruction) -> None:
-        core = instruction.core
-        accesses = core.bank.bound.get(self)
-        if accesses is None:
-            if len(core.bank.bound) > _BOUND_PLANS:
-                core.bank.bound.clear()
-            accesses = core.bank.bound[self] = self._bind_own(core)
+        accesses = instruction.core.bank.bound.get(self) or self._bind_own(instruction.core)
         if self._late:
             accesses = accesses.copy()
             for n in self._late:
                 region = self._regions[n]
+                kind = "read" if n < self._count else region.kind or "write"
                 if region.place.peer is None:
-                    accesses[n] = bind_global(region, instruction.args[region.place.slot], self._kinds[n])
+                    accesses[n] = bind_global(region, instruction.args[region.place.slot], kind)
                 else:
-                    accesses[n] = _bind_peer(region, self._kinds[n], instruction)
+                    accesses[n] = _bind_peer(region, kind, instruction)
+        if self.scalar is not None:
+            instruction.scalar = self.scalar.of(instruction.args)
         instruction.accesses = accesses
 
-    def _bind_own(self, core: Core) -> list[Any]:
-        pairs = enumerate(zip(self._regions, self._kinds, strict=True))
-        return [None if n in self._late else core.bank.bind(region, kind) for n, (region, kind) in pairs]
+    def _bind_own(self, core: Core) -> list[Access]:
+        bank, count = core.bank, self._count
+        accesses: list[Any] = []
+        for n, region in enumerate(self._regions):
+            accesses.append(
+                None if n in self._late else bank.bind(region, "read" if n < count else region.kind or "write")
+            )
+        if len(bank.bound) > _BOUND_PLANS:
+            bank.bound.clear()
+        bank.bound[self] = accesses
+        return accesses
 
     def execute(self, instruction: Instruction) -> bool:
         gate = self.gate
         if gate is not None and not gate.enter(instruction):
             return False
-        accesses, pipe, launch = instruction.accesses, instruction.pipe, instruction.core.launch
-        count = len(self.reads)
-        instruction.ordinal = pipe.accesses
-        pipe.accesses += 1
-        launch.checker.access(instruction, accesses)
-        if self.compute is None:
-            values = accesses[0].load()
-        elif count == 2:  # the commonest, spelt out for speed
-            values = self.compute(accesses[0].load(), accesses[1].load())
+        instruction.effect = self
+        for hook in instruction.core.hooks.committing:
+            hook(instruction)
+        accesses, compute, count = instruction.accesses, self.compute, self._count
+        if self._whole and compute is None:  # the commonest two, spelt out for speed
+            accesses[1].view[...] = accesses[0].view
+        elif self._in_place and count + (self.scalar is not None) == 2:
+            second = accesses[1].view if count == 2 else instruction.scalar
+            compute(accesses[0].view, second, accesses[count].view)  # type: ignore[misc]
         else:
-            values = self.compute(*[access.load() for access in accesses[:count]])
-        if launch.steppers:
-            for watcher in launch.steppers:
-                watcher.committing(instruction)
-        for access in accesses:
-            if access.defined_at != access.memory.epoch:
-                launch.definedness.follow(instruction, accesses[:count], accesses[count:], self.flow)
-                break
-        if len(accesses) == count + 1:
-            accesses[count].store(values)
-        else:  # copied first, as one value may be a view of what another overwrites
-            for access, value in zip(accesses[count:], [np.array(value) for value in values], strict=True):
-                access.store(value)
+            self._commit(instruction)
+        pipe = instruction.pipe
+        pipe.latest = instruction.number
         if gate is not None:
             gate.leave(instruction)
         if pipe.armed:
             for waiting in pipe.armed:
                 waiting.plan.action.accessed(waiting, instruction)  # type: ignore[attr-defined]
         return True
+
+    def _commit(self, instruction: Instruction) -> None:
+        accesses, count = instruction.accesses, self._count
+        given = [access.load() for access in accesses[:count]]
+        if self.scalar is not None:
+            given.append(instruction.scalar)
+        values = given[0] if self.compute is None else self.compute(*given)
+        if len(accesses) == count:
+            instruction.result = values
+        elif len(accesses) == count + 1:
+            accesses[count].store(values)
+        else:  # copied first, as one value may be a view of what another overwrites
+            for access, value in zip(accesses[count:], [np.array(value) for value in values], strict=True):
+                access.store(value)
 
     def awaited(self, instruction: Instruction) -> Awaited:
         assert self.gate is not None
@@ -152,7 +209,7 @@ def _bind_peer(region: Region, kind: str, instruction: Instruction) -> Access:
     place = region.place
     assert place.peer is not None
     peers = instruction.core.peers
-    if len(peers) == 1:
+    if place.peer >= len(peers) or len(peers) == 1:
         assert place.buffer is not None
         message = f"{place.name} is in the {place.buffer.label} of another core of the block, and this launch has none"
         raise Fault("wrong-core", message, 'launch it as @ci.kernel(core="mix")', operand=place.name)
@@ -163,55 +220,3 @@ def _too_large(region: Region) -> Fault:
     name = region.place.name
     message = f"{name} takes {region.nbytes:,} bytes, far more than any on-chip buffer holds"
     return Fault("out-of-bounds", message, "check the counts and their units", operand=name)
-
-
-class Deferred(Action):
-    """An Effect whose Regions depend on data: `resolve` gets the values of `reads` when the instruction executes.
-
-    The Effect that it returns lists all its reads, these too. It may raise a Fault.
-    """
-
-    def __init__(self, reads: Sequence[Region], resolve: Callable[..., Effect | None]) -> None:
-        self._reads, self._resolve = reads, resolve
-        self._first = Effect(reads, [], lambda *values: ())
-        self.weight = self._first.weight
-
-    def issue(self, instruction: Instruction) -> None:
-        self._first.issue(instruction)
-
-    def execute(self, instruction: Instruction) -> bool:
-        core, given = instruction.core, iter(instruction.accesses)
-        values = [np.zeros(r.shape, r.dtype) if r.empty else next(given).load() for r in self._reads]
-        try:
-            effect = self._resolve(*values) or self._first
-            effect.issue(instruction)
-        except Fault as fault:
-            self._first.issue(instruction)
-            self._first.execute(instruction)  # a race or an unset register explains a wild value better
-            core.launch.fault(fault, instruction)
-            return True
-        if effect is not self._first:
-            del core.bank.bound[effect]
-        for found in effect.faults:
-            core.launch.fault(found, instruction)
-        return effect.execute(instruction)
-
-
-class ReadState(Action):
-    """Returns to the scalar unit a result that the vector pipe leaves in a register, once that pipe has caught up."""
-
-    def __init__(self, region: Region) -> None:
-        self._effect = Effect([region], [], lambda values: ())
-
-    def issue(self, instruction: Instruction) -> None:
-        self._effect.issue(instruction)
-
-    def execute(self, instruction: Instruction) -> bool:
-        if instruction.core.pipes[V].queue:
-            return False
-        self._effect.execute(instruction)
-        instruction.result = int(instruction.accesses[0].load().item())
-        return True
-
-    def awaited(self, instruction: Instruction) -> Awaited:
-        return Awaited("PIPE_V to produce its result")

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 from cceinterp._diagnostics.finding import Diagnostic, Fault, listing, plural
 from cceinterp._diagnostics.sources import identity
-from cceinterp._machine.instruction import Awaited, Instruction
+from cceinterp._machine.state import Awaited, Instruction
 from cceinterp._spec.pipes import PIPES
 
 if TYPE_CHECKING:
-    from cceinterp._machine.core import Core
-    from cceinterp._machine.launch import Launch
+    from cceinterp._machine.state import Core, Launch
 
 _NOTES_SHOWN = 12
 
@@ -38,13 +37,12 @@ def _blocked(launch: Launch) -> list[tuple[Instruction, Awaited]]:
     for core in launch.resident:
         heads = [pipe.queue[0] for pipe in core.pipes if pipe.queue]
         found += [(head, head.plan.action.awaited(head)) for head in heads]
-        if core.polling and (poll := launch.checker.poll_of(core)):
-            found.append(poll)
+        found += [core.paused] if core.paused else []
     # Root causes, which have a hint of their own, come before the waits that merely follow from them.
     return sorted(found, key=lambda item: (not item[1].hint, not item[1].near, item[0].number))
 
 
-def deadlock(launch: Launch, unstarted: int) -> None:
+def deadlock(launch: Launch) -> None:
     blocked = _blocked(launch)
     first, cause = blocked[0]
     groups: dict[object, list[tuple[Instruction, Awaited]]] = defaultdict(list)
@@ -53,14 +51,18 @@ def deadlock(launch: Launch, unstarted: int) -> None:
     sites, notes = [], []
     for (head, awaited), *rest in groups.values():
         sites.append(head.site(f"{head.pipe.name} waits for {awaited.what}"))
-        if rest:
-            names = [other.core.name for other, _ in rest]
-            cores = listing([f"({name})" for name in names[:3]] + [f"{len(names) - 3} more"] * (len(names) > 3))
+        for what in dict.fromkeys(other.what for _, other in rest):
+            names = [f"({other.core.name})" for other, each in rest if each.what == what]
+            shown = len(names) if head.core.paused else 3  # polls do not say by themselves who takes part
+            cores = listing(names[:shown] + [f"{len(names) - shown} more"] * (len(names) > shown))
             notes.append(f"line {sites[-1].line} also blocks {head.pipe.name} of {cores}")
+            notes[-1] += "" if what == awaited.what else f", waiting for {what}"
     for (_, awaited), *_ in groups.values():
         sites += [near.site(label) for near, label in awaited.near]
-    if unstarted:
-        notes.append(f"{plural(unstarted, 'block')} cannot start: the chip holds {launch.capacity} at a time")
+    if launch.unstarted:
+        notes.insert(0, f"{plural(launch.unstarted, 'block')} cannot start: the chip holds {launch.capacity} at a time")
+    if left_out := launch.blocks - len(launch.chosen):
+        notes.insert(0, f"the option `blocks` leaves out {plural(left_out, 'block')}, which these may be waiting for")
     cycle = "each of these waits stands ahead of the set that another needs: move one set before its pipe's wait"
     details = {
         "blocked": [
@@ -71,5 +73,8 @@ def deadlock(launch: Launch, unstarted: int) -> None:
     }
     message = f"{first.pipe.name} waits for ever at {first.plan.name}"
     message += f", and {plural(len(blocked) - 1, 'other pipe')} with it" if len(blocked) > 1 else ""
-    diagnostic = Diagnostic("deadlock", "error", message, cause.hint or cycle, sites, notes[:_NOTES_SHOWN], [], details)
+    more = [f"and {len(notes) - _NOTES_SHOWN} more such waits, which --json lists"] * (len(notes) > _NOTES_SHOWN)
+    diagnostic = Diagnostic(
+        "deadlock", "error", message, cause.hint or cycle, sites, notes[:_NOTES_SHOWN] + more, [], details
+    )
     launch.findings.add("deadlock", "error", (first.stack,), lambda: diagnostic, fatal=True)

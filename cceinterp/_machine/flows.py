@@ -17,14 +17,18 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._memory.buffers import UNWRITTEN, Tag
+from cceinterp._memory.buffers import UNWRITTEN
 from cceinterp._memory.dtypes import Array
 
 Flow = Callable[..., Any]
+Tag = np.uint32
 
 
 class WithValues:
-    """A flow that takes the values of the reads after their tags. None of its Regions may be empty unless all are."""
+    """A flow that takes the values of the reads, and the scalar, after the tags.
+
+    None of its Regions may be empty unless all are.
+    """
 
     def __init__(self, flow: Flow) -> None:
         self._flow = flow

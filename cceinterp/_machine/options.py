@@ -1,21 +1,17 @@
-"""The settings of a launch."""
+"""The options of a launch, which docs/api.md explains, and the checks of their values."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable
+from itertools import islice
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from cceinterp._diagnostics.finding import CODES, brief, suggestion
 
-if TYPE_CHECKING:
-    from cceinterp._machine.device import Device
-    from cceinterp._machine.watcher import Watcher
-
 _IGNORABLE = (*CODES, "race:same-pipe")
+_MOST_BLOCKS = 1 << 20
 
 
 class Options(NamedTuple):
@@ -34,22 +30,10 @@ class Options(NamedTuple):
     max_instructions: int = 20_000_000
     max_queued: int = 200_000
     max_findings: int = 100
-    max_polls: int = 20_000
+    max_polls: int = 250_000
     max_history_bytes: int = 1 << 30
-
-
-class Settings(NamedTuple):
-    options: Options = Options()
-    watchers: tuple[Watcher, ...] = ()
-    device: Device | None = None  # None: the one that Python programs share
-
-
-_scoped: ContextVar[Settings | None] = ContextVar("cceinterp.settings", default=None)
-_process = [Settings()]  # for threads, which inherit no context
-
-
-def settings() -> Settings:
-    return _scoped.get() or _process[-1]
+    blocks: tuple[int, ...] | None = None
+    auto_sync: bool | None = None
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -62,10 +46,14 @@ def _checked(name: str, value: Any) -> Any:
             if not isinstance(code, str) or code not in _IGNORABLE:
                 raise ValueError(f"cannot ignore {brief(code)}: no such finding.{suggestion(str(code), _IGNORABLE)}")
         return codes
+    if name == "blocks":
+        return None if value is None else _checked_blocks(value)
+    if name == "auto_sync" and value is None:
+        return None
     if name == "schedule":
         if not isinstance(value, str) or not re.fullmatch(r"eager|lazy|random:[0-9]{1,30}", value):
             raise ValueError(f"the schedule is eager, lazy or random:SEED (such as random:1), not {brief(value)}")
-    elif isinstance(default, bool):
+    elif isinstance(default, bool) or name == "auto_sync":
         if getattr(value, "ndim", 0) or value not in (True, False):
             raise ValueError(f"{name} is True or False, not {brief(value)}")
         return bool(value)
@@ -79,25 +67,15 @@ def _checked(name: str, value: Any) -> Any:
     return value
 
 
+def _checked_blocks(value: Any) -> tuple[int, ...]:
+    several = isinstance(value, Iterable) and not isinstance(value, str | bytes) and bool(getattr(value, "ndim", 1))
+    blocks = list(islice(value, _MOST_BLOCKS + 1)) if several else [value]
+    if not 0 < len(blocks) <= _MOST_BLOCKS or any(isinstance(n, bool) or not isinstance(n, Integral) for n in blocks):
+        raise ValueError(f"blocks lists block indices, such as (0, 7, -1), where -1 is the last; not {brief(value)}")
+    return tuple(map(int, blocks))
+
+
 def changed(options: Options, changes: dict[str, Any]) -> Options:
     checked = {name: _checked(name, value) for name, value in changes.items()}
     checked["ignore"] = (*options.ignore, *checked.get("ignore", ()))
     return options._replace(**checked)
-
-
-@contextmanager
-def configured(
-    *watchers: Watcher, device: Device | None = None, whole_process: bool = False, **changes: Any
-) -> Iterator[None]:
-    """Changes options, adds watchers or names the device for the launches inside. `whole_process` reaches new threads too."""
-    outer = settings()
-    inner = Settings(changed(outer.options, changes), (*outer.watchers, *watchers), device or outer.device)
-    token = _scoped.set(inner)
-    if whole_process:
-        _process.append(inner)
-    try:
-        yield
-    finally:
-        _scoped.reset(token)
-        if whole_process:
-            _process.remove(inner)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable
 
-from cceinterp._machine.core import Core, Pipe
+from cceinterp._machine.state import Core, Pipe
 
 _BACKLOG = 4096  # a schedule that puts work off catches up beyond this many queued instructions
 

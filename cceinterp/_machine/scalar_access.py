@@ -2,74 +2,110 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.flows import lanes
-from cceinterp._machine.instruction import Action, Instruction, Plan
-from cceinterp._memory.dtypes import DType
+from cceinterp._machine.effect import Effect
+from cceinterp._machine.state import Instruction, Plan
+from cceinterp._memory.buffers import Access
+from cceinterp._memory.dtypes import Array, DType
 from cceinterp._memory.gm import bind_global
 from cceinterp._memory.pointer import Pointer
-from cceinterp._memory.region import Place
-from cceinterp._spec.model import Target
+from cceinterp._memory.region import Place, Region
+from cceinterp._spec.model import Buffer, Target
 from cceinterp._spec.pipes import S
 
+Offsets = range | Array
 
-class ScalarAccess(Action):
-    """One element at a pointer argument: a store if `value` is the position of the value, else a load.
 
-    It goes through the data cache unless `cached` is false. `offset` is in bytes.
+class _Stored:
+    """The value of a store, from its position among the arguments."""
+
+    def __init__(self, convert: Callable[[Any], Any], slot: int) -> None:
+        self._convert, self._slot = convert, slot
+
+    def of(self, args: Sequence[Any]) -> Any:
+        return self._convert(args[self._slot])
+
+
+class ScalarAccess(Effect):
+    """One element at the pointer argument `slot`: a store if `value` is the position of the value, else a load.
+
+    It goes through the data cache unless `cached` is false. `offset` is in bytes. With `update`, a store combines the
+    old element and the value in one step of the kind named. Even an on-chip address is bound only at issue.
     """
 
     def __init__(
-        self, place: Place, slot: int, value: int | None = None, *, offset: int = 0, cached: bool = True
+        self,
+        place: Place,
+        slot: int,
+        value: int | None = None,
+        *,
+        offset: int = 0,
+        cached: bool = True,
+        update: tuple[str, Callable[[Array, Any], Any]] | None = None,
     ) -> None:
-        self._region = Place(place.name, place.dtype, place.buffer).region(())
-        self._dtype, self._slot, self._value, self._offset = place.dtype, slot, value, offset
-        self._kind = "read" if value is None else "write"
+        dtype = place.dtype
+        region = Place(place.name, dtype, place.buffer).region((), kind=update[0] if update else "")
+        if value is None:
+            super().__init__([region], [], lambda element: dtype.from_storage(element[()]))
+        else:
+            compute = update[1] if update else lambda stored: stored
+            super().__init__([region] if update else [], [region], compute, scalar=_Stored(dtype.to_storage, value))
+        self._region, self._slot, self._offset = region, slot, offset
         self.cached = cached and place.buffer is None
 
     def issue(self, instruction: Instruction) -> None:
         pointer: Pointer = instruction.args[self._slot]
+        region = self._region
         if self._offset:
-            pointer = Pointer(
-                pointer.space, self._dtype, pointer.address + self._offset, pointer._array, pointer._extent
-            )
-        region, address, size = self._region, pointer.address, self._dtype.size
-        if (buffer := region.place.buffer) is None:
-            access = bind_global(region, pointer, self._kind)
+            address = pointer.address + self._offset
+            pointer = Pointer(pointer.space, region.place.dtype, address, pointer._array, pointer._extent)
+        if self.scalar is None:
+            instruction.accesses = (_bind(instruction, region, pointer, "read"),)
         else:
-            if pointer._extent or not 0 <= address <= buffer.bytes - size:
-                replace(region.place, extent=pointer._extent).check_bounds(address, address + size)
-            access = instruction.core.bank.bind(region, self._kind, address)
-        if address % size:
-            raise misaligned(instruction.plan.name, region.place.name, access.memory.label, access.start, size, size)
-        if self._value is not None:
-            instruction.stored = self._dtype.to_storage(instruction.args[self._value])
-        instruction.accesses = (access,)
+            write = _bind(instruction, region, pointer, region.kind or "write")
+            instruction.scalar = self.scalar.of(instruction.args)
+            instruction.accesses = (_bind(instruction, region, pointer, "read"), write) if self.reads else (write,)
 
-    def execute(self, instruction: Instruction) -> bool:
-        launch, accesses = instruction.core.launch, instruction.accesses
-        access = accesses[0]
-        shadow = access.memory.shadow
-        instruction.ordinal = 0
-        launch.checker.access(instruction, accesses)
-        for watcher in launch.steppers:
-            watcher.committing(instruction)
-        if self._value is None:
-            if shadow is not None and any(shadow[access.start : access.end].tolist()):
-                launch.definedness.follow(instruction, accesses, (), lanes)
-            instruction.result = self._dtype.from_storage(access.view[()])
+
+def _bind(instruction: Instruction, region: Region, pointer: Pointer, kind: str) -> Access:
+    address, size = pointer.address, region.dtype.itemsize
+    if (buffer := region.place.buffer) is None:
+        access = bind_global(region, pointer, kind)
+    else:
+        start, end, extent = address + region.start, address + region.end, pointer._extent
+        if start < 0 or end > buffer.bytes or (extent is not None and (start < extent.start or end > extent.end)):
+            replace(region.place, extent=extent).check_bounds(start, end)
+        access = instruction.core.bank.bind(region, kind, address)
+    if address % size:
+        raise misaligned(instruction.plan.name, region.place.name, access.memory.label, access.start, size, size)
+    return access
+
+
+class _ScalarRun(Effect):
+    """Many loads, or many stores, of a front end that has run a loop by itself."""
+
+    def __init__(self, region: Region, values: Array | None) -> None:
+        if values is None:
+            super().__init__([region], [], lambda elements: None)
         else:
-            access.view[()] = instruction.stored
-            if shadow is not None:
-                shadow[access.start : access.end] = 0
-        return True
+            super().__init__([], [region], lambda: values)
+        self._region = region
+        self.cached = region.place.buffer is None
+
+    def issue(self, instruction: Instruction) -> None:
+        instruction.accesses = (
+            _bind(instruction, self._region, instruction.args[0], "write" if self.writes else "read"),
+        )
 
 
-def scalar_plan(target: Target, kind: str, space: str, dtype: DType, name: str) -> Plan:
-    """The plan of `pointer[i]` ("load") or `pointer[i] = value` ("store")."""
+def _reachable(target: Target, kind: str, space: str, dtype: DType, name: str) -> Buffer | None:
     buffer = target.buffers.get(space)
     if space != "gm" and (space != "ubuf" or buffer is None or kind not in buffer.cores):
         label = buffer.label if buffer else space
@@ -78,4 +114,23 @@ def scalar_plan(target: Target, kind: str, space: str, dtype: DType, name: str) 
     if dtype.kind == "V":
         hint = "give the pointer an element type with .cast(dtype), or choose a member with .field(name)"
         raise Fault("dtype", f"the scalar unit cannot {name} a {dtype}", hint)
-    return Plan(name, S, ScalarAccess(Place("the pointer", dtype, buffer), 0, None if name == "load" else 1))
+    return buffer
+
+
+def scalar_plan(target: Target, kind: str, space: str, dtype: DType, name: str) -> Plan:
+    """The plan of `pointer[i]` ("load") or `pointer[i] = value` ("store")."""
+    place = Place("the pointer", dtype, _reachable(target, kind, space, dtype, name))
+    return Plan(name, S, ScalarAccess(place, 0, None if name == "load" else 1))
+
+
+def run_plan(target: Target, kind: str, pointer: Pointer, offsets: Offsets, values: Array | None) -> Plan:
+    """The plan of loads, or of stores of `values`, at byte offsets of which the least is 0."""
+    name, dtype = "load" if values is None else "store", pointer.dtype
+    place = Place("the pointer", dtype, _reachable(target, kind, pointer.space, dtype, name))
+    if offsets.step % dtype.size if isinstance(offsets, range) else np.any(offsets % dtype.size):
+        raise misaligned(name, place.name, pointer.space, 1, dtype.size, dtype.size)
+    if isinstance(offsets, range):
+        region = place.region((len(offsets),), (offsets.step,), offset=offsets.start)
+    else:
+        region = place.scattered(offsets)
+    return Plan(name, S, _ScalarRun(region, values))

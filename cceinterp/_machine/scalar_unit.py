@@ -1,67 +1,80 @@
-"""The scalar unit: the kernel function's calls arrive here, and leave as instructions in the pipes' queues."""
+"""The scalar unit: a front end's calls arrive here, and leave as instructions in the pipes' queues."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from cceinterp._checks.races.clocks import join
+import numpy as np
+
 from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack, capture
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction, Plan, Query, site
+from cceinterp._machine.actions import Query
+from cceinterp._machine.auto_sync import AutoSync, Call
 from cceinterp._machine.planner import planner_for
+from cceinterp._machine.queues import Queues, pause
+from cceinterp._machine.scalar_access import Offsets, run_plan
+from cceinterp._machine.state import Core, Instruction, Plan, site
+from cceinterp._memory.dtypes import Array
 from cceinterp._memory.pointer import Pointer
-from cceinterp._spec.pipes import S
 
-if TYPE_CHECKING:
-    from cceinterp._machine.scheduler import Scheduler
+_REFUSED_IN_A_ROW = 20_000
 
 
 class Issuer:
-    def __init__(self, core: Core, scheduler: Scheduler) -> None:
+    def __init__(self, core: Core, queues: Queues) -> None:
         self.core = core
-        self._launch, self._scheduler = core.launch, scheduler
-        self._tables = planner_for(core.launch.target, core.kind)
-        self._scalar_pipe = core.pipes[S]
+        self._launch, self._queues = core.launch, queues
+        self._tables = planner_for(core)
         self._refused, self._refused_after = 0, core.last  # calls in a row, and the instruction before them
+        self._automatic: dict[Call, Plan] = {}
+        self._auto_sync: AutoSync | None = None
+        self.auto_sync = bool(core.launch.options.auto_sync)  # whether the next call gets what the compiler would add
         self.root: FrameType | None = None  # the frame that calls the kernel function
         self.foreign: Stack = ()  # set by a front end whose source is not Python: the stack of its next call
 
     def stack(self, frame: FrameType) -> Stack:
         return self.foreign or capture(frame, self.root)
 
-    def call(self, name: str, args: tuple[Any, ...], named: dict[str, Any], frame: FrameType) -> Any:
-        core, launch, table = self.core, self._launch, self._tables[name]
-        try:
-            plan = None if named else table.plans[table.keys[len(args)](args, core.registers)]
-        except Exception:  # new operands, or ones that cannot be a key
-            plan = None
+    def call(
+        self, name: str, args: tuple[Any, ...], named: dict[str, Any], frame: FrameType, plan: Plan | None = None
+    ) -> Any:
+        """Issues an intrinsic, and returns its result. Every instruction passes here, so it is spelt out for speed."""
+        core, launch = self.core, self._launch
         if plan is None:
+            table = self._tables[name]
             try:
-                plan, args = table.plan(args, named, core.registers)
-            except Fault as fault:
-                self.refuse(fault, name, frame)
-                return table.refused
+                plan = None if named else table.plans.get(table.keys[len(args)][0](args, core.registers))
+            except Exception:  # a new number of arguments, or ones that cannot be a key
+                plan = None
+            if plan is None:
+                try:
+                    plan, args = table.plan(args, named, core.registers)
+                except Fault as fault:
+                    self.refuse(fault, name, frame)
+                    return table.refused
         action = plan.action
         if type(action) is Query:
             return action.answer(core)
-        number = launch.issued + 1
+        instruction = Instruction()
+        instruction.number = number = launch.issued + 1
         if number > launch.instruction_limit:
             self._runaway(name, frame)
-        instruction = Instruction()  # filled in here, since a constructor would cost a tenth of a flag's time
-        instruction.plan, instruction.args, instruction.core = plan, args, core
-        instruction.number = instruction.done = number
-        instruction.pipe = pipe = core.pipes[plan.pipe]
-        instruction.clock = clock = self._scalar_pipe.clock
+        instruction.plan = plan
+        instruction.args = args
+        instruction.core = core
+        instruction.pipe = core.pipes[plan.pipe]
         instruction.accesses = instruction.after = ()
         instruction.result = None
-        if frame.f_back is self.root and not self.foreign:
+        if self.foreign:
+            instruction.stack = self.foreign
+        elif frame.f_back is self.root:
             instruction.stack = frame.f_code, frame.f_lasti
         else:
-            instruction.stack = self.stack(frame)
+            instruction.stack = capture(frame, self.root)
         try:
             if plan.aligned:
                 for slot, align in plan.aligned:
@@ -70,27 +83,75 @@ class Issuer:
             action.issue(instruction)
         except Fault as fault:
             self.refuse(fault, name, frame)
-            return table.refused
-        launch.issued, core.last = number, instruction
-        if plan.warnings or core.queued or not launch.direct:
-            self._scheduler.submit(instruction, frame)
-            return instruction.result
-        # With nothing queued and nobody watching, it runs at once: Scheduler._execute, inlined.
-        if clock is not pipe.issue_clock:
-            pipe.issue_clock, pipe.clock = clock, join(pipe.clock, clock)
-        if not action.execute(instruction):
-            self._scheduler.submit(instruction, frame)
+            return self._tables[name].refused
+        if self.auto_sync and self._synchronise(instruction, frame):
+            instruction.number = number = launch.issued + 1
+        launch.issued = number
+        core.last = instruction
+        # With nothing queued and nobody stepping, it runs at once.
+        if plan.warnings or core.queued or not launch.direct or not action.execute(instruction):
+            self._queues.submit(instruction, frame)
             return instruction.result
         instruction.accesses = ()  # the access history keeps the instruction, and need not keep its views too
-        if core.polling:
-            self._scheduler.pause()
+        if core.paused is not None:
+            pause()
         return instruction.result
+
+    def _synchronise(self, instruction: Instruction, frame: FrameType) -> bool:
+        """Issues what the vendor's compiler would put ahead of an instruction, and says whether there was any."""
+        if instruction.plan.automatic or self.core.kind == "cube" or self._launch.options.auto_sync is False:
+            return False
+        if self._auto_sync is None:
+            self._auto_sync = AutoSync()
+        calls = self._auto_sync.before(instruction)
+        for name, args in calls:
+            if (plan := self._automatic.get((name, args))) is None:
+                plan = self._tables[name].plan(args, {}, self.core.registers)[0]
+                plan = self._automatic[name, args] = replace(plan, automatic=True)
+            self.call(name, args, {}, frame, plan)
+        return bool(calls)
 
     def load(self, pointer: Pointer, frame: FrameType) -> Any:
         return self.call("load", (pointer,), {}, frame)
 
     def store(self, pointer: Pointer, value: Any, frame: FrameType) -> None:
         self.call("store", (pointer, value), {}, frame)
+
+    def peek(self, pointer: Pointer, size: int) -> Array:
+        """A copy of up to `size` bytes as they are now, cut at the end of their memory. It is no access."""
+        return peek(self.core, pointer, size)
+
+    def load_many(self, pointer: Pointer, offsets: Offsets, frame: FrameType) -> None:
+        """Commits the loads of a loop that a front end has run on bytes from `peek`. `offsets` are in bytes."""
+        self._run(pointer, offsets, None, frame)
+
+    def store_many(self, pointer: Pointer, offsets: Offsets, values: Array, frame: FrameType) -> None:
+        """Commits the stores of such a loop. `values` has the storage type of the pointer's dtype."""
+        self._run(pointer, offsets, values, frame)
+
+    def _run(self, pointer: Pointer, offsets: Offsets, values: Array | None, frame: FrameType) -> None:
+        if not len(offsets):
+            return
+        launch = self._launch
+        least = min(offsets[0], offsets[-1]) if isinstance(offsets, range) else int(offsets.min())
+        first = _at(pointer, least)
+        steps = (
+            range(offsets.start - least, offsets.stop - least, offsets.step)
+            if isinstance(offsets, range)
+            else offsets - least
+        )
+        try:
+            plan = run_plan(launch.target, self.core.kind, first, steps, values)
+            trial = Instruction()
+            trial.plan, trial.args, trial.core = plan, (first,), self.core
+            plan.action.issue(trial)
+        except Fault:  # one by one, so that the finding names the access that is wrong
+            for n, offset in enumerate(map(int, offsets)):
+                stored = () if values is None else (pointer.dtype.from_storage(values[n]),)
+                self.call("store" if stored else "load", (_at(pointer, offset), *stored), {}, frame)
+            return
+        launch.issued += len(offsets) - 1
+        self.call(plan.name, (first,), {}, frame, plan)
 
     def _runaway(self, name: str, frame: FrameType) -> None:
         if self._launch.stopped:
@@ -102,7 +163,7 @@ class Issuer:
     def refuse(self, fault: Fault, name: str, frame: FrameType, fatal: bool = False) -> None:
         if self._launch.stopped:
             raise Stop
-        stack, core = self.stack(frame), self.core
+        stack, core, options = self.stack(frame), self.core, self._launch.options
         intrinsic = self._launch.target.intrinsics.get(name)
         pipe = f"PIPE_{intrinsic.pipe if intrinsic else 'S'}"
 
@@ -112,10 +173,22 @@ class Issuer:
         self._launch.findings.add(fault.code, fault.severity, (stack,), build, fatal=fatal)
         self._refused = self._refused + 1 if core.last is self._refused_after else 1
         self._refused_after = core.last
-        if self._refused > min(self._launch.options.max_polls, self._launch.options.max_instructions):
+        if self._refused > min(_REFUSED_IN_A_ROW, options.max_polls, options.max_instructions):
             message = f"{self._refused - 1:,} calls in a row have been refused, which is the limit"
             hint = "mend the finding on this line first: a refused load gives 0, so a loop that waits on it never ends"
             self.refuse(Fault("limit", message, hint), name, frame, fatal=True)
+
+
+def peek(core: Core, pointer: Pointer, size: int) -> Array:
+    buffer = core.launch.target.buffers.get(pointer.space)
+    memory = core.bank.memory(buffer) if buffer else pointer._array
+    if memory is None or not 0 <= (start := pointer.address - memory.address) <= memory.size:
+        return np.empty(0, np.uint8)
+    return memory.data[start : start + size].copy()
+
+
+def _at(pointer: Pointer, offset: int) -> Pointer:
+    return Pointer(pointer.space, pointer.dtype, pointer.address + offset, pointer._array, pointer._extent)
 
 
 def _misaligned_in_gm(plan: Plan, slot: int, pointer: Pointer, align: int) -> Fault:

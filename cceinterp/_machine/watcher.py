@@ -1,23 +1,21 @@
-"""How the machine is watched. It knows the debugger, the timeline and the race checker only in these terms."""
+"""How the machine is watched. It knows the checkers, the debugger and the timeline only in these terms."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from types import FrameType
-from typing import TYPE_CHECKING, Protocol
+from typing import TypeVar
 
-if TYPE_CHECKING:
-    from cceinterp._diagnostics.finding import Diagnostic
-    from cceinterp._machine.core import Core
-    from cceinterp._machine.instruction import Awaited, Instruction
-    from cceinterp._machine.launch import Launch, Report
-    from cceinterp._memory.buffers import Access
+from cceinterp._diagnostics.finding import Diagnostic, Fault
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Core, Instruction, Launch
+from cceinterp._memory.buffers import Memory
 
 
 class Watcher:
-    """Every hook does nothing unless it is overridden. An exception from one ends the launch and propagates."""
+    """Only the hooks that a watcher overrides are called. An exception from one ends the launch and propagates."""
 
-    steps = False  # whether it wants `issuing`, `committing` and `executed`, which slow every instruction
+    turn = 0  # watchers are told of each event in this order
     interactive = False  # whether it may stop the launch to use the terminal
     shows_findings = False  # whether it shows them to the user, so that warnings need no other outlet
 
@@ -26,13 +24,31 @@ class Watcher:
     def core_started(self, core: Core) -> None: ...
 
     def issuing(self, instruction: Instruction, frame: FrameType) -> None:
-        """It has passed its operand checks and is about to join its queue. `frame` is the caller's, still live."""
+        """It is about to join its queue. `frame` is the caller's, still live. This hook slows every instruction."""
 
     def committing(self, instruction: Instruction) -> None:
-        """A memory instruction is about to store; its `accesses` are final, and memory is still as it was."""
+        """It is about to read and write its `accesses`, which are final; memory is still as it was."""
+
+    def released(self, instruction: Instruction) -> None:
+        """A set, a signal or an unlock has run. What a watcher puts into its `carried` reaches those that wait."""
+
+    def waited(self, instruction: Instruction) -> None:
+        """A wait has ended, because of the releases in its `after`."""
+
+    def drained(self, instruction: Instruction, every_pipe: bool) -> None:
+        """A barrier has let the earlier work of its pipe, or of every pipe of its core, finish."""
+
+    def flushed(self, instruction: Instruction, line: tuple[Memory, int] | None) -> None:
+        """The data cache writes back and drops the line at an offset in an array, or all lines."""
+
+    def presumed(self, wait: Instruction, signals: Sequence[Instruction], fault: Fault) -> None:
+        """`signals` were sound only because `wait` ran first. Unless something orders them so, `fault` applies."""
 
     def executed(self, instruction: Instruction) -> None:
-        """It has run and left its queue."""
+        """It has run and left its queue. This hook slows every instruction."""
+
+    def stalled(self, launch: Launch) -> None:
+        """No core can move. Unless a watcher now lets a paused one go on, that is a deadlock."""
 
     def found(self, diagnostic: Diagnostic) -> None:
         """A new finding, before an error unwinds the launch."""
@@ -46,18 +62,21 @@ class Watcher:
         """Called however the launch ended."""
 
 
-class Checker(Protocol):
-    """Hears of every memory access, before it takes effect."""
+_HOOKS = [name for name, member in vars(Watcher).items() if callable(member) and not name.startswith("_")]
+W = TypeVar("W", bound=Watcher)
 
-    changes: int  # grows with each write to GM, so that a polling core knows when to look again
 
-    def access(self, instruction: Instruction, accesses: Sequence[Access]) -> None: ...
+def subscribe(launch: Launch, *watchers: Watcher) -> None:
+    """Lets watchers hear of a launch, which may be under way."""
+    launch.watchers = sorted([*launch.watchers, *watchers], key=lambda watcher: watcher.turn)
+    for name in _HOOKS:
+        default = getattr(Watcher, name)
+        heard = [getattr(each, name) for each in launch.watchers if getattr(type(each), name) is not default]
+        setattr(launch.hooks, name, heard)
+    launch.findings.listeners = launch.hooks.found
+    launch.stepping = bool(launch.hooks.issuing or launch.hooks.executed)
+    launch.direct &= not launch.stepping
 
-    def flush(self, instruction: Instruction, line: tuple[object, int] | None) -> None:
-        """The data cache writes back and drops one line, given as (array, offset), or all."""
 
-    def close(self) -> None:
-        """No access will follow."""
-
-    def poll_of(self, core: Core) -> tuple[Instruction, Awaited] | None:
-        """The read that a polling core repeats, and what it waits for."""
+def watcher_of(launch: Launch, kind: type[W]) -> W:
+    return next(each for each in launch.watchers if isinstance(each, kind))

@@ -66,6 +66,8 @@ class DType:
         """`value` converted as in C, as a NumPy scalar of the storage type."""
         if type(value) is int and self._lowest <= value <= self._highest:
             return self.storage.type(value)
+        if type(value) is float and self.storage.kind == "f" and -65504 <= value <= 65504:  # no type overflows
+            return self.storage.type(value)
         if type(value) is self.storage.type and self is not bfloat16 and self.kind != "V":
             return value
         if self.kind == "V":

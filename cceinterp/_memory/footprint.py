@@ -4,24 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from weakref import WeakValueDictionary
+from typing import NamedTuple
 
 import numpy as np
 
 from cceinterp._memory.dtypes import Array
 
 
-class Footprint:
-    """Disjoint, ascending runs [starts[i], ends[i]), the first of which starts at 0. Equal ones are identical."""
+class Footprint(NamedTuple):
+    """Disjoint, ascending runs [starts[i], ends[i]), the first of which starts at 0."""
 
-    __slots__ = ("__weakref__", "dense", "ends", "size", "span", "starts", "widest_gap")
+    span: int
+    size: int
+    widest_gap: int = 0
+    runs: bytes = b""  # the starts and then the ends, if there are several
 
-    def __init__(self, starts: Array, ends: Array) -> None:
-        self.starts, self.ends = starts, ends
-        self.span = int(ends[-1])
-        self.size = int((ends - starts).sum())
-        self.dense = len(starts) == 1
-        self.widest_gap = 0 if self.dense else int((starts[1:] - ends[:-1]).max())
+    @property
+    def dense(self) -> bool:
+        return not self.runs
+
+    @property
+    def starts(self) -> Array:
+        return np.frombuffer(self.runs, np.int64, len(self.runs) // 16) if self.runs else np.zeros(1, np.int64)
+
+    @property
+    def ends(self) -> Array:
+        return np.frombuffer(self.runs, np.int64, offset=len(self.runs) // 2) if self.runs else np.array([self.span])
 
     def pages(self, start: int, shift: int) -> Iterable[int]:
         """The pages of 2**shift bytes that it touches when it begins at `start`."""
@@ -33,19 +41,15 @@ class Footprint:
         return {page for a, b in zip(first.tolist(), last.tolist(), strict=True) for page in range(a, b + 1)}
 
 
-_interned: WeakValueDictionary[bytes, Footprint] = WeakValueDictionary()
-
-
 def from_starts(starts: Array, length: int) -> Footprint:
     """The union of runs of one `length`, moved so that it begins at 0."""
     starts = np.sort(starts, axis=None).astype(np.int64)
     starts -= starts[0]
     breaks = np.flatnonzero(starts[1:] > starts[:-1] + length)
-    runs = np.stack([starts[np.r_[0, breaks + 1]], starts[np.r_[breaks, -1]] + length])
-    key = runs.tobytes()
-    if (footprint := _interned.get(key)) is None:
-        footprint = _interned[key] = Footprint(runs[0], runs[1])
-    return footprint
+    if not breaks.size:
+        return Footprint(size := int(starts[-1]) + length, size)
+    starts, ends = runs = np.stack([starts[np.r_[0, breaks + 1]], starts[np.r_[breaks, -1]] + length])
+    return Footprint(int(ends[-1]), int((ends - starts).sum()), int((starts[1:] - ends[:-1]).max()), runs.tobytes())
 
 
 def offsets(shape: Sequence[int], strides: Sequence[int]) -> Array:
@@ -62,6 +66,8 @@ def strided(shape: tuple[int, ...], strides: tuple[int, ...], size: int) -> Foot
     while axes and axes[0][0] <= size:
         stride, count = axes.pop(0)
         size += stride * (count - 1)
+    if not axes:
+        return Footprint(size, size)
     return from_starts(offsets([count for _, count in axes], [stride for stride, _ in axes]), size)
 
 
@@ -77,7 +83,7 @@ def intersection(a: Footprint, b: Footprint, delta: int) -> tuple[Array, Array]:
 
 def common_bytes(a: Footprint, b: Footprint, delta: int) -> int:
     """How many bytes `a` shares with `b` moved by `delta`."""
-    if a.dense and b.dense:
+    if not (a.runs or b.runs):
         return max(0, min(a.span, b.span + delta) - max(0, delta))
     return _common_bytes(a, b, delta) if -b.span < delta < a.span else 0
 
@@ -86,19 +92,3 @@ def common_bytes(a: Footprint, b: Footprint, delta: int) -> int:
 def _common_bytes(a: Footprint, b: Footprint, delta: int) -> int:
     starts, ends = intersection(a, b, delta)
     return int((ends - starts).sum())
-
-
-@lru_cache(maxsize=4096)
-def block_masks(footprint: Footprint, start: int) -> tuple[int, int]:
-    """The 32-byte blocks that it touches when it begins at `start`, and those that it fills, as bits."""
-
-    def bits(firsts: Array, ends: Array) -> int:
-        edges = np.bincount(firsts, minlength=int(ends[-1]) + 2) - np.bincount(ends, minlength=int(ends[-1]) + 2)
-        return int.from_bytes(np.packbits(edges.cumsum() > 0, bitorder="little").tobytes(), "little")
-
-    if footprint.dense:
-        end = start + footprint.span
-        return (1 << (end + 31 >> 5)) - (1 << (start >> 5)), max((1 << (end >> 5)) - (1 << (start + 31 >> 5)), 0)
-    starts, ends = footprint.starts + start, footprint.ends + start
-    whole = starts + 31 >> 5
-    return bits(starts >> 5, ends + 31 >> 5), bits(whole, np.maximum(ends >> 5, whole))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._memory.buffers import Access, Memory
 from cceinterp._memory.host_arrays import Blank, HostArray
-from cceinterp._memory.pointer import Extent, Pointer
-from cceinterp._memory.region import Region, out_of_bounds
+from cceinterp._memory.pointer import Pointer
+from cceinterp._memory.region import Extent, Region, out_of_bounds
 
 
 class GlobalArray(Memory):
@@ -18,8 +18,9 @@ class GlobalArray(Memory):
         self.writeable = array.data.flags.writeable
         self._blank = blank
         self._offset = self.location - blank.location if blank else 0
-        shadow = blank.unwritten[self._offset :][: array.data.size] if blank else None
-        super().__init__("gm", label, array.data, shadow, address)
+        # Not 0 for each byte that nothing has written; None where all count as written.
+        self.unwritten = blank.unwritten[self._offset :][: array.data.size] if blank else None
+        super().__init__("gm", label, array.data, address)
         self.reached = False  # whether the kernel has been given a pointer into it
         self.shares: GlobalArray | None = None  # the first of the arrays that share bytes with it, unless it is that
 
@@ -28,6 +29,7 @@ class GlobalArray(Memory):
         return self.shares or self
 
     def refresh(self, start: int, end: int) -> None:
+        """Brings `unwritten` up to date for these bytes, before it is read."""
         if self._blank and self._blank.unit:
             self._blank.notice_host_writes(self._offset + start, self._offset + end)
 

@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 from sys import _getframe
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from cceinterp._diagnostics.finding import Fault, brief, listing
-from cceinterp._machine.current import CURRENT, abort, outside_kernel
+from cceinterp._memory.current import CURRENT, abort, outside_kernel
 from cceinterp._memory.dtypes import DType, as_dtype, as_integer
+from cceinterp._memory.region import Extent
 
 if TYPE_CHECKING:
     from cceinterp._memory.buffers import Memory
 
 
 _new = object.__new__
-
-
-class Extent(NamedTuple):
-    """The addresses that a pointer may reach, where that is less than its buffer."""
-
-    start: int
-    end: int
-    label: str
 
 
 class Pointer:

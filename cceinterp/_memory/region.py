@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from math import prod
-from typing import Any
+from math import lcm, prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,25 +14,51 @@ from cceinterp._diagnostics.finding import Fault
 from cceinterp._memory import footprint
 from cceinterp._memory.dtypes import Array, DType
 from cceinterp._memory.footprint import Footprint
-from cceinterp._memory.pointer import Extent
 from cceinterp._spec.model import Buffer
 
 # No instruction can move more than the largest buffer holds without rewriting the same bytes many times over.
 MAX_REGION_BYTES = 8 << 20
 
 
-@dataclass(frozen=True, slots=True)
+PINNED = 0  # in Place.needs: the plan holds only at this very address
+_BLOCK = 32
+_new = object.__new__
+
+
+class Extent(NamedTuple):
+    """The addresses that a pointer may reach, where that is less than its buffer."""
+
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(slots=True, eq=False)
 class Place:
-    """A pointer operand, as semantics see it."""
+    """A pointer operand, as semantics see it.
+
+    A plan is used again where its pointers have moved, so semantics ask for `address` or `is_aligned` when they depend
+    on where a place lies. Both leave a note in `needs`.
+    """
 
     name: str
     dtype: DType
     buffer: Buffer | None  # None for GM
-    address: int = 0  # always 0 in GM, where the address is added when the instruction is issued
-    slot: int = -1  # of a GM pointer: its position among the arguments
+    start: int = 0  # always 0 in GM, where the address is added when the instruction is issued
+    slot: int = -1  # its position among the arguments, if it is one
     high: int = 0  # the second address that some pointers carry in their upper bits
     extent: Extent | None = None
+    needs: dict[int, int] = field(default_factory=dict)  # of the whole call, by slot: an alignment, or PINNED
     peer: int | None = None  # in the buffer of this core of the block (0 cube, 1 and 2 vector), not our own
+
+    @property
+    def address(self) -> int:
+        self.needs[self.slot] = PINNED
+        return self.start
+
+    def is_aligned(self, size: int) -> bool:
+        self.needs[self.slot] = lcm(self.needs.get(self.slot, 1), size)
+        return self.start % size == 0
 
     @property
     def space(self) -> str:
@@ -61,19 +87,34 @@ class Place:
         if strides is None:
             strides = [dtype.itemsize * prod(shape[axis + 1 :]) for axis in range(len(shape))]
         strides = tuple(stride if count > 1 else 0 for count, stride in zip(shape, strides, strict=True))
-        return Region(self, dtype, shape, strides, self.address + offset, None, mask, kind)
+        return Region(self, dtype, shape, strides, self.start + offset, None, mask, kind)
+
+    def run(self, count: int, lanes: int = 0) -> Region:
+        """`count` elements side by side, of which a vector instruction takes `lanes` in each repeat.
+
+        It is `region((count,))` for a count above 0, made quickly, since lengths change from call to call.
+        """
+        region, dtype = _new(Region), self.dtype.storage
+        region.place, region.dtype, region.shape, region.strides = self, dtype, (count,), (dtype.itemsize,)
+        region.origin = region.start = start = self.start
+        region.end = end = start + count * dtype.itemsize
+        region.index = region.mask = region._footprint = None
+        region.kind, region.lanes, region.contiguous = "", lanes, True
+        self.check_bounds(start, end)
+        return region
 
     def scattered(self, offsets: Array, *, dtype: Any = None, mask: Array | None = None, kind: str = "") -> Region:
         """The elements at the given byte `offsets` from this place, in an array of the same shape."""
         dtype = self.dtype.storage if dtype is None else np.dtype(dtype)
-        return Region(self, dtype, offsets.shape, (), self.address, offsets.astype(np.int64), mask, kind)
+        return Region(self, dtype, offsets.shape, (), self.start, offsets.astype(np.int64), mask, kind)
 
     def check_bounds(self, start: int, end: int) -> None:
         """Refuses on-chip addresses [start, end) if they leave the buffer or the pointer's extent."""
         if (buffer := self.buffer) is not None:
-            for limit in filter(None, (self.extent, Extent(0, buffer.bytes, buffer.label))):
-                if start < limit.start or end > limit.end:
-                    raise out_of_bounds(self.name, buffer.label, start, end, limit)
+            if (extent := self.extent) is not None and (start < extent.start or end > extent.end):
+                raise out_of_bounds(self.name, buffer.label, start, end, extent)
+            if start < 0 or end > buffer.bytes:
+                raise out_of_bounds(self.name, buffer.label, start, end, Extent(0, buffer.bytes, buffer.label))
 
 
 def span_text(label: str, start: int, end: int) -> str:
@@ -98,7 +139,10 @@ class Region:
     "atomic <operation> <type>".
     """
 
-    __slots__ = ("_footprint", "dtype", "end", "index", "kind", "mask", "origin", "place", "shape", "start", "strides")
+    __slots__ = (
+        *("_footprint", "contiguous", "dtype", "end", "index", "kind", "lanes"),
+        *("mask", "origin", "place", "shape", "start", "strides"),
+    )
 
     def __init__(
         self,
@@ -113,6 +157,7 @@ class Region:
     ) -> None:
         self.place, self.dtype, self.shape, self.strides, self.origin = place, dtype, shape, strides, origin
         self.kind = kind
+        self.lanes, self.contiguous = 0, False  # as Place.run sets them
         self.mask = None if mask is None or mask.all() else np.broadcast_to(mask, shape)
         self.index: Array | None = None  # if not strided: byte offsets from `start`, 0 where inactive
         self._footprint: Footprint | None = None
@@ -122,9 +167,8 @@ class Region:
         if index is not None:
             self._scatter(index)
             return
-        steps = [(count - 1) * stride for count, stride in zip(shape, strides, strict=True)]
-        self.start += sum(step for step in steps if step < 0)
-        self.end += sum(step for step in steps if step > 0) + dtype.itemsize
+        first, last = _reach(shape, strides, dtype)
+        self.start, self.end = origin + first, origin + last
         if self.mask is None or self.nbytes > MAX_REGION_BYTES:
             place.check_bounds(self.start, self.end)
         elif place.buffer is None or self.start < 0 or self.end > place.buffer.bytes:
@@ -159,7 +203,9 @@ class Region:
     @property
     def footprint(self) -> Footprint:
         if self._footprint is None:
-            if self.index is None:
+            if self.contiguous:
+                self._footprint = Footprint(size := self.end - self.start, size)
+            elif self.index is None:
                 self._footprint = footprint.strided(self.shape, self.strides, self.dtype.itemsize)
             else:
                 self._footprint = footprint.from_starts(self.index, self.dtype.itemsize)
@@ -171,10 +217,47 @@ class Region:
             return self.index + self.start
         return footprint.offsets(self.shape, self.strides) + self.origin
 
+    def in_repeats(self) -> Region:
+        """The same elements with the repeat as axis 0, which a run does without."""
+        if not self.lanes:
+            return self
+        repeats, size = -(-self.shape[0] // self.lanes), self.dtype.itemsize
+        shape = repeats, -(-self.lanes * size // _BLOCK), min(_BLOCK // size, self.lanes)
+        mask = (np.arange(repeats * self.lanes) < self.shape[0]).reshape(shape)
+        place = replace(self.place, start=self.origin, extent=None)
+        return place.region(shape, dtype=self.dtype, mask=mask, kind=self.kind)
+
+    def moved(self, distance: int, extent: Extent | None) -> Region | None:
+        """The same on-chip elements `distance` bytes further on; None if they would leave the buffer or `extent`."""
+        start, end, buffer = self.start + distance, self.end + distance, self.place.buffer
+        assert buffer is not None
+        first, last = start, end
+        if self.mask is not None and self.index is None:  # its view spans the inactive elements too
+            first, last = (edge + self.origin + distance for edge in _reach(self.shape, self.strides, self.dtype))
+        if first < 0 or last > buffer.bytes or (extent is not None and (start < extent.start or end > extent.end)):
+            return None
+        region = _new(Region)
+        region.start, region.end, region.origin = start, end, self.origin + distance
+        region.place, region.dtype, region.shape, region.strides = self.place, self.dtype, self.shape, self.strides
+        region.index, region.mask, region.kind, region.lanes = self.index, self.mask, self.kind, self.lanes
+        region.contiguous, region._footprint = self.contiguous, self.footprint
+        return region
+
     def write_in_order(self) -> None:
         """Makes the last of several writes to one element win, which a strided assignment does not promise."""
         if self.index is None:
             self._scatter(footprint.offsets(self.shape, self.strides))
+
+
+def _reach(shape: tuple[int, ...], strides: tuple[int, ...], dtype: np.dtype[Any]) -> tuple[int, int]:
+    """Where the elements of a strided array start and end, counted from its element 0."""
+    first, last = 0, dtype.itemsize
+    for count, stride in zip(shape, strides, strict=True):
+        if stride < 0:
+            first += (count - 1) * stride
+        else:
+            last += (count - 1) * stride
+    return first, last
 
 
 @lru_cache(maxsize=1024)

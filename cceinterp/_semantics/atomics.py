@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
+from cceinterp._machine.actions import Assign
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import Flow, lanes
-from cceinterp._machine.instruction import Action, Assign, Instruction
-from cceinterp._machine.planner import Op
 from cceinterp._machine.scalar_access import ScalarAccess
+from cceinterp._machine.state import Action
 from cceinterp._memory.dtypes import Array, DType, bfloat16, float32, half, int8, int16, int32
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats
@@ -109,25 +110,17 @@ def _check_elements(op: Op, target: Region, dtype: DType) -> None:
         op.warn("dtype", f"{name} of {op.name} points to {given}, but the atomic type is {dtype}", hint)
 
 
-class _ScalarSum(ScalarAccess):
-    def __init__(self, dst: Place, saturating: bool) -> None:
-        super().__init__(dst, dst.slot, 0, cached=False)
-        self._kind, self._saturating = f"atomic add {dst.dtype}", saturating
-
-    def execute(self, instruction: Instruction) -> bool:
-        dtype, (access,) = self._dtype, instruction.accesses
-        if access.memory.shadow is not None:
-            instruction.core.launch.definedness.follow(instruction, (access,), (), lanes)
-        terms = floats.widen(np.array([access.view[()], instruction.stored], dtype.storage), dtype)
-        total = terms[:1] + terms[1:]
-        instruction.stored = (floats.narrow(total, dtype, self._saturating) if dtype.kind == "f" else total)[0]
-        return super().execute(instruction)
-
-
 def add_scalar(op: Op, *, dst: Place) -> Action:
     number = op.fields("st_atomic_cfg")["atomic_type"]
     if number != (wanted := _TYPES.index(dst.dtype)):
         code, state = ("dtype", "is for another type") if number else ("unset-register", "has not been set")
         hint = f"call set_st_atomic_cfg({enumerator_name('atomic_type_t', wanted)}, ATOMIC_SUM) before it"
         raise Fault(code, f"{op.name} adds to {dst.dtype}, but the scalar unit's atomic mode {state}", hint)
-    return _ScalarSum(dst, floats.saturating(op))
+    dtype, saturating = dst.dtype, floats.saturating(op)
+
+    def add(old: Array, value: Any) -> Any:
+        terms = floats.widen(np.array([old[()], value], dtype.storage), dtype)
+        total = terms[:1] + terms[1:]
+        return (floats.narrow(total, dtype, saturating) if dtype.kind == "f" else total)[0]
+
+    return ScalarAccess(dst, dst.slot, 0, cached=False, update=(f"atomic add {dtype}", add))

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from cceinterp._machine.planner import Op
+from cceinterp._decode.op import Op
 from cceinterp._memory.dtypes import Array, DType, bfloat16, from_bfloat16, half, to_bfloat16
 
 _INFINITY = {half: np.uint16(0x7C00), bfloat16: np.uint16(0x7F80)}  # one less is the largest finite value

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Action, Query
-from cceinterp._machine.planner import Op
+from cceinterp._decode.op import Op
+from cceinterp._machine.actions import Query
+from cceinterp._machine.state import Action, Core
 
 
 def _shares_block(core: Core) -> bool:
@@ -27,7 +27,7 @@ _ANSWERS: dict[str, Callable[[Core], int]] = {
     "get_block_idx": lambda core: core.block,
     "get_block_num": lambda core: core.launch.blocks,
     "get_subblockid": lambda core: core.subblock,
-    "get_subblockdim": lambda core: 2 if _shares_block(core) else 1,
+    "get_subblockdim": lambda core: len(core.peers) - 1 if _shares_block(core) else 1,
     "get_coreid": _core_id,
 }
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from cceinterp._machine.instruction import Action, Assign, Query
-from cceinterp._machine.planner import Op
+from cceinterp._decode.op import Op
+from cceinterp._machine.actions import Assign, Query
+from cceinterp._machine.state import Action
 
 
 def set_register(op: Op, *, register: str, value: Any) -> Action:

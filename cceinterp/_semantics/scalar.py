@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode.op import Op
+from cceinterp._decode.operands import Scalar
 from cceinterp._diagnostics.finding import Diagnostic, Fault
-from cceinterp._machine.instruction import Action, Instruction, Query
-from cceinterp._machine.planner import Op
+from cceinterp._machine.actions import Query
 from cceinterp._machine.scalar_access import ScalarAccess
+from cceinterp._machine.state import Action, Instruction
 from cceinterp._memory.dtypes import half, int32
 from cceinterp._memory.region import Place
 from cceinterp._semantics import rounding
@@ -75,7 +77,7 @@ def load(op: Op, *, src: Place, offset: int) -> Action:
 class _Store(ScalarAccess):
     """A store to GM or, where it is aimed at the FFTS base address, the cross-core signal that its value describes."""
 
-    def __init__(self, dst: Place, offset: int, signal: Callable[[], Action]) -> None:
+    def __init__(self, dst: Place, offset: int, signal: Callable[[Instruction], Action]) -> None:
         super().__init__(dst, dst.slot, 0, offset=offset, cached=False)
         self._signal = signal
 
@@ -84,7 +86,7 @@ class _Store(ScalarAccess):
             super().issue(instruction)
             return
         instruction.plan = plan = copy(instruction.plan)  # so that watchers see a signal too
-        plan.action = self._signal()
+        plan.action = self._signal(instruction)
         plan.action.issue(instruction)
 
     def execute(self, instruction: Instruction) -> bool:
@@ -92,9 +94,9 @@ class _Store(ScalarAccess):
         return super().execute(instruction) if action is self else action.execute(instruction)
 
 
-def store(op: Op, *, src: Any, dst: Place, offset: int) -> Action:
-    def signal() -> Action:
-        word = int.from_bytes(src.tobytes(), "little")
+def store(op: Op, *, src: Scalar, dst: Place, offset: int) -> Action:
+    def signal(instruction: Instruction) -> Action:
+        word = int.from_bytes(src.of(instruction.args).tobytes(), "little")
         fields = op.target.intrinsics["ffts_cross_core_sync"].layouts[""].decode(word)
         if fields["mode"] > 2:
             message = f"{op.name} to the FFTS base address is a cross-core signal, and {word:#x} gives it mode 3"

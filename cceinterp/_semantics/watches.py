@@ -5,11 +5,10 @@ from __future__ import annotations
 from bisect import bisect
 from dataclasses import dataclass
 
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Diagnostic, Fault
-from cceinterp._machine.core import SyncState
-from cceinterp._machine.instruction import Action, Instruction
-from cceinterp._machine.planner import Op
-from cceinterp._machine.watcher import Watcher
+from cceinterp._machine.state import Action, Instruction, SyncState
+from cceinterp._machine.watcher import Watcher, subscribe
 from cceinterp._memory import footprint
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.region import span_text
@@ -31,7 +30,7 @@ class _Watch(Action):
         core, launch = instruction.core, instruction.core.launch
         if "watches" not in launch.sync:
             launch.sync["watches"] = _Guard()
-            launch.steppers += (launch.sync["watches"],)
+            subscribe(launch, launch.sync["watches"])
         history = core.sync.setdefault("watches", _Settings()).histories.setdefault(self.register, [])
         if core.queued == len(instruction.pipe.queue):
             history.clear()

@@ -10,7 +10,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from cceinterp import cce as _cce
 from cceinterp._diagnostics.finding import Fault, brief, listing, plural
-from cceinterp._machine.current import abort, report
+from cceinterp._memory.current import CURRENT, abort, report
 from cceinterp._memory.dtypes import as_integer
 
 cce: Any = _cce  # intrinsics are chosen by name at run time, and check their own operands
@@ -53,7 +53,11 @@ class LibraryFunction(Generic[P, R]):
         return f"<Ascend C function {self.__name__}>"
 
     def _call(self, template: Template, /, *args: Any, **named: Any) -> Any:
+        unit = CURRENT.get()
+        outer = unit is not None and unit.auto_sync
         try:
+            if unit is not None:
+                unit.auto_sync = True
             if len(template) > self._most:
                 limit = f"at most {plural(self._most, 'template argument')}" if self._most else "no template argument"
                 raise Fault("operand", f"{self.__name__} takes {limit}, not {len(template)}", self._usage())
@@ -64,6 +68,9 @@ class LibraryFunction(Generic[P, R]):
             fault = self._mismatch(args, named)
         except Fault as raised:
             fault = raised
+        finally:
+            if unit is not None:
+                unit.auto_sync = outer
         if self._returns:
             raise abort(fault, self.__name__)
         return report(fault, self.__name__)

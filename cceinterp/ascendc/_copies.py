@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from cceinterp._diagnostics.finding import Fault, plural
-from cceinterp._machine.current import report
+from cceinterp._memory.current import report
 from cceinterp._memory.dtypes import as_integer
 from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc import _bursts

@@ -91,7 +91,6 @@ class TPipe(Templated):
         if self._core.core.kind == "coupled":
             cce.dcci(0, cce.ENTIRE_DATA_CACHE)
         self._core.pipe = None
-        self._core.auto_sync.ordered(None)
 
     def _destruct(self) -> None:
         if self._core.pipe is self:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from cceinterp._diagnostics.finding import Fault, listing
 from cceinterp._diagnostics.sources import Stack, capture, resolve
-from cceinterp._machine.current import CURRENT, current_core
-from cceinterp._machine.instruction import site
+from cceinterp._machine.current import current_core
+from cceinterp._machine.state import site
+from cceinterp._memory.current import CURRENT
 from cceinterp._memory.pointer import Pointer, bounded
-from cceinterp.ascendc._auto_sync import AutoSync
 from cceinterp.ascendc._calls import cce, round_up
 from cceinterp.ascendc._enums import Location, TPosition
 
 if TYPE_CHECKING:
-    from cceinterp._machine.core import Core
+    from cceinterp._machine.state import Core
     from cceinterp._memory.dtypes import DType
 
 C220, M200, C310 = "dav-c220", "dav-m200", "dav-3510"
@@ -35,7 +35,6 @@ class State:
         self.core, self.target = core, core.launch.target.name
         self.pipe: Any = None  # its TPipe, while it has one
         self.used: dict[str, int] = {}  # bytes handed out in each buffer
-        self.auto_sync = AutoSync()
 
     def space(self, position: TPosition) -> str:
         """The buffer behind a position."""

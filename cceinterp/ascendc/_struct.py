@@ -6,7 +6,7 @@ from inspect import Parameter, Signature
 from typing import Any, ClassVar, Self
 
 from cceinterp._diagnostics.finding import Fault, brief, listing, plural, suggestion
-from cceinterp._machine.current import abort
+from cceinterp._memory.current import abort
 from cceinterp._memory.dtypes import as_number
 from cceinterp.ascendc import _enums
 from cceinterp.ascendc._calls import instance, integer

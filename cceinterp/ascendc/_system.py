@@ -53,7 +53,6 @@ def PipeBarrier(template: Template) -> None:
     core, (pipe, name) = state("PipeBarrier"), _pipe(template, "PipeBarrier")
     if name == "ALL" or not core.skips_pipes(name):
         cce.pipe_barrier(pipe)
-        core.auto_sync.ordered(None if name == "ALL" else (name, name))
 
 
 def _mutex(intrinsic: Any, template: Template, name: str, number: Any) -> None:

@@ -107,14 +107,12 @@ class _BaseTensor(Templated):
     def GetValue(self, _: Template, index: int) -> Any:
         """Loads one element on the scalar unit."""
         pointer = self._use("GetValue", "the tensor")
-        state("GetValue").auto_sync.before("S", reads=(pointer,))
         return pointer[index]
 
     @method(1)
     def SetValue(self, _: Template, index: int, value: Any) -> None:
         """Stores one element from the scalar unit."""
         pointer = self._use("SetValue", "the tensor")
-        state("SetValue").auto_sync.before("S", writes=(pointer,))
         pointer[index] = value
 
     @method()

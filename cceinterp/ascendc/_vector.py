@@ -37,7 +37,6 @@ def _issue(
     mask = (0, integer(extent[0], "count", 0, 2**31 - 1)) if counts else _mask(extent[0], lanes) if sets_mask else ()
     if core.skips("vector"):
         return
-    core.auto_sync.before("V", pointers[:1], pointers[1:])
     if sets_mask:
         if counts:
             cce.set_mask_count()

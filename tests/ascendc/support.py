@@ -4,7 +4,7 @@ import inspect
 
 import numpy as np
 
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 from cceinterp._machine.watcher import Watcher
 from cceinterp.ascendc import GlobalTensor, LocalTensor
 from tests.harness import run
@@ -28,8 +28,6 @@ def small_integers(seed, shape, dtype):
 
 
 class Calls(Watcher):
-    steps = True
-
     def __init__(self):
         self.seen = []
 

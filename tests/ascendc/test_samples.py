@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 from tests.ascendc.support import small_integers
 
 ROOT = Path(__file__).parents[2]

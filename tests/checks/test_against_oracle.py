@@ -9,7 +9,7 @@ import pytest
 import cceinterp as ci
 from cceinterp import cce
 from cceinterp._diagnostics.sources import register_source
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 from cceinterp._machine.watcher import Watcher
 from tests.checks.random_programs import RandomProgram
 from tests.checks.random_work import GM_BYTES

@@ -9,7 +9,7 @@ from unittest import mock
 
 from cceinterp._cli.main import main
 from cceinterp._debugger.commands.loop import CommandLoop, run_line
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 
 PROGRAMS = Path(__file__).with_name("programs")
 

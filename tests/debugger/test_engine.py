@@ -14,7 +14,7 @@ from cceinterp._debugger.engine.difference import compare
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.engine.operands import operand_values
 from cceinterp._debugger.engine.session import Session
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 from cceinterp.cce import *
 
 

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
+from cceinterp._checks.values.definedness import shadow_of
 from cceinterp._history.journal import MomentKind, core_number
 from cceinterp._memory.buffers import POISON, UNWRITTEN
 from cceinterp.cce import *
@@ -67,9 +68,20 @@ def random_kernel(x, y, seed, mix):
             wait_flag_dev(lap + 2 * is_vector())
 
 
-def digest(memory):
-    arrays = memory.data, memory.shadow
-    return hashlib.md5(b"".join(array[:SEEN].tobytes() for array in arrays if array is not None)).hexdigest()
+def digest(data, tags):
+    """Of the first bytes, and of which of them are undefined and which unwritten."""
+    arrays = data[:SEEN], tags[:SEEN] != 0, tags[:SEEN] == UNWRITTEN
+    return hashlib.md5(b"".join(array.tobytes() for array in arrays)).hexdigest()
+
+
+def digest_of_live(launch, memory):
+    shadow = shadow_of(launch, memory)
+    return digest(memory.data, np.zeros(memory.size) if shadow is None else shadow[:SEEN])
+
+
+def digest_of_kept(store):
+    contents = store.read(0, SEEN)
+    return digest(contents.data, np.where(contents.unwritten, UNWRITTEN, contents.undefined))
 
 
 def buffers_of(core):
@@ -77,16 +89,16 @@ def buffers_of(core):
 
 
 def gm_state(launch):
-    return [digest(array) for array in launch.memory.arrays.values()]
+    return [digest_of_live(launch, array) for array in launch.memory.arrays.values()]
 
 
 def machine_state(launch):
     """Read from the machine itself, with no help from the debugger."""
     cores = {
         core: (
-            {buffer.name: digest(core.bank.memory(buffer)) for buffer in buffers_of(core)},
+            {buffer.name: digest_of_live(launch, core.bank.memory(buffer)) for buffer in buffers_of(core)},
             dict(core.registers),
-            {key: [setter.number for setter, _ in flag.fired] for key, flag in core.flags.items() if flag.fired},
+            {key: [setter.number for setter in flag.fired] for key, flag in core.flags.items() if flag.fired},
             {pipe.name: [instruction.number for instruction in pipe.queue] for pipe in core.pipes if pipe.queue},
             [row for state in core.sync.values() for row in state.rows()],
         )
@@ -97,9 +109,9 @@ def machine_state(launch):
 
 def recorded_state(shell, core):
     journal = shell.session.journal
-    state, memories = journal.state(core), {b.name: journal.store(core, b).memory() for b in buffers_of(core)}
+    state, stores = journal.state(core), {b.name: journal.store(core, b) for b in buffers_of(core)}
     return (
-        {name: digest(memory) for name, memory in memories.items()},
+        {name: digest_of_kept(store) for name, store in stores.items()},
         state.registers,
         {key: [setter.number for setter in setters] for key, setters in state.flags.items()},
         {pipe: [position.instruction.number for position in queue] for pipe, queue in journal.queues(core).items()},
@@ -224,7 +236,7 @@ def test_leaving_from_the_past_restores_the_present():
         yield "step"
         yield "reverse-step"
         assert y.view(np.uint16)[0] == POISON
-        assert shell.session.launch.memory.arrays[ci.address(y)].shadow[0] == UNWRITTEN
+        assert shell.session.launch.memory.arrays[ci.address(y)].unwritten[0] == UNWRITTEN
         yield "quit"
 
     with pytest.raises(SystemExit):
@@ -239,8 +251,8 @@ import sys, cceinterp as ci
 from cceinterp._machine.current import current_core
 def kernel():
     launch = current_core("test").launch
-    print(launch.direct, launch.steppers)
+    print(launch.direct, launch.stepping)
 ci.kernel(core="vector")(kernel)[1]()
 print([name for name in sys.modules if "_debugger" in name or "prompt_toolkit" in name])
 """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True ()\n[]\n"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True False\n[]\n"

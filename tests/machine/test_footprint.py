@@ -21,8 +21,4 @@ def test_footprints_agree_with_sets_of_bytes():
         assert (a.size, a.span, footprint.common_bytes(a, b, delta)) == (len(in_a), max(in_a) + 1, len(common))
         runs = zip(*footprint.intersection(a, b, delta), strict=True)
         assert {byte for start, end in runs for byte in range(start, end)} == common
-        placed = {byte + delta + 100 for byte in in_a}
-        touched = {byte // 32 for byte in placed}
-        filled = {block for block in touched if placed >= set(range(32 * block, 32 * block + 32))}
-        assert footprint.block_masks(a, delta + 100) == tuple(sum(1 << n for n in s) for s in (touched, filled))
         assert set(a.pages(delta + 100, 4)) == {byte + delta + 100 >> 4 for byte in in_a}

@@ -14,7 +14,7 @@ import pytest
 
 import cceinterp as ci
 from cceinterp._host import progress as _progress
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 from cceinterp.cce import *
 from cceinterp.testing import raises_finding
 

@@ -8,6 +8,7 @@ import pytest
 
 import cceinterp as ci
 from cceinterp import cce
+from cceinterp._checks.values.definedness import shadow_of
 from cceinterp._machine.current import current_core
 from cceinterp.cce import PIPE_ALL, PIPE_FIX, PIPE_S, cbuf, cc, float32, ubuf, uint8
 from tests.harness import noise, run
@@ -148,7 +149,7 @@ def test_every_mode_and_layout_on_3510(row, layout, seed):
 def plant(space, values):
     core, data = current_core("the test"), values.view(np.uint8)
     memory = core.bank.memory(core.launch.target.buffers[space])
-    memory.data[: data.size], memory.shadow[: data.size] = data, 0
+    memory.data[: data.size], shadow_of(core.launch, memory)[: data.size] = data, 0
 
 
 @pytest.mark.parametrize("layout", ["nz", "nd"])

@@ -4,7 +4,7 @@ import numpy as np
 
 import cceinterp as ci
 from cceinterp._diagnostics.sources import register_source
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
 from cceinterp._timing.reports.profile import Profiler
 from cceinterp.cce import *
 from tests.harness import run

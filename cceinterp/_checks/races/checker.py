@@ -1,158 +1,183 @@
-"""Finds accesses to common bytes that happens-before does not order."""
+"""Finds accesses to common bytes that happens-before does not order.
+
+It proves that on the path that a run takes, no legal order of the pipes and cores lets two accesses meet. It can miss
+what lies on a path not taken, and what docs/machine.md lists under polling.
+"""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
-from math import inf
 
-from cceinterp._checks.conflict import Conflict, Side, is_register, precedes
-from cceinterp._checks.races.clocks import REMOTE, Clock
-from cceinterp._checks.races.data_cache import DataCaches
-from cceinterp._checks.races.history import Cell, History
-from cceinterp._checks.races.poll_loops import Verdict
-from cceinterp._checks.races.polling import MAX_POLLED_BYTES, Polls, observe, observed
-from cceinterp._checks.races.report import describe
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Awaited, Instruction
-from cceinterp._machine.launch import Launch
-from cceinterp._memory.buffers import Access
-from cceinterp._memory.gm import GlobalArray
+from cceinterp._checks.clocks import REMOTE, Exported, PipeClock, clocks_of, exported, join
+from cceinterp._checks.conflict import Conflict, Record, Side, is_register
+from cceinterp._checks.races import on_chip
+from cceinterp._checks.races.in_gm import GlobalAccesses
+from cceinterp._checks.races.on_chip import RECENT, BufferLogs, PipeLog
+from cceinterp._checks.races.report import report_races
+from cceinterp._diagnostics.finding import Fault
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Core, Instruction, Launch, Pipe
+from cceinterp._machine.watcher import Watcher
+from cceinterp._memory.buffers import Access, Memory
+from cceinterp._memory.footprint import common_bytes
 from cceinterp._spec.pipes import S
 
-_GM_PAGE_SHIFT, _ON_CHIP_PAGE_SHIFT = 13, 10
-_IDLE_RIVALS = 32  # a cell with more empty rivals than this drops them
-_RACING_RECORDS = 64  # beyond this many racing accesses to one cell, more tell nothing new
 
+class RaceChecker(Watcher):
+    """With the checks off it still keeps the clocks and follows GM, since polls have to be recognised."""
 
-class RaceChecker:
-    def __init__(self, launch: Launch) -> None:
+    turn = -1  # it may change what a read sees
+
+    def launch_started(self, launch: Launch) -> None:
         self._launch, self._enabled = launch, launch.options.checks
-        self._caches, self._polls = DataCaches(), Polls()
-        self._conflicts: list[Conflict] = []  # of the current instruction
-        self._histories: list[History] = []
-        self.changes = 0
+        self._clocks: dict[Pipe, PipeClock] = {}
+        self._buffers: defaultdict[Memory, BufferLogs] = defaultdict(BufferLogs)
+        self._gm = GlobalAccesses(launch, self._clocks)
+        self._mirrors = self._gm.polls.mirrors
+        self._met: tuple[object, Exported] = None, {}  # the latest signals of other cores, and what they tell
 
-    def access(self, instruction: Instruction, accesses: Sequence[Access]) -> None:
-        pipe = instruction.pipe
-        core, idle = pipe.core, 0
-        for access in accesses:
-            cell, clock = access.cell, pipe.clock
-            if cell is None or not cell.live:
-                cell, clock = self._locate(instruction, access)
-            if not cell.rivals:
-                continue
-            for rival, superseded in cell.rivals.items():
-                if not (records := rival.records):
-                    idle += 1
-                    continue
-                for other, earlier in records.items():  # conflict.precedes, inlined
-                    if earlier.done > (clock[other.index] if other.core is core else clock[REMOTE].get(other, 0)):
-                        if other is not pipe or pipe.index != S:
-                            self._conflicts.append(Conflict(Side(instruction, cell), Side(earlier, rival), access))
-                            superseded = superseded and len(records) > _RACING_RECORDS
-                if superseded:
-                    records.clear()
-        for access in accesses:
-            access.cell.records[pipe] = instruction
-        pipe.latest = instruction.number
-        if idle > _IDLE_RIVALS:
-            for access in accesses:
-                if access.cell.rivals:
-                    getattr(access.memory, "leader", access.memory).history.retire_idle_rivals(access.cell)
-        if self._conflicts:
-            conflicts, self._conflicts = self._conflicts, []
-            self._report(conflicts)
+    def core_started(self, core: Core) -> None:
+        self._clocks.update(zip(core.pipes, clocks_of(core.pipes), strict=True))
 
-    def _locate(self, instruction: Instruction, access: Access) -> tuple[Cell, Clock]:
-        """The cell of an access, and the clock by which it is ordered."""
-        memory, region, clock = access.memory, access.region, instruction.pipe.clock
-        if region.kind and access.kind == "read":  # the read half of an update is ordered as its write is
-            access.cell = cell = Cell(access.start, region.footprint, "read")
-        elif type(memory) is GlobalArray:
-            leader = memory.leader
-            if leader.history is None:
-                leader.history = self._new_history(_GM_PAGE_SHIFT)
-            start = access.start + memory.location - leader.location
-            access.cell = cell = leader.history.cell(start, region.footprint, access.kind)
-            clock = self._global(instruction, access, cell)
-        elif self._enabled:
-            if memory.history is None:
-                memory.history = self._new_history(_ON_CHIP_PAGE_SHIFT)
-            access.cell = cell = memory.history.cell(access.start, region.footprint, access.kind)
+    def core_finished(self, core: Core) -> None:
+        self._gm.polls.core_finished(core)
+        self._gm.caches.forget(core)
+        if all(peer.done for peer in core.peers):
+            for peer in core.peers:
+                for pipe in peer.pipes:
+                    del self._clocks[pipe]
+                for memory in peer.bank.memories.values():
+                    if (logs := self._buffers.pop(memory, None)) is not None:
+                        logs.close()
+
+    def launch_finished(self, launch: Launch, report: Report) -> None:
+        self._gm.close()
+        for logs in self._buffers.values():
+            logs.close()
+
+    def released(self, instruction: Instruction) -> None:
+        own = self._clocks[instruction.pipe]
+        if own.inherited:
+            own.catch_up(instruction.number)
+        instruction.carried[self] = clock = [*own.clock]  # clocks.finished, inlined
+        clock[instruction.pipe.index] = instruction.number
+
+    def waited(self, instruction: Instruction) -> None:
+        own, after = self._clocks[instruction.pipe], instruction.after
+        if len(after) == 1 and after[0].core is instruction.core and not own.siblings:
+            own.clock = join(own.clock, after[0].carried[self])
+        elif all(release.core is instruction.core for release in after):
+            for release in after:
+                own.learn(join(own.clock, release.carried[self]), instruction.number)
         else:
-            access.cell = cell = Cell(access.start, region.footprint, access.kind)
-        return cell, clock
+            own.acquire(self._told_by(after), instruction.number)
 
-    def _global(self, instruction: Instruction, access: Access, cell: Cell) -> Clock:
-        pipe = instruction.pipe
-        cached = pipe.index == S and getattr(instruction.plan.action, "cached", False)
-        if access.kind != "read":
-            instruction.clock = pipe.clock
-            self.changes += 1
-            if self._polls.rounds:
-                self._polls.rounds.pop(pipe.core, None)
-            if cached:
-                self._conflicts += self._caches.store(instruction, access, cell)
-            return pipe.clock
-        line = self._caches.touch(instruction, access) if cached else None
-        if (previous := cell.records.get(pipe)) is None:
-            self.changes += 1
-            if self._polls.rounds:
-                self._polls.rounds.pop(pipe.core, None)
-        elif cell.footprint.size <= MAX_POLLED_BYTES:
-            self._polls.reread(instruction, previous, access, line is not None and line.filled <= previous.number)
-        return line.clock if line else pipe.clock
+    def _told_by(self, signals: Sequence[Instruction]) -> Exported:
+        if self._met[0] is not signals:
+            self._met = signals, exported((signal, signal.carried[self]) for signal in signals)
+        return self._met[1]
 
-    def flush(self, instruction: Instruction, line: tuple[object, int] | None) -> None:
-        self.changes += self._caches.flush(instruction, line)
-
-    def close(self) -> None:
-        for history in self._histories:
-            history.close()
-
-    def _new_history(self, page_shift: int) -> History:
-        self._histories.append(history := History(page_shift))
-        return history
-
-    def poll_of(self, core: Core) -> tuple[Instruction, Awaited] | None:
-        return self._polls.awaited(core)
-
-    def _report(self, conflicts: list[Conflict]) -> None:
-        if not self._enabled:
+    def drained(self, instruction: Instruction, every_pipe: bool) -> None:
+        own, number = self._clocks[instruction.pipe], instruction.number
+        if not every_pipe:
+            own.clock = clock = [*own.clock]
+            clock[instruction.pipe.index] = number
             return
-        real = [found for conflict in conflicts if (found := self._refine(conflict)) is not None]
-        # The gravest and nearest first, as that is the one at which the launch stops.
-        real.sort(key=lambda c: (c.severity, c.cache == "line", -c.before.instruction.number, not c.now.reads))
-        for conflict in real:
-            stacks = conflict.now.instruction.stack, conflict.before.instruction.stack
-            variant = "same-pipe" if conflict.same_pipe else ""
-            self._launch.findings.add("race", conflict.severity, stacks, partial(describe, conflict), variant=variant)
+        known = own.clock
+        for other in own.siblings:
+            if other.clock[REMOTE] is not known[REMOTE]:
+                known = join(known, other.clock)
+        own.clock = known = (*[number] * REMOTE, known[REMOTE])
+        for other in own.siblings:
+            other.clock, other.inherited = known, []
 
-    def _refine(self, conflict: Conflict) -> Conflict | None:
-        """None if the conflict is no race after all; otherwise the conflict with the data cache's part in it."""
-        now, before, access, cache = conflict
-        reader, earlier = now.instruction, before.instruction
-        if earlier is reader:
-            return None
-        if is_register(access):
-            # Only CMPMASK is known to want a barrier between setting and using it.
-            return conflict if access.memory.space == "cmpmask" and conflict.same_pipe and now.reads else None
-        if access.memory.space != "gm" or cache:
-            return None if cache and observed(before, reader) else conflict
-        if self._polls.is_poll(before):
-            return None
-        if earlier.done == inf:
-            return conflict._replace(cache="unflushed")
-        cached = reader.pipe.index == S and now.reads and getattr(reader.plan.action, "cached", False)
-        if self._polls.is_poll(now):
-            if cached and self._polls.verdict(reader) is Verdict.POLLS_WITHOUT_FLUSH:
-                return conflict._replace(cache="stale")
-            if not observed(before, reader) and not precedes(earlier, reader.core, reader.pipe.clock):
-                observe(reader, before)
-            if cached:
-                self._caches.renew(reader, access)
-            return None
-        if observed(before, reader):
-            return None
-        return conflict._replace(cache="stale") if precedes(earlier, reader.core, reader.pipe.clock) else conflict
+    def flushed(self, instruction: Instruction, line: tuple[Memory, int] | None) -> None:
+        self._gm.caches.flush(instruction, line)
+
+    def presumed(self, wait: Instruction, signals: Sequence[Instruction], fault: Fault) -> None:
+        # Whatever a core issues after a wait on its scalar pipe starts after that wait.
+        pipes, known = wait.core.pipes if wait.pipe.index == S else (wait.pipe,), self._told_by(signals)
+        if not any(known.get(pipe, 0) >= wait.number for pipe in pipes):
+            self._launch.fault(fault, signals[-1], label="this one may overflow it")
+
+    def stalled(self, launch: Launch) -> None:
+        self._gm.polls.stalled()
+
+    def raised(self, core: Core, error: BaseException) -> None:
+        self._gm.polls.cut_short()
+
+    def committing(self, instruction: Instruction) -> None:
+        pipe = instruction.pipe
+        own, core = self._clocks[pipe], pipe.core
+        if own.inherited:
+            own.catch_up(instruction.number)
+        record = Record()
+        record.instruction = instruction
+        record.done = number = instruction.number
+        record.clock = clock = own.clock
+        record.ordinal = own.accesses = own.accesses + 1
+        found: list[Conflict] = []
+        for access in instruction.accesses:
+            memory = access.memory
+            if access.kind != "read":
+                log = own.writes.get(memory)
+            elif access.region.kind:  # the read half of an update is ordered as its write is
+                continue
+            else:
+                log = own.reads.get(memory)
+            if log is None:
+                if memory.space == "gm":
+                    found += self._gm.add(record, access, instruction.effect.cached)
+                    continue
+                if not self._enabled:
+                    continue
+                log = self._buffers[memory].add(pipe, access.kind == "read")
+                (own.reads if access.kind == "read" else own.writes)[memory] = log
+            start, end = access.start, access.end
+            for rival in log.rivals:
+                known = clock[rival.index] if rival.core is core else clock[REMOTE].get(rival.pipe, 0)
+                if rival.latest > known:
+                    for other, earlier in reversed(rival.items()):
+                        if earlier.done <= known:
+                            break
+                        if other.start < end and start < other.end and earlier is not record:
+                            if other.kind != access.kind or access.kind == "write":  # streamed mads are in order
+                                if _share_bytes(access, other):
+                                    found += self._races(record, access, rival, known)
+                                    break
+                    else:
+                        if rival.older > known:
+                            found += self._races(record, access, rival, known)
+            if log.pop(access, None) is None and len(log) >= RECENT:
+                log.shorten(on_chip.passed_by_all(pipe, self._able_to_reach(core)))
+            log[access] = record
+            log.latest = number
+        if self._mirrors and core in self._mirrors:
+            self._gm.polls.follow(record)
+        if found and self._enabled:
+            report_races(self._launch, on_chip.distinct(found), self._gm.polls.explain)
+
+    def _able_to_reach(self, core: Core) -> list[PipeClock]:
+        """The pipes that may yet touch a core's buffers."""
+        shared = "set_intra_block" in core.launch.target.intrinsics  # there, a core writes into its peers' buffers
+        return [self._clocks[pipe] for peer in (core.peers if shared else (core,)) for pipe in peer.pipes]
+
+    def _races(self, record: Record, access: Access, rival: PipeLog, known: int) -> list[Conflict]:
+        earlier = [
+            Side(before, on_chip.touched(other))
+            for other, before in rival.items()
+            if before.done > known and before is not record and _share_bytes(access, other)
+            if other.kind != access.kind or access.kind == "write"
+        ]
+        if rival.older > known:
+            earlier += rival.older_than_recent(access, known)
+        if is_register(access):  # only CMPMASK is known to want a barrier between setting and using it
+            if access.memory.space != "cmpmask" or access.kind != "read" or rival.pipe is not record.instruction.pipe:
+                return []
+        now = Side(record, on_chip.touched(access))
+        return [Conflict(now, side, access) for side in earlier]
+
+
+def _share_bytes(one: Access, other: Access) -> bool:
+    return common_bytes(one.region.footprint, other.region.footprint, other.start - one.start) > 0

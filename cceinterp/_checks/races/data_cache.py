@@ -3,61 +3,127 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
 
-from cceinterp._checks.conflict import Conflict, Side, precedes
-from cceinterp._checks.races.clocks import Clock
-from cceinterp._checks.races.history import Cell
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction
-from cceinterp._memory.buffers import Access
-
-LINE_SHIFT = 6
-Line = tuple[object, int]  # an array, and a line's number in it
+from cceinterp._checks.clocks import Clock
+from cceinterp._checks.conflict import LINE_SHIFT, Conflict, Record, Side, Touched, precedes
+from cceinterp._checks.races.small_writes import observed
+from cceinterp._machine.state import Core, Instruction
+from cceinterp._memory.buffers import Access, Memory
+from cceinterp._memory.footprint import intersection
 
 
-class Cached(NamedTuple):
-    filled: int  # the instruction that brought the line in
+class Fill(NamedTuple):
+    number: int  # of the instruction that brought a line in
     clock: Clock  # what had finished by then, which is all that the line can hold
-    dirty: dict[int, Instruction]  # by offset
+
+
+class _Lines:
+    """What one core holds of one array, by line."""
+
+    def __init__(self) -> None:
+        self.fills: dict[int, Fill] = {}
+        self.dirty: dict[int, dict[Touched, Record]] = {}
+
+
+def _lines_of(access: Access) -> Iterable[int]:
+    first = access.start >> LINE_SHIFT
+    single = access.end - 1 >> LINE_SHIFT == first
+    return (first,) if single else access.region.footprint.pages(access.start, LINE_SHIFT)
+
+
+def _shared_lines(conflict: Conflict) -> set[int]:
+    now, before, origin = conflict.now.cell, conflict.before.cell, conflict.access.start
+    starts, ends = intersection(now.footprint, before.footprint, before.start - now.start)
+    runs = zip((starts + origin >> LINE_SHIFT).tolist(), (ends + origin - 1 >> LINE_SHIFT).tolist(), strict=True)
+    return {line for first, last in runs for line in range(first, last + 1)}
 
 
 class DataCaches:
     def __init__(self) -> None:
-        self._lines: defaultdict[Core, dict[Line, Cached]] = defaultdict(dict)
-        self._stores: defaultdict[Line, dict[Core, Side]] = defaultdict(dict)  # each core's latest
+        self._cores: defaultdict[Core, defaultdict[Memory, _Lines]] = defaultdict(lambda: defaultdict(_Lines))
+        self._stores: defaultdict[Memory, dict[int, Side]] = defaultdict(dict)  # the latest to each line
+        # Of a run of stores that has lines still cached: those lines, and when each of the others was written back.
+        self._runs: dict[Record, tuple[set[int], dict[int, int]]] = {}
 
-    def touch(self, instruction: Instruction, access: Access) -> Cached:
-        lines, line = self._lines[instruction.core], (access.memory, access.start >> LINE_SHIFT)
-        if (cached := lines.get(line)) is None:
-            cached = lines[line] = Cached(instruction.number, instruction.pipe.clock, {})
-        return cached
+    def load(self, record: Record, access: Access) -> Fill:
+        """Brings in the lines of an access, and returns the oldest."""
+        fills = self._cores[record.instruction.core][access.memory].fills
+        if access.end - 1 >> LINE_SHIFT == (line := access.start >> LINE_SHIFT) and line in fills:
+            return fills[line]
+        oldest = new = Fill(record.instruction.number, record.clock)
+        for line in _lines_of(access):
+            if (fill := fills.setdefault(line, new)).number < oldest.number:
+                oldest = fill
+        return oldest
 
-    def renew(self, instruction: Instruction, access: Access) -> None:
+    def renew(self, access: Access, core: Core, clock: Clock) -> None:
         """A line in which a poll has seen a write also holds all that came before that write."""
-        cached = self.touch(instruction, access)._replace(clock=instruction.pipe.clock)
-        self._lines[instruction.core][access.memory, access.start >> LINE_SHIFT] = cached
+        fills = self._cores[core][access.memory].fills
+        for line in _lines_of(access):
+            fills[line] = Fill(fills[line].number, clock)
 
-    def store(self, instruction: Instruction, access: Access, cell: Cell) -> Iterator[Conflict]:
-        """Holds a store back until its line is flushed, and yields other cores' stores that the line would undo."""
-        core, cached = instruction.core, self.touch(instruction, access)
-        instruction.done = inf
-        cached.dirty[access.start] = instruction
-        stores = self._stores[access.memory, access.start >> LINE_SHIFT]
-        for other, side in list(stores.items()):
-            if other is not core:
-                del stores[other]
-                if not precedes(side.instruction, core, cached.clock):
-                    yield Conflict(Side(instruction, cell), side, access, "line")
-        stores[core] = Side(instruction, cell)
+    def store(self, record: Record, access: Access, cell: Touched) -> list[Conflict]:
+        """Holds a store back until its line is flushed, and returns other cores' stores that the line would undo."""
+        core, side = record.instruction.core, Side(record, cell)
+        self.load(record, access)
+        held, stores, lines = self._cores[core][access.memory], self._stores[access.memory], _lines_of(access)
+        record.done, found = inf, {}
+        if not isinstance(lines, tuple):
+            self._runs[record] = set(lines), {}
+        for line in lines:
+            if line in held.dirty:
+                held.dirty[line][cell] = record
+            else:
+                held.dirty[line] = {cell: record}
+            if (other := stores.get(line)) is not None and other.record.instruction.core is not core:
+                done = self._done(other.record, (line,))
+                if not precedes(other.record, record, held.fills[line].clock, done):
+                    if not observed(other, record.clock):
+                        found[other.record] = Conflict(side, other, access, "line", line << LINE_SHIFT)
+            stores[line] = side
+        return list(found.values())
 
-    def flush(self, instruction: Instruction, at: tuple[object, int] | None) -> bool:
-        """Says whether anything was written back."""
-        lines, wrote = self._lines[instruction.core], False
-        for line in list(lines) if at is None else [(at[0], at[1] >> LINE_SHIFT)]:
-            if cached := lines.pop(line, None):
-                for store in cached.dirty.values():
-                    store.done, wrote = instruction.number, True
-        return wrote
+    def flush(self, instruction: Instruction, at: tuple[Memory, int] | None) -> None:
+        arrays = self._cores[instruction.core]
+        if at is None:
+            flushed = [(line, stores) for held in arrays.values() for line, stores in held.dirty.items()]
+            arrays.clear()
+        else:
+            held, line = arrays[at[0]], at[1] >> LINE_SHIFT
+            held.fills.pop(line, None)
+            flushed = [(line, held.dirty.pop(line))] if line in held.dirty else []
+        for line, stores in flushed:
+            for record in stores.values():
+                if (run := self._runs.get(record)) is not None:
+                    run[0].discard(line)
+                    run[1][line] = instruction.number
+                if run is None or not run[0]:
+                    record.done = instruction.number
+
+    def _done(self, store: Record, lines: Iterable[int]) -> float:
+        run = self._runs.get(store)
+        return store.done if run is None else max(run[1].get(line, store.done) for line in lines)
+
+    def written_back(self, conflict: Conflict) -> float:
+        """When the earlier side of a conflict was done with the bytes that the two share."""
+        before = conflict.before.record
+        return self._done(before, _shared_lines(conflict)) if before in self._runs else before.done
+
+    def fills(self, conflict: Conflict) -> list[Fill]:
+        """The cached lines from which the later side of a conflict reads the bytes that the two share."""
+        instruction = conflict.now.instruction
+        if not (conflict.now.reads and instruction.effect.cached):
+            return []
+        fills = self._cores[instruction.core][conflict.access.memory].fills
+        return [fills[line] for line in _shared_lines(conflict)]
+
+    def clocks(self, core: Core) -> list[Clock]:
+        """The clock of a core's oldest line, if it holds any."""
+        fills = [fill for held in self._cores[core].values() for fill in held.fills.values()]
+        return [min(fills, key=lambda fill: fill.number).clock] if fills else []
+
+    def forget(self, core: Core) -> None:
+        self._cores.pop(core, None)

@@ -2,31 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from math import inf
+from typing import Any
 
-from cceinterp._machine.core import Pipe
-from cceinterp._machine.instruction import Instruction
+from cceinterp._checks.conflict import Touched
+from cceinterp._machine.state import Pipe
 from cceinterp._memory.footprint import Footprint, common_bytes
 
 _SMALL = 32  # bytes; scalar accesses are this small, and a page can hold a thousand of them
 _FINE_SHIFT = 5
+_FIRST_CROWD = 4096  # cells and links
 
 
-class Cell:
+class Cell(Touched):
     """One set of bytes and one kind of access, with each pipe's latest such access.
 
     The latest is enough: if an earlier access of a pipe is unordered with something later, so is its latest.
     """
 
-    __slots__ = ("footprint", "kind", "live", "records", "rivals", "start")
+    __slots__ = ("records", "rivals")
 
     def __init__(self, start: int, footprint: Footprint, kind: str) -> None:
         self.start, self.footprint, self.kind = start, footprint, kind
-        self.records: dict[Pipe, Instruction] = {}
+        self.records: dict[Pipe, Any] = {}
         # The cells that it can race with, and for each whether an ordered access here makes theirs redundant.
         self.rivals: dict[Cell, bool] = {}
-        self.live = True
 
 
 Pages = dict[int, list[Cell]]
@@ -49,26 +50,59 @@ class History:
         # A cell outside the span of all that it could race with needs no search, and is indexed only when another does.
         self._unindexed: list[Cell] = []
         self._written, self._touched = [inf, -inf], [inf, -inf]
+        self._links, self._crowd = 0, _FIRST_CROWD
+        self.crowded = False  # whether it has grown enough since `retire` to be worth another try
 
     def cell(self, start: int, footprint: Footprint, kind: str) -> Cell:
-        key = start, footprint, kind
-        if (cell := self._cells.get(key)) is not None:
+        """The cell for an access, linked with its rivals."""
+        if (cell := self._cells.get((start, footprint, kind))) is not None:
             return cell
-        cell = self._cells[key] = Cell(start, footprint, kind)
-        end, span = start + footprint.span, self._written if kind == "read" else self._touched
-        if start < span[1] and span[0] < end:
-            while self._unindexed:
-                self._index(self._unindexed.pop())
-            self._link(cell)
-        self._unindexed.append(cell)
+        span = self._written if kind == "read" else self._touched
+        apart = start >= span[1] or span[0] >= start + footprint.span
+        rivals = () if apart else list(self.overlapping(start, footprint, kind))
+        cell = self._new_cell(start, footprint, kind)
+        for other, shared in rivals:
+            cell.rivals[other] = kind == "write" and shared == other.footprint.size
+            other.rivals[cell] = other.kind == "write" and shared == footprint.size
         if kind == "write":
             cell.rivals[cell] = True
+        self._links += 1 + len(rivals)
+        self.crowded = self._links > self._crowd
+        return cell
+
+    def unlinked_cell(self, start: int, footprint: Footprint, kind: str) -> Cell:
+        """A cell that only `overlapping` finds."""
+        return self._cells.get((start, footprint, kind)) or self._new_cell(start, footprint, kind)
+
+    def _new_cell(self, start: int, footprint: Footprint, kind: str) -> Cell:
+        cell = self._cells[start, footprint, kind] = Cell(start, footprint, kind)
+        self._unindexed.append(cell)
+        end = start + footprint.span
         for span in (self._touched,) if kind == "read" else (self._touched, self._written):
             if start < span[0]:
                 span[0] = start
             if end > span[1]:
                 span[1] = end
         return cell
+
+    def overlapping(self, start: int, footprint: Footprint, kind: str) -> Iterator[tuple[Cell, int]]:
+        """The cells that an access could race with, and how many bytes it shares with each."""
+        self._index_all()
+        pages = footprint.pages(start, self._shift)
+        near: dict[Cell, None] = {}
+        for index in (self._writers,) if kind == "read" else (self._writers, self._readers):
+            small = (
+                (index.small, pages) if footprint.span > _SMALL else (index.fine, footprint.pages(start, _FINE_SHIFT))
+            )
+            for by_page, numbers in ((index.large, pages), small):
+                for cells in filter(None, map(by_page.get, numbers)) if by_page else ():
+                    near.update(dict.fromkeys(cells))
+        for other in near:
+            # Like atomics, and streamed mads, are ordered among themselves.
+            delta = other.start - start
+            if -other.footprint.span < delta < footprint.span and (other.kind != kind or kind == "write"):
+                if shared := common_bytes(footprint, other.footprint, delta):
+                    yield other, shared
 
     def _homes(self, cell: Cell) -> tuple[tuple[Pages, Iterable[int]], ...]:
         index = self._readers if cell.kind == "read" else self._writers
@@ -77,53 +111,41 @@ class History:
             return ((index.large, pages),)
         return (index.small, pages), (index.fine, cell.footprint.pages(cell.start, _FINE_SHIFT))
 
-    def _link(self, cell: Cell) -> None:
-        homes, start, kind, footprint = self._homes(cell), cell.start, cell.kind, cell.footprint
-        near: set[Cell] = set()
-        for index in (self._writers,) if kind == "read" else (self._writers, self._readers):
-            if index.large:
-                near.update(*filter(None, map(index.large.get, homes[0][1])))
-            if index.small:
-                near.update(*filter(None, map((index.fine if len(homes) > 1 else index.small).get, homes[-1][1])))
-        for other in near:
-            # Like atomics, and streamed mads, are ordered among themselves.
-            delta = other.start - start
-            if -other.footprint.span < delta < footprint.span and (other.kind != kind or kind == "write"):
-                shared = common_bytes(footprint, other.footprint, delta)
-                if shared:
-                    cell.rivals[other] = kind == "write" and shared == other.footprint.size
-                    other.rivals[cell] = other.kind == "write" and shared == footprint.size
+    def _index_all(self) -> None:
+        for cell in self._unindexed:
+            for by_page, pages in self._homes(cell):
+                for page in pages:
+                    if page in by_page:
+                        by_page[page].append(cell)
+                    else:
+                        by_page[page] = [cell]
+        self._unindexed.clear()
 
-    def _index(self, cell: Cell) -> None:
-        for by_page, pages in self._homes(cell):
-            for page in pages:
-                if page in by_page:
-                    by_page[page].append(cell)
-                else:
-                    by_page[page] = [cell]
+    def _unlink(self, cell: Cell) -> None:
+        del self._cells[cell.start, cell.footprint, cell.kind]
+        for other in list(cell.rivals):
+            del other.rivals[cell]
+        cell.rivals.clear()
 
-    def retire_idle_rivals(self, of: Cell) -> None:
-        while self._unindexed:
-            self._index(self._unindexed.pop())
-        for cell in [rival for rival in of.rivals if not rival.records]:
-            cell.live = False
-            del self._cells[cell.start, cell.footprint, cell.kind]
-            for other in list(cell.rivals):
-                del other.rivals[cell]
+    def drop(self, cells: Iterable[Cell]) -> None:
+        """Forgets a few cells that have no records."""
+        self._index_all()
+        for cell in cells:
+            self._unlink(cell)
             for by_page, pages in self._homes(cell):
                 for page in pages:
                     by_page[page].remove(cell)
 
+    def retire(self, passed: Callable[[Pipe, Any], bool] | None) -> None:
+        """Forgets the cells whose records nothing can race with any more; None says that there are none."""
+        if passed is not None:
+            for cell in [c for c in self._cells.values() if all(passed(*item) for item in c.records.items())]:
+                self._unlink(cell)
+            self._readers, self._writers, self._unindexed = _Index(), _Index(), list(self._cells.values())
+            self._links = sum(1 + len(cell.rivals) for cell in self._unindexed)
+        self._crowd, self.crowded = max(4 * self._links, _FIRST_CROWD), False
+
     def close(self) -> None:
-        """Unties the cells, so that they are freed at once; the garbage collector takes several times as long."""
+        """Unties the cells, so that they are freed at once."""
         for cell in self._cells.values():
             cell.rivals.clear()
-            cell.records.clear()
-        self._cells.clear()
-        self._unindexed.clear()
-        self._readers, self._writers = _Index(), _Index()
-
-    def clear(self) -> None:
-        """Forgets the accesses but keeps the cells, which the next block is likely to use again."""
-        for cell in self._cells.values():
-            cell.records.clear()

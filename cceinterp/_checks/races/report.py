@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from cceinterp._checks.conflict import QUEUE_DEPTH, Conflict, Side, is_register
-from cceinterp._checks.races.data_cache import LINE_SHIFT
+from collections.abc import Callable
+from functools import partial
+
+from cceinterp._checks.conflict import LINE, QUEUE_DEPTH, Conflict, Side, is_register
 from cceinterp._checks.repairs.remedies import remedy
 from cceinterp._diagnostics.finding import Diagnostic, plural
+from cceinterp._machine.state import Launch
 from cceinterp._memory.footprint import intersection
 from cceinterp._memory.region import span_text
 from cceinterp._spec.pipes import S
+
+Explain = Callable[[Conflict], tuple[str, str] | None]  # a note and a hint, where a broken protocol is the cause
 
 
 def _verb(side: Side) -> str:
@@ -21,11 +26,10 @@ def _doing(side: Side) -> str:
 
 def _shared(conflict: Conflict) -> tuple[int, int, int]:
     """The start, end and number of the common bytes, in the memory of the executing access."""
-    now, before, access, _ = conflict
+    now, before, access = conflict.now, conflict.before, conflict.access
     starts, ends = intersection(now.cell.footprint, before.cell.footprint, before.cell.start - now.cell.start)
     if not len(starts):
-        start = access.start >> LINE_SHIFT << LINE_SHIFT
-        return start, start + (1 << LINE_SHIFT), 1 << LINE_SHIFT
+        return conflict.line, conflict.line + LINE, LINE
     return access.start + int(starts[0]), access.start + int(ends[-1]), int((ends - starts).sum())
 
 
@@ -55,19 +59,28 @@ def _story(conflict: Conflict, where: str, size: str) -> tuple[str, str, str]:
 
 
 def _why_a_warning(conflict: Conflict) -> list[str]:
-    first, second = conflict.in_program_order
+    first = conflict.in_program_order[0]
     if conflict.severity != "warning" or conflict.mixed_atomics:
         return []
     if conflict.fenced:
         return ["a dsb stands between the two, but only a flag from PIPE_S or PIPE_ALL is documented to order them"]
     if first.instruction.pipe.index == S:
         return ["a scalar load normally ends before later work starts, but no document promises it"]
-    if second.instruction.ordinal - first.instruction.ordinal > QUEUE_DEPTH:
+    if conflict.distance > QUEUE_DEPTH:
         return [f"more than {QUEUE_DEPTH} memory instructions lie between the two, so they are unlikely to overlap"]
     return ["shipped libraries have hazards of this kind; --ignore race:same-pipe silences those within one pipe"]
 
 
-def describe(conflict: Conflict) -> Diagnostic:
+def report_races(launch: Launch, conflicts: list[Conflict], explain: Explain) -> None:
+    """The gravest and nearest go first, as that is the one at which the launch stops."""
+    conflicts.sort(key=lambda c: (c.severity, c.cache == "line", -c.before.instruction.number, not c.now.reads))
+    for conflict in conflicts:
+        stacks = conflict.now.instruction.stack, conflict.before.instruction.stack
+        build, variant = partial(describe, conflict, explain), "same-pipe" * conflict.same_pipe
+        launch.findings.add("race", conflict.severity, stacks, build, variant=variant)
+
+
+def describe(conflict: Conflict, explain: Explain) -> Diagnostic:
     first, second = conflict.in_program_order
     start, end, size = _shared(conflict)
     memory = conflict.access.memory
@@ -78,6 +91,8 @@ def describe(conflict: Conflict) -> Diagnostic:
         for side, label in ((second, second_label), (first, first_label))
     ]
     hint, edits, notes = remedy(conflict)
+    if protocol := explain(conflict):
+        notes, hint = [protocol[0], *notes], protocol[1]
     details = {
         "hazard": ("R" if second.reads else "W") + "A" + ("R" if first.reads else "W"),
         "scope": "same-pipe" if conflict.same_pipe else "same-core" if conflict.same_core else "cross-core",

@@ -5,8 +5,7 @@ from __future__ import annotations
 from cceinterp._checks.conflict import Conflict
 from cceinterp._checks.repairs.placement import Remedy, line_of
 from cceinterp._diagnostics.sources import identity
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.state import Core, Instruction
 from cceinterp._spec.pipes import S
 
 _IDS = range(10, -1, -1)  # kernels count up from 0, and Ascend C keeps those above 10

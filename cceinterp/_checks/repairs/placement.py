@@ -11,7 +11,7 @@ from cceinterp._checks.repairs.syntax import LOOPS, Nested, enclosing
 from cceinterp._diagnostics.edits import Edit, insert_lines
 from cceinterp._diagnostics.sites import LibraryCall, SourceLocation
 from cceinterp._diagnostics.sources import is_ours, resolve, source_line
-from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.state import Instruction
 
 
 class Remedy(NamedTuple):

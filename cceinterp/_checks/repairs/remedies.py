@@ -9,7 +9,7 @@ from cceinterp._checks.repairs import placement
 from cceinterp._checks.repairs.cross_core import across_cores
 from cceinterp._checks.repairs.placement import Remedy, line_of
 from cceinterp._machine.endings import flag_arguments
-from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.state import Instruction
 from cceinterp._spec.pipes import PIPES, M, S
 
 _NEARBY = 4  # instructions

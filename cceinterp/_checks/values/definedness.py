@@ -1,69 +1,107 @@
-"""Follows unwritten bytes through the data, and reports them where they reach GM or the scalar unit."""
+"""Follows unwritten bytes through the data, and reports them where they reach GM or the scalar unit.
+
+It proves that no undefined bit leaves the chip or steers the kernel on the path that a run takes. It misses data that
+is defined but stale, and takes every host array that is not from ci.empty as written.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cceinterp._checks.values.shadow import OnChipShadow, Shadow, new_shadow
 from cceinterp._diagnostics.finding import Diagnostic, Fault, plural
 from cceinterp._diagnostics.sources import identity
-from cceinterp._machine.flows import Flow, WithValues
-from cceinterp._memory.buffers import UNWRITTEN, Access, OnChipMemory, Tag
+from cceinterp._machine.flows import Tag, WithValues
+from cceinterp._machine.state import Core, Instruction, Launch
+from cceinterp._machine.watcher import Watcher, watcher_of
+from cceinterp._memory.buffers import UNWRITTEN, Access, Memory, OnChipMemory
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import span_text
 from cceinterp._spec.pipes import S
 
-if TYPE_CHECKING:
-    from cceinterp._machine.instruction import Instruction
-    from cceinterp._machine.launch import Launch
+
+class _Shadows(dict[Memory, Shadow | None]):
+    def __missing__(self, memory: Memory) -> Shadow | None:
+        shadow = self[memory] = new_shadow(memory)
+        return shadow
 
 
-class Definedness:
+def shadow_of(launch: Launch, memory: Memory) -> Shadow | None:
+    """None where every byte counts as written."""
+    return watcher_of(launch, Definedness).shadows[memory]
+
+
+class Definedness(Watcher):
+    turn = 1  # it updates the shadows, which others may want to see as they were
+
     def __init__(self, launch: Launch) -> None:
-        self._launch = launch
-        self._enabled = launch.options.checks
+        self._launch, self._enabled = launch, launch.options.checks
+        self.shadows = _Shadows()
         self._origins: list[tuple[Instruction, Access, str]] = []  # tag >> 8, less 1, indexes this
         self._numbers: dict[object, int] = {}
 
-    def follow(self, instruction: Instruction, reads: Sequence[Access], writes: Sequence[Access], flow: Flow) -> None:
-        """Updates the shadows for an instruction that is about to write."""
+    def core_started(self, core: Core) -> None:
+        for memory in core.bank.memories.values():
+            if isinstance(shadow := self.shadows.get(memory), OnChipShadow):
+                shadow.clear()
+
+    def committing(self, instruction: Instruction) -> None:
+        shadows = self.shadows
+        for access in instruction.accesses:
+            shadow = shadows[access.memory]
+            if shadow is not None and access not in shadow.known and shadow.spans_undefined(access):
+                if access.kind == "read" or instruction.effect.filler is not None:
+                    break
+                shadow.define(access)  # reads come first, so all of them were defined
+        else:
+            if instruction.effect.filler is None:
+                return
+        self._follow(instruction)
+
+    def _follow(self, instruction: Instruction) -> None:
+        effect, count = instruction.effect, len(instruction.effect.reads)
+        reads, writes = instruction.accesses[:count], instruction.accesses[count:]
         tags = [self._read(instruction, access) for access in reads]
-        if all(found is None for found in tags):
-            for access in writes:
-                _mark_defined(access)
-            return
-        sources = [np.zeros(a.region.shape, Tag) if t is None else t for a, t in zip(reads, tags, strict=True)]
-        if instruction.pipe.index == S:
-            self._report(instruction, reads[0], sources[0], "the scalar unit")
-        if not writes:
-            return
-        results = flow(*sources, *(access.load() for access in reads if isinstance(flow, WithValues)))
-        results = results if isinstance(results, tuple) else (results,) * len(writes)
+        results: Sequence[Array | int] = [0] * len(writes)
+        if any(found is not None for found in tags):
+            sources = [np.zeros(a.region.shape, Tag) if t is None else t for a, t in zip(reads, tags, strict=True)]
+            if instruction.pipe.index == S:
+                self._report(instruction, reads[0], sources[0], "the scalar unit")
+            elif writes:
+                if isinstance(effect.flow, WithValues):
+                    sources += [access.load() for access in reads] + ([instruction.scalar] if effect.scalar else [])
+                flowed = effect.flow(*sources)
+                results = flowed if isinstance(flowed, tuple) else (flowed,) * len(writes)
         for access, result in zip(writes, results, strict=True):
-            region = access.region
-            result = np.broadcast_to(result, region.shape)
-            result = result if region.mask is None else result * region.mask
-            if not result.any():
-                _mark_defined(access)
-            elif access.memory.space == "gm":
-                self._report(instruction, access, result, "GM")
-                _mark_defined(access)
-            else:
-                access.store_tags(result)
-                access.memory.epoch += 1
+            if effect.filler is not None:
+                result = np.where(effect.filler, Tag(UNWRITTEN), result)
+            self._write(instruction, access, result)
+
+    def _write(self, instruction: Instruction, access: Access, tags: Array | int) -> None:
+        region, shadow = access.region, self.shadows[access.memory]
+        if not isinstance(tags, int):
+            tags = np.broadcast_to(tags, region.shape)
+            tags = tags if region.mask is None else tags * region.mask
+            if tags.any():
+                if isinstance(shadow, OnChipShadow):
+                    shadow.store(access, tags)
+                    return
+                self._report(instruction, access, tags, "GM")
+        if shadow is not None and access not in shadow.known:
+            shadow.define(access)
 
     def _read(self, instruction: Instruction, access: Access) -> Array | None:
         """The tag of each element, or None if all are defined."""
-        memory = access.memory
-        if access.defined_at == memory.epoch:
+        memory, shadow = access.memory, self.shadows[access.memory]
+        if shadow is None or access in shadow.known or not shadow.spans_undefined(access):
             return None
-        tags = None if memory.surely_defined(access) else access.load_tags()
-        if tags is None or not tags.any():
-            access.defined_at = memory.epoch
+        tags = shadow.tags_of(access)
+        if not tags.any():
+            shadow.remember(access)
             return None
-        if isinstance(memory, OnChipMemory) and memory.buffer.setter and _never_written(memory):
+        if isinstance(memory, OnChipMemory) and memory.buffer.setter and (shadow[:] == UNWRITTEN).all():
             message = f"{instruction.plan.name} depends on {memory.label}, which this kernel has not set"
             self._launch.fault(Fault("unset-register", message, f"run {memory.buffer.setter} first"), instruction)
             return None
@@ -109,16 +147,6 @@ def _per_element(tags: Array) -> Array:
             elements = np.maximum(elements, tags[..., byte])
         elements = np.where(elements != 0, elements | Tag(UNWRITTEN), elements)
     return np.asarray(elements)
-
-
-def _never_written(memory: OnChipMemory) -> bool:
-    return bool((memory.shadow == UNWRITTEN).all())
-
-
-def _mark_defined(access: Access) -> None:
-    if access.defined_at != access.memory.epoch:
-        access.memory.define(access)
-        access.defined_at = access.memory.epoch
 
 
 def _extent(access: Access, chosen: Array) -> str:

@@ -14,8 +14,7 @@ from typing import Any
 from cceinterp._cxx import wire
 from cceinterp._diagnostics.finding import Fault, plural
 from cceinterp._diagnostics.sources import Stack, source_line
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import site
+from cceinterp._machine.state import Core, site
 
 Note = Any  # the values and facts of a QueueNote, as attributes
 Part = tuple[Stack, str]  # a call, and its part in a finding

@@ -9,7 +9,7 @@ from cceinterp._cxx.checks.queues import QueueBuffer, QueueChecker, report
 from cceinterp._cxx.instrument.ascendc import ELEMENT_ACCESSES
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sites import SourceLocation
-from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.state import Instruction
 from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.region import span_text
@@ -35,7 +35,7 @@ class TensorStack(tuple[SourceLocation, ...]):
 
 
 class TensorChecker(Watcher):
-    steps = True
+    turn = -2  # an overrun explains the race that it causes
 
     def committing(self, instruction: Instruction) -> None:
         if type(stack := instruction.stack) is not TensorStack:

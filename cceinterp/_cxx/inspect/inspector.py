@@ -22,7 +22,7 @@ from cceinterp._cxx.run.child import Broken, Child
 from cceinterp._cxx.wire import ANSWER, Answer
 from cceinterp._diagnostics.braces import brace_blocks, scope_end
 from cceinterp._history.frames import CompiledCall
-from cceinterp._machine.core import Core
+from cceinterp._machine.state import Core
 
 Declared = list[tuple[LocalVariable, int]]  # with their addresses, in the order of declaration
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from cceinterp._host.api import peek
-from cceinterp._machine.core import Core
+from cceinterp._machine.state import Core
 from cceinterp._memory.pointer import Pointer
 
 _LARGEST_SHAPE = 1 << 20

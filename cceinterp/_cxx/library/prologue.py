@@ -8,8 +8,7 @@ from weakref import WeakKeyDictionary
 
 from cceinterp._cxx.build.source import Source
 from cceinterp._cxx.program import Entry
-from cceinterp._machine.core import Core
-from cceinterp._machine.launch import Launch
+from cceinterp._machine.state import Core, Launch
 from cceinterp._memory.dtypes import uint8
 from cceinterp._memory.pointer import Pointer
 

@@ -10,7 +10,7 @@ import numpy as np
 from cceinterp._cxx import wire
 from cceinterp._cxx.run.conversions import Narrowed, convert
 from cceinterp._cxx.wire import Kind
-from cceinterp._machine.launch import Launch
+from cceinterp._machine.state import Launch
 from cceinterp._memory.dtypes import DTYPES, DType, as_dtype
 from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.enums import ENUMERATORS

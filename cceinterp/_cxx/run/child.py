@@ -15,7 +15,7 @@ from typing import IO, cast
 
 from cceinterp._cxx.program import Program
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.current import abort
+from cceinterp._memory.current import abort
 
 _LARGEST_BATCH = 1 << 20
 _IDLE_KEPT = 80  # more than a device has cores

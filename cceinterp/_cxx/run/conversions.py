@@ -11,11 +11,10 @@ import numpy as np
 
 from cceinterp._cxx.wire import LOCAL
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.core import Core
-from cceinterp._machine.current import report
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.instruction import Plan
 from cceinterp._machine.planner import planner_for
+from cceinterp._machine.state import Core, Plan
+from cceinterp._memory.current import report
 from cceinterp._memory.dtypes import void
 from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
@@ -95,7 +94,7 @@ def warn(core: Core, name: str, values: Sequence[Any], narrowed: Sequence[Narrow
 
 def _matters(core: Core, name: str, values: Sequence[Any], position: int) -> bool:
     """Whether the instruction would touch other bytes if this count or stride were one more or less."""
-    table = planner_for(core.launch.target, core.kind)[name]
+    table = planner_for(core)[name]
 
     def footprints(value: int) -> object:
         try:

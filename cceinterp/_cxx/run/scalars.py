@@ -58,7 +58,7 @@ class ScalarServer:
             return _REFUSED
         first = max(bits - bits % wire.PAGE_BYTES, base)
         length = min(first - first % wire.PAGE_BYTES + wire.PAGE_BYTES, base + size) - first
-        data = self._unit.peek(pointer + (first - bits), length)  # type: ignore[attr-defined]
+        data = self._unit.peek(pointer + (first - bits), length)
         return wire.PAGE.pack(first, length, base, writable) + bytes(data)
 
     def run(self, access: int, payload: bytes, is_store: bool) -> None:
@@ -69,6 +69,6 @@ class ScalarServer:
             offsets = range(int(offsets[0]), int(offsets[-1]) + 1, step)
         if is_store:
             values = np.frombuffer(payload, pointer.dtype.storage, count, 16 + 8 * count)
-            self._unit.store_many(pointer, offsets, values, _getframe(1))  # type: ignore[attr-defined]
+            self._unit.store_many(pointer, offsets, values, _getframe(1))
         else:
-            self._unit.load_many(pointer, offsets, _getframe(1))  # type: ignore[attr-defined]
+            self._unit.load_many(pointer, offsets, _getframe(1))

@@ -24,8 +24,8 @@ from cceinterp._cxx.run.stacks import Context, context_of, with_tensors
 from cceinterp._cxx.wire import ANSWER, Answer, Message
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._history.frames import COMPILED_CALLS
-from cceinterp._machine import current
 from cceinterp._machine.scalar_unit import Issuer
+from cceinterp._memory import current
 
 _CALLS_KEPT = 1 << 14
 # Limits on running without issuing an instruction, as multiples of max_instructions.
@@ -100,7 +100,7 @@ class Server:
                 word = words[at]
                 at += 1
                 if word < limit:
-                    name, arguments, in_gm, unit.foreign, unit.auto_sync, unusual = slots[word]  # type: ignore
+                    name, arguments, in_gm, unit.foreign, unit.auto_sync, unusual = slots[word]
                     if in_gm:
                         bound = list(arguments)
                         for position, dtype in in_gm:
@@ -124,7 +124,7 @@ class Server:
         where = self._contexts[stack]
         if message == Message.define:
             return self._define(code, where, payload)
-        self._unit.foreign, self._unit.auto_sync, child = where.stack, where.automatic, self._child  # type: ignore
+        self._unit.foreign, self._unit.auto_sync, child = where.stack, where.automatic, self._child
         if message == Message.load:
             child.send(_GO_ON + self._scalars.load(code, *memoryview(payload).cast("Q")))
             self._count_idle(code & 255 != GM and payload == self._loaded)  # polls of GM are the machine's

@@ -9,8 +9,8 @@ from typing import Any
 from cceinterp import cce
 from cceinterp._cxx.run import failures
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.core import Core
-from cceinterp._machine.current import abort
+from cceinterp._machine.state import Core
+from cceinterp._memory.current import abort
 
 _READ_REGISTER = {"SYS_CNT": "get_sys_cnt", "PC": "get_pc"}
 

@@ -59,8 +59,8 @@ class Host:
             strict=options.strict,
             ignore=options.ignore,
             limit=options.max_findings,
-            notify=show,
         )
+        self.findings.listeners = [show]
         self.device, self.buffers, self.ordering = Device(), BufferTable(), Ordering()
         self.guarded: set[PinnedBuffer] = set()
         self.handles: dict[int, object] = {}  # streams, events and contexts; None once destroyed

@@ -18,16 +18,14 @@ from cceinterp._cxx.runtime.host import Host
 from cceinterp._cxx.runtime.streams import BufferTouch, Task
 from cceinterp._diagnostics.finding import Fault, KernelError, plural
 from cceinterp._host.kernel import Kernel
-from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.options import configured
+from cceinterp._machine.settings import configured
+from cceinterp._machine.state import Instruction
 from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.dtypes import DTYPES, as_dtype, uint8
 from cceinterp._memory.pointer import Pointer
 
 
 class TouchRecorder(Watcher):
-    steps = True
-
     def __init__(self) -> None:
         self.touches: dict[tuple[int, int, str], BufferTouch] = {}
 

@@ -13,7 +13,7 @@ from cceinterp._cxx.runtime.host import Host, Refused, place
 from cceinterp._cxx.runtime.process import HostProcess, HostRequest, HungUp
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Diagnostic, Fault, KernelError
-from cceinterp._machine.options import settings
+from cceinterp._machine.settings import settings
 
 NOT_MODELLED = "docs/programs.md lists the calls that are; leave this one out under #ifndef __CCEINTERP__"
 _NOT_SUPPORTED = 200001

@@ -16,7 +16,7 @@ from cceinterp._debugger.terminal.stops import outcome, status
 from cceinterp._debugger.terminal.values import one_line
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.render import styled_lines
-from cceinterp._machine.launch import Report
+from cceinterp._machine.report import Report
 
 
 class CommandLoop:

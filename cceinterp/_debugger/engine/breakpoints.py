@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from cceinterp._debugger.engine.lines import Stretch
 from cceinterp._history.journal import CorePosition, Moment, MomentKind, core_number
 from cceinterp._history.storage import ByteRange
-from cceinterp._machine.launch import Launch
+from cceinterp._machine.state import Launch
 from cceinterp._memory.gm import GlobalArray
 from cceinterp._memory.pointer import Pointer
 

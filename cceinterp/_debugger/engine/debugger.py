@@ -19,11 +19,10 @@ from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._history.frames import host_frames, host_stack, is_users, outwards
 from cceinterp._history.journal import CorePosition, Moment, MomentKind
 from cceinterp._history.recorder import Recorder
-from cceinterp._machine.core import Core
-from cceinterp._machine.current import CURRENT
-from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.launch import Launch, Report
-from cceinterp._machine.watcher import Watcher
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Core, Instruction, Launch
+from cceinterp._machine.watcher import Watcher, subscribe
+from cceinterp._memory.current import CURRENT
 
 
 class Client(Protocol):
@@ -42,7 +41,6 @@ class Client(Protocol):
 class Debugger(Watcher):
     """If its session can restart the program, it also ends the program when the client goes."""
 
-    steps = True
     interactive = True
     shows_findings = True
 
@@ -96,9 +94,7 @@ class Debugger(Watcher):
 
     def join(self, launch: Launch, host: FrameType | None) -> None:
         """Becomes a watcher of a launch that is under way."""
-        launch.watchers += (self,)
-        launch.steppers += (self,)
-        launch.direct = False
+        subscribe(launch, self)
         self._attach(launch, host)
 
     def launch_started(self, launch: Launch) -> None:

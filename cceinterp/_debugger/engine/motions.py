@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cceinterp._debugger.engine.breakpoints import Breakpoint
 from cceinterp._history.journal import Moment, MomentKind
-from cceinterp._machine.core import Core
+from cceinterp._machine.state import Core
 
 
 class Motion(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.state import Instruction
 from cceinterp._memory.dtypes import as_integer
 from cceinterp._spec.enums import ENUMERATORS, enumerator_name
 from cceinterp._spec.model import Operand

@@ -24,12 +24,12 @@ from cceinterp._debugger.engine.windows import LAYOUTS, Window, open_window, pos
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._history.frames import Frame
 from cceinterp._history.journal import CorePosition, Journal
-from cceinterp._machine.core import Core
-from cceinterp._machine.current import CURRENT, ScalarUnit
-from cceinterp._machine.instruction import Query
-from cceinterp._machine.launch import Launch
+from cceinterp._machine.actions import Query
 from cceinterp._machine.planner import planner_for
+from cceinterp._machine.scalar_unit import peek
+from cceinterp._machine.state import Core, Launch
 from cceinterp._memory.buffers import Memory
+from cceinterp._memory.current import CURRENT, ScalarUnit
 from cceinterp._memory.dtypes import Array, as_dtype
 from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import Buffer
@@ -106,7 +106,7 @@ class _StandIn:
     """The scalar unit, as far as it can answer without an instruction."""
 
     def __init__(self, scope: Scope, core: Core) -> None:
-        self._scope, self._core = scope, core
+        self._scope, self._core, self.auto_sync = scope, core, False
 
     @cached_property
     def core(self) -> Core:
@@ -117,7 +117,7 @@ class _StandIn:
 
     def call(self, name: str, args: tuple[Any, ...], named: dict[str, Any], frame: FrameType) -> Any:
         core = self.core
-        action = planner_for(core.launch.target, core.kind)[name].plan(args, named, core.registers)[0].action
+        action = planner_for(core)[name].plan(args, named, core.registers)[0].action
         if not isinstance(action, Query):
             raise CommandError(f"{name} is an instruction, and an expression cannot issue one")
         return action.answer(core)
@@ -131,6 +131,9 @@ class _StandIn:
         if not self._scope.may_store:
             raise CommandError("only `set` changes memory")
         self._scope.around.journal.moment.patches.append(self._scope.window(pointer).write(value))
+
+    def peek(self, pointer: Pointer, size: int) -> Array:
+        return peek(self.core, pointer, size)
 
     def refuse(self, fault: Fault, name: str, frame: FrameType, fatal: bool = False) -> None:
         raise CommandError(fault.message)

@@ -13,9 +13,8 @@ from cceinterp._diagnostics.sites import Site
 from cceinterp._history.frames import Frame
 from cceinterp._history.journal import CorePosition, Journal, Moment, MomentKind
 from cceinterp._history.recorder import Recorder
-from cceinterp._machine.core import Core
-from cceinterp._machine.launch import Launch
 from cceinterp._machine.options import Options
+from cceinterp._machine.state import Core, Launch
 
 _ALWAYS_STOP = (MomentKind.FINDING, MomentKind.EXCEPTION, MomentKind.BREAKPOINT, MomentKind.PROGRAM_END)
 

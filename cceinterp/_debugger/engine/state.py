@@ -12,7 +12,7 @@ from cceinterp._debugger.engine.session import Session
 from cceinterp._diagnostics.sites import Site
 from cceinterp._history.journal import CorePosition, MomentKind, core_number
 from cceinterp._history.storage import Contents, Store
-from cceinterp._machine.core import Core
+from cceinterp._machine.state import Core
 from cceinterp._memory.dtypes import DType
 from cceinterp._spec.pipes import PIPES
 

@@ -12,7 +12,7 @@ from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._diagnostics.finding import brief, listing, plural
 from cceinterp._history.journal import Journal
 from cceinterp._history.storage import ByteRange, Patch, Store
-from cceinterp._machine.core import Core
+from cceinterp._machine.state import Core
 from cceinterp._memory.buffers import OnChipMemory
 from cceinterp._memory.dtypes import Array, DType, as_integer
 from cceinterp._memory.gm import GlobalArray

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cceinterp._debugger.engine.operands import arguments
 from cceinterp._debugger.terminal.values import value_text
-from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.state import Instruction
 from cceinterp._memory.dtypes import as_integer
 
 

@@ -16,8 +16,8 @@ from cceinterp._diagnostics.render import Span, styled_lines
 from cceinterp._diagnostics.sources import display_path, source_line
 from cceinterp._history.frames import Frame
 from cceinterp._history.journal import CorePosition, Journal, MomentKind
-from cceinterp._machine.core import Core
-from cceinterp._machine.launch import Report, summary
+from cceinterp._machine.report import Report, summary
+from cceinterp._machine.state import Core
 
 Line = str | list[Span]  # a span's style is rich's, or "source:FILE" for code
 _ERROR_LINES = 12

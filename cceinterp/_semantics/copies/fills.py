@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import float32, void
 from cceinterp._memory.region import Place
 from cceinterp._semantics.copies.padding import raw_bits

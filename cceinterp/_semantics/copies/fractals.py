@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import pack_bits, unpack_bits
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place
 from cceinterp._semantics import floats
@@ -100,7 +100,7 @@ def _transposed_nibble_tags(tags: Array) -> Array:
 
 def load_sparse(op: Op, *, dst: Place, src: Place, start_id: int, repeat_time: int) -> Effect:
     """The pointer `src` carries the address of the indices in its high half."""
-    indices = replace(src, name="the indices of src", address=src.high, extent=None)
+    indices = replace(src, name="the indices of src", start=src.high, extent=None)
     if repeat_time and indices.address % BLOCK:
         message = f"the indices of {op.name}, in bits 63:32 of src, are at L1[{indices.address:#x}]"
         raise Fault("alignment", message, f"start them on a {BLOCK}-byte boundary", operand=src.name)

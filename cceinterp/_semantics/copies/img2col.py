@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault, listing
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.copies import BLOCK, FRACTAL, ROWS

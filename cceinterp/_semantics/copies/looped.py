@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.region import Place
 from cceinterp._semantics.atomics import to_gm
 from cceinterp._semantics.copies import BLOCK, blocks_for

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
+from cceinterp._machine.actions import Assign
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.instruction import Action, Assign, Instruction
-from cceinterp._machine.planner import Op
-from cceinterp._memory.buffers import UNWRITTEN
+from cceinterp._machine.state import Action
 from cceinterp._memory.dtypes import Array, half
 from cceinterp._memory.region import Region
 
@@ -61,18 +61,9 @@ class PaddedWithConstant(Effect):
             lambda data: tags(data.reshape(shape)),
             aliasing=overlap.distinct,
         )
-        self._undefined = (slice(left), slice(left + length, None)) if bits is None else ()
-
-    def execute(self, instruction: Instruction) -> bool:
-        super().execute(instruction)
-        if self._undefined:
-            written = instruction.accesses[-1]
-            tags = written.load_tags()[..., 0].copy()
-            for side in self._undefined:
-                tags[..., side] = UNWRITTEN
-            written.store_tags(tags)
-            written.memory.epoch += 1
-        return True
+        if bits is None:
+            self.filler = np.ones(target.shape[-1], bool)
+            self.filler[left : left + length] = False
 
 
 def raw_bits(value: Any) -> int:

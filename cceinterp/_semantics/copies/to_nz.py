@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place
 from cceinterp._semantics.copies import BLOCK, blocks_for

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.region import Place
 from cceinterp._semantics.atomics import to_gm
 from cceinterp._semantics.copies import BLOCK, blocks_for

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
+from cceinterp._machine.actions import Assign
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.flows import lanes
-from cceinterp._machine.instruction import Action, Assign
-from cceinterp._machine.planner import Op
-from cceinterp._memory.buffers import Tag
+from cceinterp._machine.flows import Tag, lanes
+from cceinterp._machine.state import Action
 from cceinterp._memory.dtypes import Array, float32
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.atomics import to_gm

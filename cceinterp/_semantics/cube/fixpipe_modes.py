@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault, listing
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.cube.quantisation import (

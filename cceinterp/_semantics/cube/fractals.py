@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode.op import Op
 from cceinterp._decode.operands import misaligned
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place, Region
 
@@ -27,7 +27,7 @@ def valid(count: int, size: int = SIDE) -> Array:
 
 def check_fractal_aligned(op: Op, place: Place) -> None:
     """A fractal of L0C takes 512 or 1024 bytes, by its type."""
-    if place.address % (align := SIDE * SIDE * place.dtype.size):
+    if not place.is_aligned(align := SIDE * SIDE * place.dtype.size):
         raise misaligned(op.name, place.name, "L0C", place.address, align, place.dtype.size)
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault, listing
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array, half
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode.op import Op
 from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import lanes
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array, float32
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.cube import products

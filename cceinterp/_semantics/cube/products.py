@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from cceinterp._machine.planner import Op
+from cceinterp._decode.op import Op
 from cceinterp._memory.dtypes import Array, DType, float32
 from cceinterp._semantics import floats
 

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import DTYPES, Array, DType
 from cceinterp._semantics import floats
 from cceinterp._spec.layout import ConfigLayout

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from functools import reduce
-from typing import NamedTuple
 
-from cceinterp._checks.races.clocks import merged
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault, listing, plural
-from cceinterp._machine.core import Core, SyncState
-from cceinterp._machine.instruction import Action, Awaited, Instruction
-from cceinterp._machine.launch import Launch
-from cceinterp._machine.planner import Op
+from cceinterp._machine.actions import drain, proceed, release
+from cceinterp._machine.state import Action, Awaited, Core, Instruction, Launch, SyncState
 from cceinterp._semantics.sync.flags import pipe_index
 from cceinterp._spec.pipes import S
 
@@ -21,11 +17,7 @@ _INTRA_BLOCK = 4  # the mode in which a cube core pairs with one vector core
 _SECOND_CORE = 16  # in that mode, the cube's ids for vector core 1 start here
 
 
-class Count(NamedTuple):
-    """One signal, or the set of them that together raise a counter."""
-
-    signals: tuple[Instruction, ...]
-    known: dict[object, int]
+Count = tuple[Instruction, ...]  # one signal, or the set of them that together raise a counter
 
 
 class Counter:
@@ -81,7 +73,7 @@ class Fabric:
 
     def _left(self, message: str, count: Count, hint: str) -> None:
         fault = Fault("unconsumed-flag", message, f"{hint}; a leftover reaches the next kernel", severity="warning")
-        self.launch.fault(fault, count.signals[-1], label="no wait takes this signal")
+        self.launch.fault(fault, count[-1], label="no wait takes this signal")
 
 
 def _fabric(launch: Launch) -> Fabric:
@@ -91,8 +83,8 @@ def _fabric(launch: Launch) -> Fabric:
 def _group(core: Core, mode: int) -> tuple[object, int]:
     """Which cores' signals have to meet, and how many of them there are."""
     if mode == 0:
-        return core.kind, core.launch.blocks * sum(peer.kind == core.kind for peer in core.peers)
-    return (core.block, core.kind), 1 if core.kind == "cube" else 2
+        return core.kind, len(core.launch.chosen) * core.launch.block_cores.count(core.kind)
+    return (core.block, core.kind), core.launch.block_cores.count(core.kind) if core.launch.kind == "mix" else 2
 
 
 class Signal(Action):
@@ -104,15 +96,19 @@ class Signal(Action):
         if self.mode and len(core.peers) == 1 and (self.mode, core.kind) != (1, "vector"):
             message = f"a mode {self.mode} signal goes to another core of the block, and a {core.kind} launch has none"
             raise Fault("wrong-core", message, 'launch it as @ci.kernel(core="mix")')
+        if self.mode == _INTRA_BLOCK and core.kind == "cube" and 1 + self.flag // _SECOND_CORE >= len(core.peers):
+            raise Fault(
+                "wrong-core", "the signal goes to vector core 1, and this block has only one", "launch it as 1:2"
+            )
         _counters(core).sent[self.mode, self.flag] = instruction
 
     def execute(self, instruction: Instruction) -> bool:
         core, pipe = instruction.core, instruction.pipe
-        released = pipe.released(instruction.number)
+        release(instruction)
         # ffts_cross_core_sync acts as a barrier too. On the scalar pipe, that would reach all that is issued later.
         if pipe.index != S and self.mode != _INTRA_BLOCK:
-            pipe.clock = released
-        count = Count((instruction,), core.export(released))
+            drain(instruction)
+        count = (instruction,)
         if self.mode == _INTRA_BLOCK:
             if core.kind == "cube":
                 _deliver(count, [core.peers[1 + self.flag // _SECOND_CORE]], ("intra-block", self.flag % _SECOND_CORE))
@@ -130,7 +126,7 @@ class Signal(Action):
             for sender in senders:
                 if not meeting[sender]:
                     del meeting[sender]
-            together = Count(tuple(c.signals[0] for c in counts), reduce(merged, (c.known for c in counts)))
+            together = tuple(signal for (signal,) in counts)
             receivers = [peer for peer in core.peers if peer.kind != core.kind] if self.mode == 2 else senders
             _deliver(together, receivers, ("cross-core", self.flag))
         return True
@@ -141,22 +137,15 @@ def _deliver(count: Count, receivers: Iterable[Core], name: tuple[str, int]) -> 
         counter = _counters(core).by_id[name]
         counter.pending.append(count)
         counter.received += 1
-        core.launch.checker.changes += 1
-        if counter.received > _CAPACITY and not _has_room(counter, count):
+        if counter.received > _CAPACITY:
             message = f"counter {name[1]} of {core.name} may have to hold more than {_CAPACITY} signals"
             hint = f"let the receiver send credits back on another id, so that at most {_CAPACITY} are ever outstanding"
-            core.launch.fault(Fault("double-set", message, hint), count.signals[-1], label="this one may overflow it")
-
-
-def _has_room(counter: Counter, count: Count) -> bool:
-    """Whether the wait that makes room for the latest count is ordered before it."""
-    behind = counter.taken - (counter.received - _CAPACITY)
-    if behind < 0:
-        return False
-    wait = counter.waits[-1 - behind]
-    # Whatever a core issues after a wait on its scalar pipe starts after that wait.
-    pipes = wait.core.pipes if wait.pipe.index == S else (wait.pipe,)
-    return any(count.known.get(pipe, 0) >= wait.number for pipe in pipes)
+            fault = Fault("double-set", message, hint)
+            if (behind := counter.taken - (counter.received - _CAPACITY)) < 0:
+                core.launch.fault(fault, count[-1], label="this one may overflow it")
+            else:  # a wait has made room, though perhaps only by luck
+                for hook in core.hooks.presumed:
+                    hook(counter.waits[-1 - behind], count, fault)
 
 
 class WaitForSignal(Action):
@@ -170,8 +159,7 @@ class WaitForSignal(Action):
         count = counter.pending.popleft()
         counter.taken += 1
         counter.waits.append(instruction)
-        instruction.after = count.signals
-        instruction.pipe.acquire(count.known, instruction.number)
+        proceed(instruction, count)
         return True
 
     def awaited(self, instruction: Instruction) -> Awaited:
@@ -202,9 +190,9 @@ def _no_signal(core: Core, name: tuple[str, int]) -> tuple[str, list[tuple[Instr
             return hint, [(signal, f"this signal has the right id, but mode {mode}")]
     if not taken:
         for (_, other), counter in sorted(counters.items(), key=lambda item: item[1].taken):
-            if counter.pending and not counter.taken and counter.pending[0].signals[0].core.kind != core.kind:
+            if counter.pending and not counter.taken and counter.pending[0][0].core.kind != core.kind:
                 hint = f"nothing has waited for the signal on id {other}: make the signal and the wait name the same id"
-                return hint, [(counter.pending[0].signals[0], "this signal nearly matches")]
+                return hint, [(counter.pending[0][0], "this signal nearly matches")]
     others = [peer for peer in core.peers if peer is not core and not peer.returned]
     if any(pipe.queue for peer in others for pipe in peer.pipes[1:]):
         return "", []
@@ -220,8 +208,8 @@ def _would_reach(sender: Core, mode: int, receiver: Core) -> bool:
 def _incomplete(what: str, meeting: dict[Core, deque[Count]], mode: int) -> Awaited:
     sender, signals = next(iter(meeting.items()))
     launch, size = sender.launch, _group(sender, mode)[1]
-    near = [(signals[0].signals[0], f"only {len(meeting)} of {size} {sender.kind} cores have sent this")]
-    if mode == 0 and launch.blocks > launch.capacity:
+    near = [(signals[0][0], f"only {len(meeting)} of {size} {sender.kind} cores have sent this")]
+    if mode == 0 and len(launch.chosen) > launch.capacity:
         return Awaited(what, f"mode 0 needs every block on the chip at once: launch at most {launch.capacity}", near)
     group: Sequence[Core] = launch.resident if mode == 0 else sender.peers
     missing = [f"({core.name})" for core in group if core.kind == sender.kind and core not in meeting][:3]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cceinterp._machine.instruction import Action, Instruction
-from cceinterp._machine.planner import Op
+from cceinterp._decode.op import Op
+from cceinterp._machine.state import Action, Instruction
 from cceinterp._memory.region import Place
 from cceinterp._spec.enums import enumerator_name
 
@@ -13,11 +13,11 @@ class Flush(Action):
         self._entire = entire
 
     def execute(self, instruction: Instruction) -> bool:
-        checker, pointer = instruction.core.launch.checker, instruction.args[0]
-        if self._entire:
-            checker.flush(instruction, None)
-        elif (array := getattr(pointer, "_array", None)) is not None:
-            checker.flush(instruction, (array, pointer.address - array.address))
+        pointer = instruction.args[0]
+        array = None if self._entire else getattr(pointer, "_array", None)
+        if self._entire or array is not None:
+            for hook in instruction.core.hooks.flushed:
+                hook(instruction, array and (array, pointer.address - array.address))
         return True
 
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from cceinterp._checks.races.clocks import REMOTE, finished, join
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault, listing
-from cceinterp._machine.core import Flag
+from cceinterp._machine.actions import drain, release
 from cceinterp._machine.endings import flag_arguments
-from cceinterp._machine.instruction import Action, Awaited, Instruction
-from cceinterp._machine.planner import Op
+from cceinterp._machine.state import Action, Awaited, Flag, Instruction
 from cceinterp._spec.enums import enumerator_name
 from cceinterp._spec.pipes import PIPES, S
 
@@ -47,9 +46,11 @@ class Set(Action):
         flag.last_set = instruction
 
     def execute(self, instruction: Instruction) -> bool:
-        clock = [*instruction.pipe.clock]  # clocks.finished, inlined
-        clock[self.key[0]] = instruction.number
-        instruction.core.flags[self.key].fired.append((instruction, clock))
+        core = instruction.core
+        core.flags[self.key].fired.append(instruction)
+        instruction.carried = {}  # actions.release, inlined
+        for hook in core.hooks.released:
+            hook(instruction)
         return True
 
 
@@ -64,12 +65,13 @@ class Wait(Action):
         flag.last_wait = instruction
 
     def execute(self, instruction: Instruction) -> bool:
-        fired = instruction.core.flags[self.key].fired
+        core = instruction.core
+        fired = core.flags[self.key].fired
         if not fired:
             return False
-        setter, clock = fired.popleft()
-        instruction.after = (setter,)
-        instruction.pipe.clock = join(instruction.pipe.clock, clock)
+        instruction.after = (fired.popleft(),)  # actions.proceed, inlined
+        for hook in core.hooks.waited:
+            hook(instruction)
         return True
 
     def awaited(self, instruction: Instruction) -> Awaited:
@@ -131,7 +133,8 @@ class DeferredSet(Set):
         if any(access.memory.space == self._space for access in by.accesses):
             pipe = instruction.pipe
             pipe.armed = tuple(other for other in pipe.armed if other is not instruction)
-            instruction.core.flags[self.key].fired.append((by, pipe.released(by.number)))
+            instruction.core.flags[self.key].fired.append(by)
+            release(by)
 
 
 class Barrier(Action):
@@ -139,8 +142,8 @@ class Barrier(Action):
         self.pipe = pipe
 
     def execute(self, instruction: Instruction) -> bool:
-        pipe = instruction.pipe
-        pipe.clock, pipe.barrier = finished(pipe.clock, pipe.index, instruction.number), instruction
+        instruction.pipe.barrier = instruction
+        drain(instruction)
         return True
 
 
@@ -149,12 +152,9 @@ class BarrierAll(Action):
 
     def execute(self, instruction: Instruction) -> bool:
         core = instruction.core
-        if any(pipe.queue for pipe in core.pipes[1:]):
+        if core.queued > len(instruction.pipe.queue):
             return False
-        clock = instruction.pipe.clock
-        for pipe in core.pipes[1:]:
-            clock = join(clock, pipe.clock)
-        instruction.pipe.clock = (*[instruction.number] * REMOTE, clock[REMOTE])
+        drain(instruction, every_pipe=True)
         return True
 
     def awaited(self, instruction: Instruction) -> Awaited:

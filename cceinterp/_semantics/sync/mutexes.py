@@ -5,23 +5,22 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from cceinterp._checks.races.clocks import join
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.core import Core, SyncState
-from cceinterp._machine.instruction import Action, Awaited, Instruction
-from cceinterp._machine.planner import Op
+from cceinterp._machine.actions import proceed, release
+from cceinterp._machine.state import Action, Awaited, Core, Instruction, SyncState
 from cceinterp._semantics.sync.flags import pipe_index
 
 
 @dataclass
-class Mutex:
+class BufferMutex:
     holder: Instruction | None = None  # in issue order
     releases: dict[int, Instruction] = field(default_factory=dict)  # the latest that each pipe has issued
 
 
 class Mutexes(SyncState):
     def __init__(self) -> None:
-        self.by_id: defaultdict[int, Mutex] = defaultdict(Mutex)
+        self.by_id: defaultdict[int, BufferMutex] = defaultdict(BufferMutex)
 
     def rows(self) -> tuple[str, ...]:
         held = sorted((n, mutex.holder) for n, mutex in self.by_id.items() if mutex.holder)
@@ -35,7 +34,7 @@ class Mutexes(SyncState):
                 holder.core.launch.fault(fault, holder, label="locked here")
 
 
-def _mutex(core: Core, number: int) -> Mutex:
+def _mutex(core: Core, number: int) -> BufferMutex:
     return (core.sync.get("mutexes") or core.sync.setdefault("mutexes", Mutexes())).by_id[number]
 
 
@@ -56,19 +55,18 @@ class Lock(_MutexAction):
             self.misuse(instruction, holder, "is locked again before it is unlocked", hint)
         mutex.holder = instruction
         if not self.mode:  # a release and a lock on one pipe do not order that pipe with itself
-            instruction.after = [release for pipe, release in mutex.releases.items() if pipe != self.pipe]
+            instruction.after = [unlock for pipe, unlock in mutex.releases.items() if pipe != self.pipe]
 
     def execute(self, instruction: Instruction) -> bool:
-        if any(release.stored is None for release in instruction.after):
+        if any(unlock.carried is None for unlock in instruction.after):
             return False
-        for release in instruction.after:
-            instruction.pipe.clock = join(instruction.pipe.clock, release.stored)
+        proceed(instruction, instruction.after)
         return True
 
     def awaited(self, instruction: Instruction) -> Awaited:
-        release = next(release for release in instruction.after if release.stored is None)
-        label = f"its unlock is queued behind a wait of {release.pipe.name}"
-        return Awaited(f"mutex {self.number}", "", [(release, label)])
+        unlock = next(unlock for unlock in instruction.after if unlock.carried is None)
+        label = f"its unlock is queued behind a wait of {unlock.pipe.name}"
+        return Awaited(f"mutex {self.number}", "", [(unlock, label)])
 
 
 class Unlock(_MutexAction):
@@ -83,10 +81,10 @@ class Unlock(_MutexAction):
             self.misuse(instruction, holder, "is unlocked by another pipe or mode than locked it", hint)
         mutex.holder = None
         mutex.releases[instruction.pipe.index] = instruction
-        instruction.stored = None
+        instruction.carried = None  # until it has run
 
     def execute(self, instruction: Instruction) -> bool:
-        instruction.stored = instruction.pipe.released(instruction.number)
+        release(instruction)
         return True
 
 

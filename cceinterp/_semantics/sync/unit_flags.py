@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from cceinterp._checks.races.clocks import Clock, join
-from cceinterp._machine.core import Core, SyncState
-from cceinterp._machine.instruction import Action, Awaited, Instruction
+from cceinterp._machine.actions import proceed, release
+from cceinterp._machine.state import Action, Awaited, Core, Instruction, SyncState
 from cceinterp._memory.region import Region, span_text
 from cceinterp._spec.pipes import FIX
 
@@ -14,7 +13,7 @@ _SHIFT = 9
 class UnitFlags(SyncState):
     def __init__(self) -> None:
         self.full: set[int] = set()
-        self.flipped_by: dict[int, tuple[Instruction, Clock]] = {}
+        self.flipped_by: dict[int, Instruction] = {}
         self.kept_by: dict[int, Instruction] = {}  # the latest instruction that passed a bit without flipping it
 
     def rows(self) -> tuple[str, ...]:
@@ -38,21 +37,18 @@ class UnitFlagGate:
         return self._units & state.full if self._produces else self._units - state.full
 
     def enter(self, instruction: Instruction) -> bool:
-        state, pipe = _state(instruction.core), instruction.pipe
+        state = _state(instruction.core)
         if self._pending(state):
             return False
-        releases = dict(state.flipped_by[unit] for unit in self._units if unit in state.flipped_by)
-        for clock in releases.values():
-            pipe.clock = join(pipe.clock, clock)
-        instruction.after = tuple(releases)
+        proceed(instruction, tuple({state.flipped_by[unit]: None for unit in self._units if unit in state.flipped_by}))
         return True
 
     def leave(self, instruction: Instruction) -> None:
         state = _state(instruction.core)
         if self._flips:
             state.full ^= self._units
-            release = instruction, instruction.pipe.released(instruction.number)
-            state.flipped_by.update(dict.fromkeys(self._units, release))
+            release(instruction)
+            state.flipped_by.update(dict.fromkeys(self._units, instruction))
         else:
             state.kept_by.update(dict.fromkeys(self._units, instruction))
 
@@ -84,6 +80,7 @@ class ClearUnitFlags(Action):
 
     def execute(self, instruction: Instruction) -> bool:
         state = _state(instruction.core)
-        state.flipped_by.update(dict.fromkeys(state.full, (instruction, instruction.pipe.released(instruction.number))))
+        release(instruction)
+        state.flipped_by.update(dict.fromkeys(state.full, instruction))
         state.full.clear()
         return True

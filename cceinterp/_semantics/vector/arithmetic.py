@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
+from cceinterp._decode.operands import Scalar
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine import flows
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array, DType, half, int16
 from cceinterp._memory.region import Region
 from cceinterp._semantics import floats
@@ -38,6 +39,7 @@ _WIDENED: dict[str, Compute] = {
     "reciprocal": estimates.reciprocal,
     "reciprocal_root": estimates.reciprocal_root,
 }
+_UNLESS_TIMES_ZERO = flows.WithValues(lambda tags, values, scalar: tags * bool(scalar))
 
 
 def binary(op: Op, *, operation: str, chains: bool = True, **operands: Any) -> Effect:
@@ -50,13 +52,12 @@ def binary(op: Op, *, operation: str, chains: bool = True, **operands: Any) -> E
     return Effect([first, second], [target], compute, aliasing=overlap.in_order)
 
 
-def with_scalar(op: Op, *, operation: str, scalar: Any, **operands: Any) -> Effect:
+def with_scalar(op: Op, *, operation: str, scalar: Scalar, **operands: Any) -> Effect:
     target, source = regions(op, operands, "src")
     dtype = target.place.dtype
     compute = following_ctrl(op, dtype, _BINARY[operation])
-    clears = operation == "multiply" and dtype.kind == "i" and scalar == 0
-    flow = np.zeros_like if clears else flows.lanes
-    return Effect([source], [target], lambda values: compute(values, scalar), flow, aliasing=overlap.in_order)
+    flow = _UNLESS_TIMES_ZERO if operation == "multiply" and dtype.kind == "i" else flows.lanes
+    return Effect([source], [target], compute, flow, scalar=scalar, aliasing=overlap.in_order)
 
 
 def unary(op: Op, *, operation: str, **operands: Any) -> Effect:
@@ -80,11 +81,11 @@ def add_product(op: Op, **operands: Any) -> Effect:
     return _update(sources, target, _multiply_add(op, target.place.dtype))
 
 
-def add_multiple(op: Op, *, scalar: Any, **operands: Any) -> Effect:
+def add_multiple(op: Op, *, scalar: Scalar, **operands: Any) -> Effect:
     """dst += scalar * src."""
     target, source = regions(op, operands, "src")
     compute = _multiply_add(op, target.place.dtype)
-    return _update([source], target, lambda values, old: compute(values, scalar, old))
+    return _update([source], target, lambda values, old, factor: compute(values, factor, old), scalar)
 
 
 def scale_and_add(op: Op, *, relu: bool = False, **operands: Any) -> Effect:
@@ -106,9 +107,11 @@ def _multiply_add(op: Op, dtype: DType) -> Compute:
     return lambda first, second, addend: add(multiply(np.asarray(first, storage), np.asarray(second, storage)), addend)
 
 
-def _update(sources: Sequence[Region], target: Region, compute: Compute) -> Effect:
+def _update(sources: Sequence[Region], target: Region, compute: Compute, scalar: Scalar | None = None) -> Effect:
     widens = sources[0].dtype != target.dtype
-    return Effect([*sources, target], [target], compute, aliasing=_sources_apart if widens else overlap.in_order)
+    return Effect(
+        [*sources, target], [target], compute, scalar=scalar, aliasing=_sources_apart if widens else overlap.in_order
+    )
 
 
 def _sources_apart(reads: Sequence[Region], writes: Sequence[Region]) -> list[Fault]:

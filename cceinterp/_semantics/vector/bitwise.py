@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._machine import flows
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
-from cceinterp._memory.buffers import UNWRITTEN, Tag
-from cceinterp._memory.dtypes import Array
+from cceinterp._machine.flows import Tag
+from cceinterp._memory.buffers import UNWRITTEN
+from cceinterp._memory.dtypes import Array, uint8
 from cceinterp._memory.region import Region
 from cceinterp._semantics.vector.elementwise import regions
 from cceinterp._semantics.vector.lanes import BLOCK
@@ -25,6 +27,8 @@ def logic(op: Op, *, operation: str, **operands: Any) -> Effect:
 
 
 def _bytes(region: Region) -> Region:
+    if size := region.lanes and region.dtype.itemsize:
+        return replace(region.place, dtype=uint8).run(region.shape[0] * size, region.lanes * size)
     mask = None if region.mask is None else region.mask.repeat(region.dtype.itemsize, axis=-1)
     return region.place.region((*region.shape[:2], BLOCK), (*region.strides[:2], 1), dtype=np.uint8, mask=mask)
 

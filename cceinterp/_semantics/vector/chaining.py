@@ -27,7 +27,13 @@ class Chain:
     @classmethod
     def between(cls, source: Region, target: Region) -> Chain | None:
         """None if the two do not meet, or meet within a repeat without coinciding."""
-        if target.shape[0] < 2 or target.empty or source.start >= target.end or target.start >= source.end:
+        if (
+            target.lanes
+            or target.shape[0] < 2
+            or target.empty
+            or source.start >= target.end
+            or target.start >= source.end
+        ):
             return None
         chain = cls(source, target)
         return chain if chain._in_step() else None

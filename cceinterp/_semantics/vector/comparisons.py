@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
+from cceinterp._decode.operands import Scalar
 from cceinterp._machine import flows
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats
@@ -71,19 +72,30 @@ def vectors(op: Op, *, test: str, dst: Place, src0: Place, src1: Place, repeat: 
 
 
 def with_scalar(
-    op: Op, *, test: str, dst: Place, src0: Place, src1: Any, repeat: int, src_block_stride: int, src_repeat_stride: int
+    op: Op,
+    *,
+    test: str,
+    dst: Place,
+    src0: Place,
+    src1: Scalar,
+    repeat: int,
+    src_block_stride: int,
+    src_repeat_stride: int,
 ) -> Effect:
     lanes, tester = Lanes(op, repeat, src0.dtype.size, masked=False), _tester(test, src0)
-    source, scalar = lanes.region(src0, src_block_stride, src_repeat_stride), np.array([src1])
-    return _into_memory(lanes, dst, [source], lambda values: tester(values, scalar))
+    source = lanes.region(src0, src_block_stride, src_repeat_stride)
+    return _into_memory(lanes, dst, [source], lambda values, scalar: tester(values, np.array([scalar])), src1)
 
 
-def _into_memory(lanes: Lanes, dst: Place, sources: list[Region], tester: Callable[..., Array]) -> Effect:
+def _into_memory(
+    lanes: Lanes, dst: Place, sources: list[Region], tester: Callable[..., Array], scalar: Scalar | None = None
+) -> Effect:
     shape = (lanes.repeats, lanes.count)
     return Effect(
         sources,
         [dst.region((lanes.repeats, lanes.count // 8))],
         lambda *values: pack(tester(*values).reshape(shape)),
         lambda *tags: flows.pack_bits(flows.lanes(*tags).reshape(shape)),
+        scalar=scalar,
         aliasing=overlap.in_order,
     )

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
-from cceinterp._memory.buffers import UNWRITTEN, Tag
+from cceinterp._machine.flows import Tag
+from cceinterp._memory.buffers import UNWRITTEN
 from cceinterp._memory.dtypes import Array, DType, half, int8
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats, rounding

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
+from cceinterp._machine.actions import Assign
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.instruction import Action, Assign
-from cceinterp._machine.planner import Op
+from cceinterp._machine.state import Action
 from cceinterp._memory.dtypes import Array, half, int16, uint64
 from cceinterp._semantics import rounding
 from cceinterp._semantics.vector.conversion import rectified
@@ -50,7 +51,7 @@ def _quantizing(op: Op, operands: Operands, keys: Sequence[str], prepare: Comput
     lanes = Lanes(op, operands["repeat"], int16.size)
     sources = [lanes.region(operands[key], *strides(operands, key)) for key in keys]
     dst = operands["dst"]
-    target = lanes.region(replace(dst, address=dst.address + _LANES * high), *strides(operands, "dst"), np.uint8)
+    target = lanes.region(replace(dst, start=dst.start + _LANES * high), *strides(operands, "dst"), np.uint8)
     lanes.check_block_stride(operands["dst_block_stride"], _LANES)
     word = op.register("deqscale")
     if table:

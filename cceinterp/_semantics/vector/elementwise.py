@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine.planner import Op
+from cceinterp._decode.op import Op
 from cceinterp._memory.dtypes import Array, DType, half
 from cceinterp._memory.region import Region
 from cceinterp._semantics import floats
@@ -16,18 +16,27 @@ from cceinterp._semantics.vector.lanes import Lanes
 
 Operands = Mapping[str, Any]
 Compute = Callable[..., Array]
+_STRIDES = {key: (f"{key}_block_stride", f"{key}_repeat_stride") for key in ("dst", "src", "src0", "src1")}
 
 
 def strides(operands: Operands, key: str) -> tuple[int, int]:
     """The block stride and the repeat stride of one pointer."""
-    return operands[f"{key}_block_stride"], operands[f"{key}_repeat_stride"]
+    block_stride, repeat_stride = _STRIDES[key]
+    return operands[block_stride], operands[repeat_stride]
 
 
 def regions(op: Op, operands: Operands, *sources: str) -> list[Region]:
-    """The active lanes of dst, and then those of the sources named."""
-    lanes = Lanes(op, operands["repeat"], *(operands[key].dtype.size for key in ("dst", *sources)))
-    target = lanes.destination(operands["dst"], *strides(operands, "dst"))
-    return [target, *(lanes.region(operands[key], *strides(operands, key)) for key in sources)]
+    """The active lanes of dst, and then those of the sources named: as runs, if all lie side by side."""
+    keys = ("dst", *sources)
+    lanes = Lanes(op, operands["repeat"], *[operands[key].dtype.size for key in keys])
+    runs = []
+    for key in keys:
+        block_stride, repeat_stride = _STRIDES[key]
+        if (run := lanes.run(operands[key], operands[block_stride], operands[repeat_stride])) is None:
+            target = lanes.destination(operands["dst"], *strides(operands, "dst"))
+            return [target, *(lanes.region(operands[key], *strides(operands, key)) for key in sources)]
+        runs.append(run)
+    return runs
 
 
 def following_ctrl(op: Op, dtype: DType, compute: Compute) -> Compute:

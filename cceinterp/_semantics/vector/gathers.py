@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.effect import Deferred, Effect
-from cceinterp._machine.planner import Op
+from cceinterp._machine.deferred import Deferred
+from cceinterp._machine.effect import Effect
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS, Lanes

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.instruction import Action, Assign
-from cceinterp._machine.planner import Op
+from cceinterp._machine.actions import Assign
+from cceinterp._machine.state import Action
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import MAX_REGION_BYTES, Place, Region
 
@@ -55,9 +56,10 @@ class Lanes:
         self._widest = widest = max(sizes)
         width = BLOCK // widest  # lanes per block
         count = BLOCKS * width
-        self.mask: Array | None = None  # (1 or repeats, count); None if every lane is active
-        if masked and counting(op):
-            total = op.register("mask0")
+        self._bits: Array | None = None  # of a mask in normal mode, unless all are set
+        self._total: int | None = repeat * count  # the active lanes, if they are the first so many
+        if masked and op.register("mask_count_mode"):
+            self._total = total = op.register("mask0")
             if total * widest > MAX_REGION_BYTES:
                 message = f"in count mode the mask is the number of elements, and {total:,} of them exceed UB"
                 raise Fault(
@@ -67,16 +69,33 @@ class Lanes:
                 count = -(-total // width) * width
             else:
                 repeat = -(-total // count)
-            if total % count:
-                self.mask = (np.arange(total + -total % count) < total).reshape(-1, count)
-        elif masked and not (bits := _bits(op.register("mask1"), op.register("mask0"))[:count]).all():
-            self.mask = bits[None]
-        if masked and (counting(op) or (repeat and count <= _WORD)):
-            _check_word_order(op)
+            if not total:
+                _check_word_order(op)
+        elif masked:
+            every = (1 << count) - 1
+            if (bits := (op.register("mask1") << _WORD | op.register("mask0")) & every) != every:
+                self._bits = _bits(bits >> _WORD, bits % (1 << _WORD))[None, :count]
+                self._total = bits.bit_length() if repeat == 1 and not bits & bits + 1 else None
+            if repeat and count <= _WORD:
+                _check_word_order(op)
         self.repeats = repeat
         self.count = count  # lanes per repeat
         ratio = widest // min(sizes)
         self.shape = (repeat, count // width, width) if ratio == 1 else (repeat, BLOCKS // ratio, ratio, width)
+
+    @cached_property
+    def mask(self) -> Array | None:
+        """The active lanes, as (1 or repeats, count); None if every lane is."""
+        if self._bits is not None or (total := self._total or 0) % self.count == 0:
+            return self._bits
+        return (np.arange(total + -total % self.count) < total).reshape(-1, self.count)
+
+    def run(self, place: Place, block_stride: int, repeat_stride: int) -> Region | None:
+        """The active lanes of an operand as a flat array, if they lie side by side. Not for `per_repeat`."""
+        if self._total and block_stride == 1:
+            if self.repeats == 1 or repeat_stride * BLOCK == self.count * place.dtype.size:
+                return place.run(self._total, self.count)
+        return None
 
     @property
     def idle(self) -> bool:

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
+from cceinterp._decode.operands import Scalar
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS, Lanes
 
 
-def duplicate(op: Op, *, dst: Place, src: Any, repeat: int, dst_block_stride: int, dst_repeat_stride: int) -> Effect:
-    target = Lanes(op, repeat, dst.dtype.size).destination(dst, dst_block_stride, dst_repeat_stride)
-    return Effect([], [target], lambda: src)
+def duplicate(op: Op, *, dst: Place, src: Scalar, repeat: int, dst_block_stride: int, dst_repeat_stride: int) -> Effect:
+    lanes = Lanes(op, repeat, dst.dtype.size)
+    target = lanes.run(dst, dst_block_stride, dst_repeat_stride) or lanes.destination(
+        dst, dst_block_stride, dst_repeat_stride
+    )
+    return Effect([], [target], lambda value: value, scalar=src)
 
 
 def broadcast(op: Op, *, dst: Place, src: Place, repeat: int, dst_block_stride: int, dst_repeat_stride: int) -> Effect:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._decode.operands import misaligned
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array, DType, half
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats
@@ -40,7 +40,7 @@ class _Reduction:
     def results(self, dst: Place, stride: int, count: int, dtype: Any = None) -> Region:
         """`count` elements for each repeat; their size is the unit of `stride` and the alignment of `dst`."""
         size = np.dtype(dtype or dst.dtype.storage).itemsize
-        if dst.address % (align := min(count * size, BLOCK)):
+        if not dst.is_aligned(align := min(count * size, BLOCK)):
             raise misaligned(self._name, dst.name, "UB", dst.address, align, dst.dtype.size)
         mask = self.lanes.groups(self.width)
         return dst.region((self.lanes.repeats, count), (stride * count * size, size), dtype=dtype, mask=mask)

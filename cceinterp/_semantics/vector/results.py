@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._machine.effect import ReadState
-from cceinterp._machine.planner import Op
+from cceinterp._decode.op import Op
+from cceinterp._machine.deferred import ReadState
 from cceinterp._memory.region import Region
 
 

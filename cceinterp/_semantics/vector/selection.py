@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._decode.operands import misaligned
 from cceinterp._machine import flows
-from cceinterp._machine.effect import Deferred, Effect
-from cceinterp._machine.planner import Op
+from cceinterp._machine.deferred import Deferred
+from cceinterp._machine.effect import Effect
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.vector.comparisons import cmpmask_lanes, pack, unpack

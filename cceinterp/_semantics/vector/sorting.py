@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault, plural
-from cceinterp._machine.effect import Deferred, Effect
+from cceinterp._machine.deferred import Deferred
+from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import WithValues
-from cceinterp._machine.planner import Op
 from cceinterp._memory.dtypes import Array, DType
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics import floats

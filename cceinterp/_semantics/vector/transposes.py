@@ -7,11 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from cceinterp._decode import overlap
+from cceinterp._decode.op import Op
 from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.effect import Deferred, Effect
-from cceinterp._machine.instruction import Action, Assign, Instruction
-from cceinterp._machine.planner import Op
+from cceinterp._machine.actions import Assign
+from cceinterp._machine.deferred import Deferred
+from cceinterp._machine.effect import Effect
+from cceinterp._machine.state import Action, Instruction
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS

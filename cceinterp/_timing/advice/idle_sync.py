@@ -11,11 +11,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from cceinterp._checks.races.clocks import finished
+from cceinterp._checks.clocks import finished
 from cceinterp._checks.races.history import History
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._memory.gm import GlobalArray
 from cceinterp._semantics.sync.data_cache import Flush
 from cceinterp._semantics.sync.flags import Set, Wait
@@ -61,7 +60,7 @@ class IdleSync:
         self._covers: dict[Call, set[Candidate]] = {}  # the candidates whose removal includes all that a call does
         self._partners: defaultdict[Call, set[Call]] = defaultdict(set)
         self._final: set[Call] = set()  # barriers that end a kernel, and so may be there for the next one
-        self._unfinished = launch.blocks * (3 if launch.kind == "mix" else 1)
+        self._unfinished = launch.blocks * len(launch.block_cores)
 
     @property
     def whole(self) -> bool:
@@ -147,7 +146,7 @@ class IdleSync:
             cell.records[instruction.pipe] = instruction
         for history, cell in cells:
             if len(cell.rivals) > _CROWD:
-                history.retire_idle_rivals(cell)
+                history.drop([rival for rival in cell.rivals if not rival.records])
         return found
 
     def _require(self, known: Known, earlier: Iterable[tuple[int, int]]) -> None:

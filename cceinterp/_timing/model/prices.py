@@ -8,9 +8,8 @@ from math import ceil
 
 import numpy as np
 
-from cceinterp._machine.effect import Deferred
-from cceinterp._machine.instruction import Instruction, Plan
-from cceinterp._machine.launch import Launch
+from cceinterp._machine.deferred import Deferred
+from cceinterp._machine.state import Instruction, Launch, Plan
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.region import Region
 from cceinterp._semantics.sync.cross_core import Signal, WaitForSignal
@@ -75,8 +74,8 @@ class Prices:
     def _price(self, plan: Plan, accesses: Sequence[Access]) -> Price:
         role = next((role for kinds, role in _ROLES if isinstance(plan.action, kinds)), WORK)
         data = [access for access in accesses if not (access.region.place.buffer and access.region.place.buffer.state)]
-        reads = [access.region for access in data if access.kind == "read"]
-        writes = [access.region for access in data if access.kind != "read"]
+        reads = [access.region.in_repeats() for access in data if access.kind == "read"]
+        writes = [access.region.in_repeats() for access in data if access.kind != "read"]
         cost = self._chip.cost(plan.name, str(reads[0].place.dtype) if reads else "") if self._chip else ONE_CYCLE
         if cost.unit and not data:  # a count of zero
             cost = ONE_CYCLE

@@ -7,9 +7,8 @@ from itertools import takewhile
 from types import CodeType, FrameType
 
 from cceinterp._diagnostics.sources import Stack, identity, is_ours, resolve
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._machine.watcher import Watcher
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import Price, Prices, charged_bytes
@@ -42,8 +41,6 @@ class Output(Watcher):
 
 
 class Timekeeper(Watcher):
-    steps = True
-
     def __init__(self, outputs: Sequence[Output]) -> None:
         self._outputs = outputs
         self._followers: list[Follower] = []
@@ -66,10 +63,11 @@ class Timekeeper(Watcher):
 
     def issuing(self, instruction: Instruction, frame: FrameType) -> None:
         stack, name = instruction.stack, instruction.plan.name
-        key = name, identity(stack)
+        key = name, identity(stack), instruction.plan.automatic
         if (known := self._calls.get(key)) is None:
             where = resolve(stack)[0]
-            known = self._calls[key] = Call(Line(where.file, where.line), name, _is_direct(stack)), stack
+            direct = _is_direct(stack) and not instruction.plan.automatic
+            known = self._calls[key] = Call(Line(where.file, where.line), name, direct), stack
         instruction.step = step = TimedStep(known[0], instruction.pipe.index, instruction.number)
         for follower in self._followers:
             follower.issued(instruction, step)

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from math import ceil, inf
 
-from cceinterp._machine.launch import Launch
+from cceinterp._machine.state import Launch
 from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.model.costs import Chip
 from cceinterp._timing.model.prices import BARRIER, BARRIER_ALL, SET, SIGNAL, WAIT, WORK
@@ -64,10 +64,10 @@ class Timeline:
         self.traffic: Traffic[_Pipe] = Traffic(chip.gm, launch.options)
         self.end = Instant()
         self.last_slot = 0  # where the block that ends last runs
-        self._unstarted = launch.blocks
+        self._unstarted = len(launch.chosen)
         self._recorded: deque[list[Record]] = deque()  # blocks that wait for a slot
         self._running: dict[int, list[Record]] = {}  # by slot
-        self._vacant = [(0, slot, self.end) for slot in range(min(launch.capacity, launch.blocks))]
+        self._vacant = [(0, slot, self.end) for slot in range(min(launch.capacity, len(launch.chosen)))]
         self._departures: list[tuple[int, Seat, int, _Pipe]] = []  # transfers that have yet to start
         self._waiting: dict[TimedStep, dict[Record, None]] = {}  # the cores that a TimedStep holds up
         self._ready: dict[Record, None] = {}

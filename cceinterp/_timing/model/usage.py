@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction
+from cceinterp._machine.state import Core, Instruction
 from cceinterp._spec.model import Buffer
 from cceinterp._spec.pipes import S
 from cceinterp._timing.model.prices import WORK, Price

@@ -9,9 +9,8 @@ from threading import Lock
 from cceinterp._diagnostics.finding import listing, plural
 from cceinterp._diagnostics.render import Span
 from cceinterp._diagnostics.sources import source_line
-from cceinterp._machine.core import Core
-from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.advice.bank_conflicts import BankAdviser
 from cceinterp._timing.advice.idle_sync import IdleSync, Verdicts, idle_in_all

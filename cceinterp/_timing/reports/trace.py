@@ -11,8 +11,8 @@ from typing import TextIO
 
 from cceinterp._diagnostics.finding import brief
 from cceinterp._diagnostics.sources import source_line
-from cceinterp._machine.instruction import Instruction
-from cceinterp._machine.launch import Launch, Report
+from cceinterp._machine.report import Report
+from cceinterp._machine.state import Instruction, Launch
 from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.pipes import PIPES
 from cceinterp._timing.model.costs import chip_of

@@ -1,0 +1,272 @@
+"""Follows the small reads of GM, pauses a core that keeps looking, and lets it go on when there is news."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from math import inf
+
+from cceinterp._checks.clocks import Exported, PipeClock
+from cceinterp._checks.conflict import Conflict, Record, Side
+from cceinterp._checks.races.data_cache import DataCaches, Fill
+from cceinterp._checks.races.history import Cell
+from cceinterp._checks.races.polling.delivery import Deliveries, rank
+from cceinterp._checks.races.polling.explanation import broken_protocol, endless_wait
+from cceinterp._checks.races.polling.readings import Mirror, Reading, Trial, Waiter
+from cceinterp._checks.races.polling.suspects import Suspects, bytes_of
+from cceinterp._checks.races.report import report_races
+from cceinterp._checks.races.small_writes import MAX_WRITE, SmallWrite, WriteLog, told_by
+from cceinterp._diagnostics.sources import identity
+from cceinterp._machine.state import Awaited, Core, Launch, Pipe
+from cceinterp._memory.buffers import Access, Memory
+from cceinterp._spec.pipes import S
+
+MAX_READ = 8192  # bytes from the first to the last; a larger read is never a poll
+PATIENCE = 64  # looks in a row that make a wait; a loop that ends sooner has only glanced
+_KNOWN_PATIENCE = 4  # the same at a call site that has waited before
+LONG_PATIENCE = 1024  # the same where the looks come from the data cache, or the loop also gets work done in GM
+_CACHED_LOOKS = 8  # count as one towards max_polls, as long arithmetic loops make those too
+_MIRRORS_KEPT = 16
+_PAUSED = Awaited("other cores to run")
+
+
+class Polls:
+    def __init__(self, launch: Launch, clocks: Mapping[Pipe, PipeClock], caches: DataCaches) -> None:
+        self._launch, self._clocks, self._caches = launch, clocks, caches
+        self._alone = len(launch.chosen) * len(launch.block_cores) == 1
+        self._logs: defaultdict[Memory, WriteLog] = defaultdict(WriteLog)
+        self._waiters: dict[Core, Waiter] = {}
+        self._suspects = Suspects(launch)
+        self._waiting_sites: set[object] = set()
+        self._told: dict[frozenset[SmallWrite], Exported] = {}
+        self.mirrors: dict[Core, list[Mirror]] = {}  # of the cores that have any
+        launch.at_end.append(lambda: self._suspects.report(self.explain))
+        launch.findings.before_stop = self.cut_short
+
+    def _log(self, access: Access) -> WriteLog:
+        return self._logs[access.memory.shares or access.memory]  # type: ignore[attr-defined]
+
+    def _progress(self, core: Core) -> None:
+        if (waiter := self._waiters.get(core)) is not None:
+            waiter.progress += 1
+            waiter.fruitless = 0
+            self.mirrors.pop(core, None)
+
+    def _certain(self, log: WriteLog, conflicts: list[Conflict], misled: bool = False) -> list[Conflict]:
+        """The conflicts that no poll could excuse. The others become suspects."""
+        certain = []
+        for conflict in sorted(conflicts, key=lambda conflict: -conflict.before.record.instruction.number):
+            read, write = (conflict.now, conflict.before) if conflict.now.reads else (conflict.before, conflict.now)
+            small = read.reads and read.cell.footprint.span <= MAX_READ and write.cell.footprint.span <= MAX_WRITE
+            if self._alone or not small or conflict.cache in ("stale", "line") or conflict.issued_in_order:
+                certain.append(conflict)
+            elif self._launch.options.checks:
+                self._suspects.add(log, conflict, self.explain, misled)
+        return certain
+
+    def written(self, record: Record, access: Access, cell: Cell, conflicts: list[Conflict]) -> list[Conflict]:
+        """Before a write; returns those of its conflicts that are races whatever follows."""
+        log = self._log(access)
+        log.add(access, None if self._alone or cell.footprint.span > MAX_WRITE else Side(record, cell))
+        if self._waiters:
+            self._progress(record.instruction.core)
+        return self._certain(log, conflicts) if conflicts else conflicts
+
+    def has_checked(self, record: Record, cell: Cell) -> bool:
+        """Whether this read was made before, with no write to its array since, so that it has no new conflicts."""
+        waiter = self._waiters.get(record.instruction.core)
+        reading = waiter and waiter.readings.get(cell)
+        return bool(reading and reading.checked == (reading.log.count, identity(record.instruction.stack)))
+
+    def read(
+        self, record: Record, access: Access, cell: Cell, conflicts: list[Conflict], fill: Fill | None
+    ) -> list[Conflict]:
+        """Before a read, which it may show an old value. Returns as `written` does."""
+        instruction = record.instruction
+        core, repeated = instruction.core, instruction.pipe in cell.records
+        if not (repeated or conflicts) or cell.footprint.span > MAX_READ:
+            if self._waiters:
+                self._progress(core)
+            return conflicts
+        if not repeated:
+            self._progress(core)
+        waiter = self._waiters.get(core) or self._waiters.setdefault(core, Waiter(core))
+        if (reading := waiter.readings.get(cell)) is None:
+            reading = waiter.readings[cell] = Reading(self._log(access), cell, record, access)
+        reading.record, reading.access = record, access
+        reading.checked = reading.log.count, identity(instruction.stack)
+        reading.update(record.clock)
+        if reading.hidden and self._suspects.is_silenced(instruction.stack):
+            reading.give([write for write in reading.hidden if write.side.record.done != inf])
+            reading.needed, reading.hidden = reading.given.copy(), []
+            self._order(reading, record, reading.needed)
+            reading.update(record.clock)
+        if reading.hidden:
+            access.show(reading.shown)
+        if instruction.pipe.index == S:
+            self._look(waiter, reading, record, fill is None or fill.number > reading.last)
+            self._order(reading, record, reading.needed)
+        else:
+            self._mirror(waiter, reading)
+        return self._certain(reading.log, conflicts, reading.misled) if conflicts else conflicts
+
+    def _order(self, reading: Reading, record: Record, writes: list[SmallWrite]) -> None:
+        """Orders the instruction of `record` after writes that it has seen."""
+        if not writes:
+            return
+        instruction, seen = record.instruction, set(writes)
+        reading.needed = [write for write in reading.needed if write not in seen]
+        reading.given = [write for write in reading.given if write not in seen]
+        # With a count's own share, every core that passes a barrier learns the same.
+        key = frozenset((*seen, *(write for write in reading.own if write.atomic and not reading.hidden)))
+        if key not in self._told:
+            self._told[key] = told_by(list(key))
+        own = self._clocks[instruction.pipe]
+        own.acquire(self._told[key], instruction.number)
+        instruction.after = (*instruction.after, *(write.side.instruction for write in writes))
+        if reading.record is record and instruction.effect.cached:
+            self._caches.renew(reading.access, instruction.core, own.clock)
+
+    def _mirror(self, waiter: Waiter, reading: Reading) -> None:
+        target = reading.record.instruction.accesses[-1]
+        exact = reading.cell.footprint.dense and target.region.footprint == reading.cell.footprint
+        mirrors = [mirror for mirror in self.mirrors.get(waiter.core, ()) if mirror.reading is not reading]
+        self.mirrors[waiter.core] = [
+            *mirrors[-_MIRRORS_KEPT:],
+            Mirror(reading, target.memory, target.start, target.end, exact),
+        ]
+        waiter.unlooked.add(reading)
+
+    def follow(self, record: Record) -> None:
+        """Follows what copies have read through the on-chip accesses of an instruction, up to the scalar unit."""
+        instruction = record.instruction
+        waiter, mirrors, sources = self._waiters[instruction.core], self.mirrors[instruction.core], {}
+        for access in instruction.accesses:
+            memory, start, end = access.memory, access.start, access.end
+            met = [m for m in mirrors if m.memory is memory and m.start < end and start < m.end]
+            if access.kind == "read":
+                for mirror in met:
+                    sources[mirror.reading] = mirror, start - mirror.start, end - mirror.start
+                continue
+            for mirror in met:
+                if start <= mirror.start and mirror.end <= end and mirror.reading.record is not record:
+                    mirrors.remove(mirror)
+            mirrors += [Mirror(reading, memory, start, end, False) for reading in sources]
+            del mirrors[: -2 * _MIRRORS_KEPT]
+        for reading, (mirror, start, end) in sources.items() if instruction.pipe.index == S else ():
+            if reading in waiter.unlooked:
+                waiter.unlooked.remove(reading)
+                self._look(waiter, reading, record, True)
+            if reading.needed and reading.record.instruction.number > reading.given_at:
+                start, end = (reading.cell.start + edge for edge in (start, end))
+                cells = ((write, write.side.cell) for write in reading.needed)
+                seen = [
+                    w for w, c in cells if not mirror.exact or (c.start < end and start < c.start + c.footprint.span)
+                ]
+                self._order(reading, record, seen)
+
+    def _look(self, waiter: Waiter, reading: Reading, record: Record, fresh: bool) -> None:
+        """The value of a reading reaches the scalar unit, in the instruction of `record`."""
+        site, number = reading.checked[1], record.instruction.number
+        if (trial := waiter.trial) is not None and trial.trigger is reading:
+            trial.looks += 1
+            trial.left |= site != trial.site or (trial.looks > 1 and number - reading.last != trial.period)
+        if reading.shown != reading.seen:
+            reading.changed |= site == reading.site
+            reading.seen, reading.looks, reading.idle, waiter.fruitless = reading.shown, 0, 0, 0
+        if reading.progress != waiter.progress:
+            reading.progress, reading.idle = waiter.progress, 0
+        reading.looks += 1
+        reading.idle += 1
+        reading.cached = 0 if fresh else reading.cached + 1
+        reading.previous, reading.last, reading.site = reading.last, number, site
+        waiter.readings[reading.cell] = waiter.readings.pop(reading.cell)
+        waiter.fruitless += fresh or reading.cached % _CACHED_LOOKS == 0
+        if waiter.grace:
+            waiter.grace -= 1
+        elif reading.idle >= _KNOWN_PATIENCE or reading.looks >= LONG_PATIENCE:
+            known = site in self._waiting_sites or self._suspects.is_declared(reading.record.instruction.stack)
+            if fresh and reading.idle >= (_KNOWN_PATIENCE if known else PATIENCE):
+                self._waiting_sites.add(site)
+            elif reading.looks < LONG_PATIENCE:
+                return
+            self._judge(waiter)
+            waiter.trigger, waiter.core.paused = reading, (reading.record.instruction, _PAUSED)
+
+    def _judge(self, waiter: Waiter) -> None:
+        """If the writes that a core was given have ended its wait, the bytes that it saw change are signals."""
+        trial, waiter.trial = waiter.trial, None
+        for reading in trial.readings if trial is not None and trial.ended_the_wait else ():
+            if reading.changed:
+                self._suspects.signals.add(bytes_of(reading.log, reading.cell))
+                self._suspects.signal_sites.add(reading.site)
+                reading.changed, reading.ended = False, True
+
+    def stalled(self) -> None:
+        """No core can move: lets those go on for which there is news, or else those that may end their own loops."""
+        paused = sorted((w for w in self._waiters.values() if w.core.paused is not None), key=lambda w: rank(w.core))
+        deliveries, loops = Deliveries(), {waiter: waiter.in_its_loop() for waiter in paused}
+        self._told.clear()
+        woken = [waiter for waiter in paused if self._has_news(waiter, loops[waiter], deliveries)]
+        woken = woken or [waiter for waiter in paused if self._held_back_by_a_cache(loops[waiter])]
+        for waiter in woken:
+            trigger = waiter.trigger
+            waiter.trial = Trial(trigger, loops[waiter], trigger.site, trigger.last - trigger.previous)
+        limit, sharing = self._launch.options.max_polls, Counter[object]()
+        for waiter in paused if not woken else ():
+            trigger = waiter.trigger
+            # One core at each call site gets the whole limit, and the others share as much again.
+            sharing[trigger.site] += 1
+            allowed = limit if sharing[trigger.site] == 1 else limit // len(paused)
+            if waiter.fruitless < allowed:
+                waiter.grace = min(LONG_PATIENCE, allowed - waiter.fruitless)
+                woken.append(waiter)
+            else:
+                waiter.core.paused = trigger.record.instruction, endless_wait(trigger, limit)
+        for waiter in woken:
+            waiter.core.paused = None
+            for reading in loops[waiter]:
+                reading.looks = reading.idle = 0
+
+    def _has_news(self, waiter: Waiter, readings: list[Reading], deliveries: Deliveries) -> bool:
+        clock = self._clocks[waiter.core.pipes[S]].clock
+        # A read from the data cache sees nothing new, however long it goes on.
+        fresh = [reading for reading in readings if reading.cached < reading.looks]
+        if [reading for reading in readings if reading.update(clock) != reading.seen]:
+            return True
+        return deliveries.give(waiter.core, fresh)
+
+    def _held_back_by_a_cache(self, readings: list[Reading]) -> bool:
+        """Reports a wait that only a missing dcci keeps going, and lets it see the write."""
+        for reading in readings:
+            if writes := [write for write in reading.hidden if write.old != write.new]:
+                cache = "unflushed" if writes[0].side.record.done == inf else "stale"
+                conflict = Conflict(reading.side, writes[0].side, reading.access, cache)
+                if self._launch.options.checks:
+                    report_races(self._launch, [conflict], self.explain)
+                reading.give(writes[:1])
+                reading.needed = reading.given.copy()
+                return True
+        return False
+
+    def explain(self, conflict: Conflict) -> tuple[str, str] | None:
+        return broken_protocol(conflict, self._waiters)
+
+    def core_finished(self, core: Core) -> None:
+        self.mirrors.pop(core, None)
+        if (waiter := self._waiters.get(core)) is not None:
+            self._judge(waiter)
+            if not any(reading.hidden or reading.given for reading in waiter.readings.values()):
+                del self._waiters[core]
+
+    def cut_short(self) -> None:
+        """The launch is about to end early. An old value may be the cause, so the races that stand go first."""
+        waited_on = []
+        for waiter in self._waiters.values():
+            if waiter.core.paused is not None or waiter.trial is not None:
+                readings = waiter.trial.readings if waiter.trial else waiter.in_its_loop()
+                waited_on += [bytes_of(r.log, r.cell) for r in readings if waiter.trial is None or r.changed]
+        self._suspects.report(self.explain, waited_on)
+
+    def close(self) -> None:
+        self._waiters.clear()

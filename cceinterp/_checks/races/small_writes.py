@@ -1,0 +1,141 @@
+"""The small writes to GM, with the bytes that they replaced, so that a reader can be shown what it may still see."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import inf
+
+import numpy as np
+
+from cceinterp._checks.clocks import REMOTE, Clock, Exported, exported, finished, finished_on
+from cceinterp._checks.conflict import LINE_SHIFT, Record, Side
+from cceinterp._machine.state import Core, Pipe
+from cceinterp._memory.buffers import Access
+from cceinterp._memory.dtypes import Array, as_dtype
+from cceinterp._memory.footprint import Footprint, common_bytes
+from cceinterp._spec.pipes import S
+
+MAX_WRITE = 2048  # bytes from the first to the last; a larger write is never a signal
+_WRITE_COST = 400  # bytes, besides its old and new values
+_KEPT_BYTES = 64 << 20  # for each array; beyond that its writes so far are forgotten, and readers see them at once
+
+
+class SmallWrite:
+    __slots__ = ("core", "new", "old", "order", "side")
+
+    def __init__(self, side: Side, order: int, old: bytes) -> None:
+        self.side, self.order, self.old, self.new = side, order, old, old
+        self.core: Core = side.record.instruction.core
+
+    @property
+    def atomic(self) -> bool:
+        return self.side.cell.kind.startswith("atomic")
+
+    def started_before(self, pipe: Pipe, clock: Clock) -> bool:
+        """Whether a clock of `pipe` is ordered after this write, leaving the data cache aside."""
+        writer = self.side.record.instruction
+        return finished_on(writer.pipe, pipe, clock) >= writer.number or observed(self.side, clock)
+
+    def precedes(self, other: SmallWrite) -> bool:
+        """Whether whoever sees the other write has seen this one."""
+        later = other.side.record
+        if other.order <= self.order:
+            return False
+        return later.instruction.pipe is self.side.record.instruction.pipe or self.started_before(
+            later.instruction.pipe, later.clock
+        )
+
+
+def observed(write: Side, clock: Clock) -> bool:
+    """Whether a clock is ordered after a poll that saw this write."""
+    writer, remote = write.record.instruction, clock[REMOTE]
+    return bool(remote) and bool(remote.get((write.cell, writer.pipe), 0) >= writer.number)
+
+
+def _released(record: Record) -> Clock:
+    """A scalar store leaves with its line, after all that the scalar unit did before the flush."""
+    if record.instruction.pipe.index != S:
+        return record.clock
+    return finished(record.clock, S, record.instruction.number if record.done == inf else int(record.done))
+
+
+def told_by(writes: Sequence[SmallWrite]) -> Exported:
+    """What seeing these writes proves: that they have happened, and so has all that had finished when they started."""
+    records = [write.side.record for write in writes]
+    known = exported((record.instruction, _released(record)) for record in records)
+    for write, record in zip(writes, records, strict=True):
+        token = write.side.cell, record.instruction.pipe
+        known[token] = max(known.get(token, 0), record.instruction.number)
+    return known
+
+
+class WriteLog:
+    """Of one array and those that share its bytes. Offsets are those of its cells."""
+
+    def __init__(self) -> None:
+        self.count = 0  # of all writes, the large ones too
+        self._unindexed: list[SmallWrite] = []
+        self._by_line: defaultdict[int, list[SmallWrite]] = defaultdict(list)
+        self._open: tuple[SmallWrite, Array] | None = None  # the latest, and its bytes, which are yet to be stored
+        self._bytes = 0
+
+    def add(self, access: Access, side: Side | None) -> None:
+        """Before a write is stored; `side` is None for one that need not be kept."""
+        if self._open is not None:
+            self._close()
+        self.count += 1
+        if side is not None:
+            data = access.memory.data[access.start : access.end]
+            self._open = SmallWrite(side, self.count, data.tobytes()), data
+
+    def _close(self) -> None:
+        assert self._open is not None
+        (write, data), self._open = self._open, None
+        write.new = data.tobytes()
+        self._bytes += _WRITE_COST + 2 * len(write.new)
+        if self._bytes > _KEPT_BYTES:
+            self._unindexed.clear()
+            self._by_line.clear()
+            self._bytes = 0
+        self._unindexed.append(write)
+
+    def since(self, order: int, start: int, footprint: Footprint) -> list[SmallWrite]:
+        """The writes to these bytes after the one of this order, oldest first."""
+        if self._open is not None:
+            self._close()
+        for write in self._unindexed:
+            for line in write.side.cell.footprint.pages(write.side.cell.start, LINE_SHIFT):
+                self._by_line[line].append(write)
+        self._unindexed.clear()
+        found: dict[int, SmallWrite] = {}
+        for writes in filter(None, map(self._by_line.get, footprint.pages(start, LINE_SHIFT))):
+            for write in writes[bisect(writes, order, key=lambda write: write.order) :]:
+                if common_bytes(footprint, write.side.cell.footprint, write.side.cell.start - start):
+                    found[write.order] = write
+        return [found[order] for order in sorted(found)]
+
+
+def without(hidden: Iterable[SmallWrite], start: int, present: Array) -> bytes:
+    """The bytes from `start` on, as they would be without some writes, which come oldest first."""
+    hidden = list(hidden)
+    first = min(start, *(write.side.cell.start for write in hidden))
+    last = max(start + present.size, *(write.side.cell.start + len(write.old) for write in hidden))
+    data = np.zeros(last - first, np.uint8)
+    data[start - first :][: present.size] = present
+    for write in reversed(hidden):
+        cell = write.side.cell
+        old, new, part = (
+            np.frombuffer(write.old, np.uint8),
+            np.frombuffer(write.new, np.uint8),
+            data[cell.start - first :],
+        )
+        part = part[: old.size]
+        if cell.kind.startswith("atomic add"):  # other sums may have followed, so take back only this one's share
+            dtype = as_dtype(cell.kind.split()[-1]).dtype
+            if old.size % dtype.itemsize == 0:
+                part.view(dtype)[:] -= new.view(dtype) - old.view(dtype)
+                continue
+        np.copyto(part, old, where=old != new)
+    return data[start - first :][: present.size].tobytes()

@@ -1,0 +1,48 @@
+"""The outcome of a launch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from cceinterp._diagnostics.finding import Diagnostic, plural
+from cceinterp._machine.state import Launch
+
+
+@dataclass
+class Report:
+    """The outcome of a launch."""
+
+    __module__ = "cceinterp"
+
+    kernel: str
+    target: str
+    blocks: int
+    instructions: int
+    diagnostics: list[Diagnostic]
+    silenced: dict[str, int] = field(default_factory=dict)  # how many findings of each code were ignored
+    omitted: int = 0  # findings beyond max_findings
+    cycles: int | None = None  # an estimate, with ci.options(timing=True)
+    blocks_run: list[int] | None = None  # where ci.options(blocks=...) left some out
+
+    def __repr__(self) -> str:
+        return "\n\n".join([*map(str, self.diagnostics), summary(self)])
+
+
+def report_of(launch: Launch) -> Report:
+    executed, found = launch.issued - sum(core.queued for core in launch.resident), launch.findings
+    report = Report(launch.name, launch.target.name, launch.blocks, executed, found.diagnostics)
+    report.silenced, report.omitted = dict(found.silenced), found.omitted
+    report.blocks_run = list(launch.chosen) if len(launch.chosen) < launch.blocks else None
+    return report
+
+
+def summary(report: Report) -> str:
+    errors = sum(diagnostic.severity == "error" for diagnostic in report.diagnostics)
+    counts = [plural(n, noun) for n, noun in ((errors, "error"), (len(report.diagnostics) - errors, "warning")) if n]
+    parts = [plural(report.instructions, "instruction"), *(counts or ["no findings"])]
+    parts += [f"{report.omitted:,} more not shown"] if report.omitted else []
+    parts += [f"{count:,} {code} silenced" for code, count in sorted(report.silenced.items())]
+    parts += [] if report.cycles is None else [f"an estimated {plural(report.cycles, 'cycle')}"]
+    if report.blocks_run is not None:
+        parts += [f"only {len(report.blocks_run):,} of {plural(report.blocks, 'block')} run"]
+    return f"{report.kernel}[{report.blocks}] on {report.target}: {', '.join(parts)}"
