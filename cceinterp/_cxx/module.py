@@ -35,6 +35,7 @@ class Compiled(NamedTuple):
 
     auto_sync: bool | None  # None: to the calls of Ascend C, but not of its C API
     sets_ffts_base: bool
+    vectors: int  # in a block of a mix kernel
     workspace: int | None  # the position of that parameter
 
 
