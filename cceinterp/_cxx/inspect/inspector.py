@@ -17,7 +17,7 @@ from cceinterp._cxx.inspect.values import REFERENCES, STRUCTS, StructValue, Valu
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
 from cceinterp._cxx.instrument.rewrite import LocalVariable
 from cceinterp._cxx.program import Program
-from cceinterp._cxx.run.arguments import Decoder
+from cceinterp._cxx.run.arguments import CallDecoder
 from cceinterp._cxx.run.child import Broken, Child
 from cceinterp._cxx.wire import ANSWER, Answer
 from cceinterp._diagnostics.braces import brace_blocks, scope_end
@@ -33,7 +33,7 @@ _blocks = lru_cache(maxsize=8)(brace_blocks)
 class Inspector:
     """For one core's run of one kernel."""
 
-    def __init__(self, program: Program, child: Child, decoder: Decoder, core: Core) -> None:
+    def __init__(self, program: Program, child: Child, decoder: CallDecoder, core: Core) -> None:
         self._program, self._child, self._decoder = program, child, decoder
         self._debug = _TYPES.get(program) or _TYPES.setdefault(program, DebugInfo(program.types))
         self._dress = partial(dress, spaces(core))

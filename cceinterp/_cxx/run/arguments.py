@@ -35,7 +35,7 @@ class DecodedCall(NamedTuple):
     portable: bool  # it holds nothing of its launch
 
 
-class Decoder:
+class CallDecoder:
     """For one launch. `values` are the kernel's arguments."""
 
     def __init__(self, launch: Launch, values: Sequence[Any]) -> None:

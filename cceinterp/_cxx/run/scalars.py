@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cceinterp._cxx import wire
-from cceinterp._cxx.run.arguments import GM, TYPES, Decoder
+from cceinterp._cxx.run.arguments import GM, TYPES, CallDecoder
 from cceinterp._machine.scalar_unit import Issuer
 from cceinterp._memory.dtypes import uint8
 from cceinterp._memory.gm import GlobalArray
@@ -19,7 +19,7 @@ _REFUSED = wire.PAGE.pack(0, 0, 0, 0)
 
 
 class ScalarServer:
-    def __init__(self, unit: Issuer, decoder: Decoder) -> None:
+    def __init__(self, unit: Issuer, decoder: CallDecoder) -> None:
         self._unit, self._decoder = unit, decoder
         self._lent: dict[GlobalArray, int] = {}  # the address under which the child has pages of an array's bytes
 

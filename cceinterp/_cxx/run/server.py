@@ -16,7 +16,7 @@ from cceinterp._cxx.checks.queues import QueueChecker, spaces
 from cceinterp._cxx.inspect.inspector import Inspector
 from cceinterp._cxx.program import Program
 from cceinterp._cxx.run import conversions, failures, services
-from cceinterp._cxx.run.arguments import GM, DecodedCall, Decoder
+from cceinterp._cxx.run.arguments import GM, CallDecoder, DecodedCall
 from cceinterp._cxx.run.child import Broken, Child, running
 from cceinterp._cxx.run.scalars import ScalarServer
 from cceinterp._cxx.run.signature import pack
@@ -67,7 +67,7 @@ class Server:
         self._runner, self._program, self._unit, self._child = runner, runner.program, unit, child
         self._core, launch = unit.core, unit.core.launch
         self._stacks, self._decoded = _KNOWN.setdefault(runner.program, ({}, {}))
-        self._decoder = Decoder(launch, runner.values)
+        self._decoder = CallDecoder(launch, runner.values)
         self._scalars = ScalarServer(unit, self._decoder)
         self._contexts: dict[int, Context] = {}
         self._queues = QueueChecker()

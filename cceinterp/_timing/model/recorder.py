@@ -13,7 +13,7 @@ from cceinterp._machine.watcher import Watcher
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import Price, Prices, charged_bytes
 from cceinterp._timing.model.steps import Call, Line, Listener, Seat, TimedStep, Transfer
-from cceinterp._timing.model.timeline import Record, Timeline
+from cceinterp._timing.model.timeline import CoreRecord, Timeline
 
 _BATCH = 1024  # instructions between two replays
 _BARE_WRAPPERS = ("PipeBarrier", "SetFlag", "WaitFlag")  # of Ascend C: each stands for one instruction
@@ -45,7 +45,7 @@ class Timekeeper(Watcher):
         self._outputs = outputs
         self._followers: list[Follower] = []
         self._timeline: Timeline | None = None
-        self._records: dict[Core, Record] = {}
+        self._records: dict[Core, CoreRecord] = {}
         self._calls: dict[object, tuple[Call, Stack]] = {}  # the stack keeps its identity valid
         self._executed = 0
 
@@ -57,7 +57,7 @@ class Timekeeper(Watcher):
 
     def core_started(self, core: Core) -> None:
         if self._timeline and core is core.peers[0]:
-            records = [Record(peer.block, peer.kind, _subblock(peer)) for peer in core.peers]
+            records = [CoreRecord(peer.block, peer.kind, _subblock(peer)) for peer in core.peers]
             self._records.update(zip(core.peers, records, strict=True))
             self._timeline.add_block(records)
 

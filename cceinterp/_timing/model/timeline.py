@@ -29,7 +29,7 @@ def _latest(first: Instant, second: Instant) -> Instant:
 class _Pipe:
     __slots__ = ("core", "drained", "free", "queue", "room", "transferring")
 
-    def __init__(self, core: Record, begin: Instant, depth: int) -> None:
+    def __init__(self, core: CoreRecord, begin: Instant, depth: int) -> None:
         self.core = core
         self.queue: deque[tuple[TimedStep, Instant]] = deque()  # each with the instant of its issue
         self.room = deque([begin] * depth)  # when each empty place in the queue became so
@@ -38,7 +38,7 @@ class _Pipe:
         self.transferring: Instant | None = None  # since when the head of the queue has been going through GM
 
 
-class Record:
+class CoreRecord:
     """The Steps of one core in one block, in issue order, that have yet to be replayed."""
 
     seat: Seat
@@ -65,15 +65,15 @@ class Timeline:
         self.end = Instant()
         self.last_slot = 0  # where the block that ends last runs
         self._unstarted = len(launch.chosen)
-        self._recorded: deque[list[Record]] = deque()  # blocks that wait for a slot
-        self._running: dict[int, list[Record]] = {}  # by slot
+        self._recorded: deque[list[CoreRecord]] = deque()  # blocks that wait for a slot
+        self._running: dict[int, list[CoreRecord]] = {}  # by slot
         self._vacant = [(0, slot, self.end) for slot in range(min(launch.capacity, len(launch.chosen)))]
         self._departures: list[tuple[int, Seat, int, _Pipe]] = []  # transfers that have yet to start
-        self._waiting: dict[TimedStep, dict[Record, None]] = {}  # the cores that a TimedStep holds up
-        self._ready: dict[Record, None] = {}
+        self._waiting: dict[TimedStep, dict[CoreRecord, None]] = {}  # the cores that a TimedStep holds up
+        self._ready: dict[CoreRecord, None] = {}
         self._replaying = False
 
-    def add_block(self, records: list[Record]) -> None:
+    def add_block(self, records: list[CoreRecord]) -> None:
         self._recorded.append(records)
 
     def close(self) -> bool:
@@ -140,7 +140,7 @@ class Timeline:
             self._ready[record] = None
         return True
 
-    def _leave(self, record: Record) -> None:
+    def _leave(self, record: CoreRecord) -> None:
         slot = record.seat.slot
         records = self._running.get(slot, [])
         if record in records and all(peer.finished for peer in records):
@@ -160,7 +160,7 @@ class Timeline:
                     return True
         return False
 
-    def _issue(self, record: Record) -> bool:
+    def _issue(self, record: CoreRecord) -> bool:
         steps, scalar, moved = record.steps, record.pipes[S], False
         while steps and not scalar.queue:
             step = steps[0]
