@@ -46,6 +46,7 @@ class CompiledFunction:
         self, entry: Entry, programs: Mapping[str, Program], in_gm: dict[str, Array], compiled: Compiled
     ) -> None:
         self.entry, self._compiled = entry, compiled
+        self.vectors = compiled.vectors
         self.__name__ = self.__qualname__ = entry.name
         self.__signature__ = python_signature(entry.parameters)
         self.__doc__ = f"Compiled from {display_path(entry.where.file)}:{entry.where.line}."
@@ -102,7 +103,7 @@ def kernels_of(
     kernels = []
     for entry, block in placed_kernels(builds, BLOCKS.get("coupled" if TARGETS[source.target] else core or "")):
         programs = {variant.core: builds[variant] for variant in block.variants}
-        compiled = Compiled(auto_sync, files.is_ascendc, prologue.workspace_position(source, entry))
+        compiled = Compiled(auto_sync, files.is_ascendc, block.vectors, prologue.workspace_position(source, entry))
         kernels += [(entry, Kernel(CompiledFunction(entry, programs, in_gm, compiled), block.kind, source.target))]
     return kernels
 

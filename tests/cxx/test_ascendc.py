@@ -22,6 +22,7 @@ def module(compiler):
         ("on_vector", [0, 2, 0]),
         ("on_cube", [2, 0, 0]),
         ("on_three", [2, 2, 2]),
+        ("on_two", [1, 1, 0]),
         ("on_no_cube", [0, 2, 0]),
         ("on_no_vector", [2, 0, 0]),
         ("by_task_type", [2, 0, 0]),
