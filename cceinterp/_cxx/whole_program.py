@@ -37,7 +37,14 @@ class WholeProgram(NamedTuple):
             def sources(paths: Sequence[Path]) -> Iterator[Source]:
                 return (Source(compiler, path, self.target, self.options, toolkit) for path in paths)
 
-            executable = build([*sources(self.sources)], [*sources(self.library)], self.linking, self.auto_sync)
+            # The toolkit's tiling library is linked anyway, and needs flags of its own.
+            library = [path for path in self.library if not (toolkit and toolkit.holds(str(path.resolve())))]
+            executable = build(
+                [*sources(self.sources)],
+                [*sources(library if self.sources else self.library)],
+                self.linking,
+                self.auto_sync,
+            )
             return run_main(executable, arguments, show, has_input)
         except KernelError as error:
             for diagnostic in error.diagnostics:

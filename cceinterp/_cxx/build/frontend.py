@@ -39,7 +39,7 @@ class Frontend:
         self._header = header(load_target(source.target))
         self._predefined = (*(f"-D{name}={n}" for name, n in core_macros(source.target, core).items()), *macros)
         toolkit = source.toolkit.key if source.toolkit else ""
-        self._setting = builds.digest(source.compiler.banner, _system_stamp(), toolkit, *self._predefined)
+        self._setting = builds.digest(source.compiler.banner, system_stamp(), toolkit, *self._predefined)
         if files.has_computed_includes:
             files.add(self._included())
 
@@ -143,7 +143,7 @@ def _own_headers() -> str:
     return builds.digest(*(path.read_bytes() for path in sorted(INCLUDE.rglob("*.h"))))
 
 
-def _system_stamp() -> str:
+def system_stamp() -> str:
     """Changes when a package manager replaces the standard headers."""
     folders = [Path("/usr/include"), *Path("/usr/include/c++").glob("*")]
     return str([folder.stat().st_mtime_ns for folder in folders if folder.is_dir()])

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,11 +14,14 @@ from typing import NamedTuple
 from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.hostpass import link
-from cceinterp._cxx.hostpass.objects import DEVICE_SUFFIXES, host_object
+from cceinterp._cxx.hostpass.objects import DEVICE_SUFFIXES, HostObject, host_object
 from cceinterp._cxx.hostpass.sites import HostSite
 from cceinterp._cxx.hostpass.tiling import TilingLibrary
 from cceinterp._cxx.module import kernels_of
 from cceinterp._cxx.program import Entry
+from cceinterp._diagnostics.finding import KernelError
+from cceinterp._diagnostics.render import printable
+from cceinterp._diagnostics.sources import display_path
 from cceinterp._host.kernel import Kernel
 
 _SEND = "__cce_send"  # a kernel's stub calls it
@@ -50,10 +54,11 @@ def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, 
         device = {source.path: pool.submit(kernels[source.path]) for source in given if _has_kernels(source)}
         hosts = [pool.submit(host_object, source) for source in sources]
         runtime = pool.submit(link.runtime_object, like)
-        for source, host in zip(sources, hosts, strict=True):
+        for source, host in zip(given, hosts, strict=False):
             if host.exception() and source.path in device:  # its errors come first: they have exact columns
                 device[source.path].result()
-        found = [host.result() for host in hosts]
+        found = [host.result() for host in hosts[: len(given)]]
+        found += filter(None, map(_unless_broken, library, hosts[len(given) :]))
         tiling = TilingLibrary(like) if like.toolkit else None
         objects = link.chosen(found[: len(given)], found[len(given) :], tiling, pool)
         path = link.link(like.compiler, [runtime.result(), *(each.path for each in objects)], *linking)
@@ -68,6 +73,16 @@ def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, 
         site.function: each.source.path for each in found if _SEND in each.needed for site in each.sites.values()
     }
     return Executable(path, sites, owners, dict(kernels), functions, like)
+
+
+def _unless_broken(source: Source, host: Future[HostObject]) -> HostObject | None:
+    """A folder may hold sources for other uses, such as bindings, which the program can do without."""
+    try:
+        return host.result()
+    except KernelError as error:
+        reason = printable(f"leaving out {display_path(str(source.path))}: {error.diagnostics[0].message}")
+        print(f"cceinterp: {reason}", file=sys.stderr)
+        return None
 
 
 def _with_launch_headers(source: Source) -> Source:

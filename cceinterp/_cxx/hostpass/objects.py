@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cceinterp._cxx.build import cache as builds
+from cceinterp._cxx.build.frontend import system_stamp
 from cceinterp._cxx.build.header import INCLUDE, header
-from cceinterp._cxx.build.source import Source
+from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.errors import compile_error
 from cceinterp._cxx.hostpass import sites
 from cceinterp._cxx.hostpass.preamble import Parts, split
@@ -31,6 +32,7 @@ TO_IR = ("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
 _PREPROCESSED = (*LANGUAGE, "-gline-tables-only", "-fdebug-compilation-dir=/")
 _MACROS = ("-D__CCE__=1", "-D__NPU_HOST__=1")
 _CLEARED = re.compile(r"((\w+)(?:\[[^\]]*\])+) *=? *\{ *0? *\};")
+HostIr = tuple[str, Collection[str]]  # with the files whose functions get sites
 _OBJECT, _MANIFEST = "host.o", "manifest.json"
 
 
@@ -59,6 +61,15 @@ def run_compiler(source: Source, directory: Path, *options: str | Path) -> bytes
 
 
 def host_object(source: Source) -> HostObject:
+    files, toolkit = Files(source), source.toolkit.key if source.toolkit else ""
+    contents = [builds.digest(*item) for item in sorted(files.contents.items())]
+    if files.has_computed_includes:
+        contents += [repr(_preprocess(source, built_ins=True)[:2])]
+    setting = (system_stamp(), toolkit, header(load_target(source.target)), *source.options, str(source.path))
+    return cached_object(source, builds.digest(*setting, *contents), lambda: _host_ir(source))
+
+
+def _host_ir(source: Source) -> HostIr:
     """A C++ file with no device code is plain C++, as for a host compiler, unless it needs the built-in types."""
     parts = _preprocess(source, built_ins=True)
     if source.path.suffix not in DEVICE_SUFFIXES and not has_device_code(parts.own):
@@ -70,7 +81,7 @@ def host_object(source: Source) -> HostObject:
     return _compile(source, parts)
 
 
-def _like_gcc(source: Source, parts: Parts) -> HostObject:
+def _like_gcc(source: Source, parts: Parts) -> HostIr:
     """GCC, which usually builds such a file, lets `= {0}` clear an array of variable length."""
     while True:
         try:
@@ -86,7 +97,7 @@ def _like_gcc(source: Source, parts: Parts) -> HostObject:
 
 
 def _preprocess(source: Source, built_ins: bool) -> Parts:
-    options = [*LANGUAGE, "-D__CCEINTERP__=1", *source.options, "-idirafter", str(INCLUDE)]
+    options = [*LANGUAGE, "-D__CCEINTERP__=1", *source.device_options, "-idirafter", str(INCLUDE)]
     options += source.toolkit.include_flags if source.toolkit else ()
     text = header(load_target(source.target))
     ours = builds.entry(builds.digest(text), ("cce.h",), lambda into: into.joinpath("cce.h").write_text(text))
@@ -114,25 +125,23 @@ def _precompiled(source: Source, preamble: bytes) -> Path:
     return builds.entry(builds.digest(str(text), source.compiler.banner), ("host.pch",), make) / "host.pch"
 
 
-def _compile(source: Source, parts: Parts) -> HostObject:
-    def to_ir(directory: Path) -> str:
+def _compile(source: Source, parts: Parts) -> HostIr:
+    with builds.scratch() as directory:
         directory.joinpath("host.cpp").write_bytes(for_host(parts.own).encode("latin-1"))
         precompiled = ("-Xclang", "-include-pch", "-Xclang", _precompiled(source, parts.preamble))
         options = (*_PREPROCESSED, *TO_IR, *precompiled, "-Xclang", "-fno-validate-pch")
         run_compiler(source, directory, *options, "-x", "c++", "host.cpp", "-o", "host.ll")
-        return directory.joinpath("host.ll").read_text(encoding="latin-1")
-
-    return cached_object(source, builds.digest(parts.preamble, parts.own.encode("latin-1")), to_ir, parts.files)
+        return directory.joinpath("host.ll").read_text(encoding="latin-1"), parts.files
 
 
-def cached_object(source: Source, key: str, to_ir: Callable[[Path], str], files: Collection[str] = ()) -> HostObject:
-    """`key` stands for all that `to_ir` reads. The functions from `files` get sites."""
+def cached_object(source: Source, key: str, to_ir: Callable[[], HostIr]) -> HostObject:
+    """`key` stands for all that `to_ir` reads."""
     key = builds.digest(recipe(), source.compiler.banner, key)
     first = int(key[:7], 16) << 32  # so that the sites of different objects differ
 
     def make(into: Path) -> None:
         with builds.scratch() as directory:
-            ir, found = sites.with_sites(to_ir(directory), files, first)
+            ir, found = sites.with_sites(*to_ir(), first)
             defined, needed = sites.symbols(ir)
             directory.joinpath("sited.ll").write_text(sites.with_acl_bodies(ir), encoding="latin-1")
             exact = ("-mllvm", "-fast-isel=false") if "bfloat " in ir else ()  # the fast selector corrupts bfloat16

@@ -10,7 +10,7 @@ from pathlib import Path
 from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build.header import INCLUDE
 from cceinterp._cxx.build.source import Source
-from cceinterp._cxx.hostpass.objects import LANGUAGE, TO_IR, HostObject, cached_object, run_compiler
+from cceinterp._cxx.hostpass.objects import LANGUAGE, TO_IR, HostIr, HostObject, cached_object, run_compiler
 
 _SOURCES = ("impl/adv_api/tiling/**/*.cpp", "impl/adv_api/detail/host_log.cpp", "impl/utils/tiling/**/*.cpp")
 _HEADERS = ("include/utils/tiling/platform", "include/utils", "impl/adv_api/tiling")
@@ -48,16 +48,22 @@ class TilingLibrary:
     def build(self, path: Path) -> HostObject:
         root, source = self._toolkit.root, self._like._replace(path=path)
 
-        def to_ir(directory: Path) -> str:
+        def to_ir() -> HostIr:
             builds.announce(f"building {path.name} of the toolkit's tiling library")
-            folders = (
+            own = (f"-I{root / folder}" for folder in _HEADERS)
+            options = (
+                *LANGUAGE,
+                *TO_IR,
+                "-g0",
+                *_LOADER,
                 *self._toolkit.include_flags,
-                *(f"-I{root / folder}" for folder in _HEADERS),
+                *own,
                 "-idirafter",
                 str(INCLUDE),
             )
-            run_compiler(source, directory, *LANGUAGE, *TO_IR, "-g0", *_LOADER, *folders, path, "-o", "tiling.ll")
-            return directory.joinpath("tiling.ll").read_text(encoding="latin-1")
+            with builds.scratch() as directory:
+                run_compiler(source, directory, *options, path, "-o", "tiling.ll")
+                return directory.joinpath("tiling.ll").read_text(encoding="latin-1"), ()
 
         key = builds.digest(self._toolkit.key, str(path), path.read_bytes())
         return cached_object(source, key, to_ir)

@@ -59,10 +59,11 @@ def _serve(host: Host) -> int:
 def _next_request(host: Host) -> HostRequest:
     try:
         return host.process.receive()
-    except KeyboardInterrupt as interrupt:
+    except KeyboardInterrupt:
+        interrupt = KeyboardInterrupt()  # without the frames of Python's own library
         if sites := host.process.whereabouts():
             interrupt.add_note(f"main was interrupted at {place(host.site_of(sites, ''))}")
-        raise
+        raise interrupt from None
 
 
 def _call(host: Host, request: HostRequest) -> int | None:

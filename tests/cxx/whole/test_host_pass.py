@@ -18,6 +18,7 @@ def test_kernels_are_launched_across_sources(run, more):
     done = run("parts/main.cpp", *PARTS, *more, "-lascendcl", "-lm", "--", "got")
     assert (done.status, done.found, done.out) == (0, [], "got 6 -6 42 20\n")
     assert [launch["kernel"].partition("<")[0] for launch in done.launches] == ["kernels::scaled"] * 2 + ["fill"] * 2
+    assert ("leaving out library/binding.cpp" in done.err) == (more == ["library"])
 
 
 def test_an_edit_to_a_header_is_seen_however_it_is_saved(run, tmp_path):

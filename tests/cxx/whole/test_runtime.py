@@ -2,8 +2,10 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -120,7 +122,17 @@ def test_the_debugger_shows_a_finding_of_the_host_once(run):
     assert done.returncode == 1 and done.stdout.count("error[race]") == 1 and "Traceback" not in done.stdout
 
 
-def test_no_process_or_descriptor_is_left(run):
+def test_an_interrupt_says_where_main_was(run):
+    line = [sys.executable, "-m", "cceinterp", "run", "scenes.cce", "--", "spin"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "spinning\n"
+        process.send_signal(signal.SIGINT)
+        err = process.communicate(timeout=60)[1]
+    number = Path("scenes.cce").read_text().partition("@spin")[0].count("\n") + 1
+    assert process.returncode == 130 and f"main was interrupted at scenes.cce:{number}" in err and "File" not in err
+
+
+def test_no_descriptor_is_left_open(run):
     run("scenes.cce", "--", "stream")
     before = os.listdir("/dev/fd")
     run("scenes.cce", "--", "early-copy")

@@ -1,0 +1,1 @@
+#include <torch/not_installed.h>
