@@ -74,9 +74,10 @@ class Fault(Exception):
     def __init__(self, code: str, message: str, hint: str, *, operand: str = "", severity: str = "error") -> None:
         super().__init__(message)
         self.code, self.message, self.hint, self.operand, self.severity = code, message, hint, operand, severity
+        self.details: dict[str, Any] = {}
 
     def at(self, *sites: Site) -> Diagnostic:
-        details = {"operand": self.operand} if self.operand else {}
+        details = self.details | ({"operand": self.operand} if self.operand else {})
         return Diagnostic(self.code, self.severity, self.message, self.hint, list(sites), details=details)
 
 

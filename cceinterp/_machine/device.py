@@ -69,8 +69,8 @@ class Device:
         return address
 
     def allocate(self, size: int, label: str) -> Allocation:
-        """Unwritten bytes that last until they are freed."""
-        data = poisoned(size)
+        """Unwritten bytes that last until they are freed. They hold zeros, as programs for the device often expect."""
+        data = np.zeros(size, np.uint8)
         blank = Blank(data, 0)
         made = Allocation(self._reserve(size), size, label, uint8, blank.location, True, lambda: data, True, blank)
         self._allocations[made.location, size] = made

@@ -48,8 +48,15 @@ def from_starts(starts: Array, length: int) -> Footprint:
     breaks = np.flatnonzero(starts[1:] > starts[:-1] + length)
     if not breaks.size:
         return Footprint(size := int(starts[-1]) + length, size)
-    starts, ends = runs = np.stack([starts[np.r_[0, breaks + 1]], starts[np.r_[breaks, -1]] + length])
-    return Footprint(int(ends[-1]), int((ends - starts).sum()), int((starts[1:] - ends[:-1]).max()), runs.tobytes())
+    return from_runs(starts[np.r_[0, breaks + 1]], starts[np.r_[breaks, -1]] + length)
+
+
+def from_runs(starts: Array, ends: Array) -> Footprint:
+    """They are disjoint and ascending, and the first starts at 0."""
+    if len(starts) == 1:
+        return Footprint(size := int(ends[0]), size)
+    runs = np.stack([starts, ends]).astype(np.int64).tobytes()
+    return Footprint(int(ends[-1]), int((ends - starts).sum()), int((starts[1:] - ends[:-1]).max()), runs)
 
 
 def offsets(shape: Sequence[int], strides: Sequence[int]) -> Array:

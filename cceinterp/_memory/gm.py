@@ -60,10 +60,14 @@ def _refusal(region: Region, pointer: Pointer) -> Fault:
     name, memory = region.place.name, pointer._array
     if memory is None:
         hint = "take GM addresses from int(pointer) in the kernel, or from ci.address(array) on the host"
-        return Fault("out-of-bounds", f"{name} is {pointer}, which lies in no GM array", hint, operand=name)
+        fault = Fault("out-of-bounds", f"{name} is {pointer}, which lies in no GM array", hint, operand=name)
+        fault.details["gm_address"] = pointer.address
+        return fault
     base = pointer.address - memory.address
     start, end = base + region.start, base + region.end
     if start < 0 or end > memory.size:
-        return out_of_bounds(name, memory.label, start, end, Extent(0, memory.size, f"the GM array {memory.label}"))
+        fault = out_of_bounds(name, memory.label, start, end, Extent(0, memory.size, f"the GM array {memory.label}"))
+        fault.details |= {"gm_address": memory.address, "gm_span": (start, end)}
+        return fault
     hint = "pass a writable array, such as array.copy(), or swap the operands if they are the wrong way round"
     return Fault("operand", f"{name} writes to {memory.label}, which is a read-only array", hint, operand=name)

@@ -134,7 +134,8 @@ class Definedness(Watcher):
             hint = f"write {where} before line {sites[-1].line}, or shorten the count or mask that takes it in"
             if reader.plan.name.startswith("mad") and source.memory.space == "cc":
                 hint = "start the first mad of each tile from zero (cmatrixInitVal=True) or from a bias"
-            return Diagnostic("uninitialized", "warning", message, hint, sites, details={"unwritten": where})
+            array = {"gm_address": source.memory.address} if source.memory.space == "gm" else {}
+            return Diagnostic("uninitialized", "warning", message, hint, sites, details={"unwritten": where, **array})
 
         self._launch.findings.add("uninitialized", "warning", (instruction.stack, reader.stack), build)
 

@@ -29,7 +29,7 @@ LANGUAGE = (
     *("-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr", "-Wno-c++11-narrowing"),
 )
 TO_IR = ("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
-_PREPROCESSED = (*LANGUAGE, "-gline-tables-only", "-fdebug-compilation-dir=/")
+_PREPROCESSED = (*LANGUAGE, "-gline-tables-only", "-fdebug-compilation-dir=/", "-ftrivial-auto-var-init=zero")
 _MACROS = ("-D__CCE__=1", "-D__NPU_HOST__=1")
 _CLEARED = re.compile(r"((\w+)(?:\[[^\]]*\])+) *=? *\{ *0? *\};")
 HostIr = tuple[str, Collection[str]]  # with the files whose functions get sites

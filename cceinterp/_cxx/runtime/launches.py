@@ -1,4 +1,4 @@
-"""Carries out a launch, and notes which bytes of each buffer the kernel touches."""
+"""Finds the kernel that the host launches, converts its arguments, and runs it."""
 
 from __future__ import annotations
 
@@ -15,27 +15,13 @@ from cceinterp._cxx.module import CompiledFunction
 from cceinterp._cxx.program import Entry
 from cceinterp._cxx.runtime.buffers import DeviceBuffer
 from cceinterp._cxx.runtime.host import Host
-from cceinterp._cxx.runtime.streams import BufferTouch, Task
+from cceinterp._cxx.runtime.streams import Task
+from cceinterp._cxx.runtime.watching import BufferWatcher
 from cceinterp._diagnostics.finding import Fault, KernelError, plural
 from cceinterp._host.kernel import Kernel
 from cceinterp._machine.settings import configured
-from cceinterp._machine.state import Instruction
-from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.dtypes import DTYPES, as_dtype, uint8
 from cceinterp._memory.pointer import Pointer
-
-
-class TouchRecorder(Watcher):
-    def __init__(self) -> None:
-        self.touches: dict[tuple[int, int, str], BufferTouch] = {}
-
-    def committing(self, instruction: Instruction) -> None:
-        for access in instruction.accesses:
-            if (memory := access.memory).space == "gm":
-                key = id(instruction.stack), memory.address, access.kind
-                if (touch := self.touches.get(key)) is None:
-                    touch = self.touches[key] = BufferTouch(memory.address, access.kind, instruction.site)
-                touch.pieces.add((access.start, access.region.footprint))
 
 
 def entry_of(kernel: Kernel) -> Entry:
@@ -82,19 +68,20 @@ def _converted(host: Host, parameter: Parameter, tagged: bytes) -> bytes:
 
 
 def start(host: Host, kernel: Kernel, blocks: int, handle: int, arguments: Sequence[bytes]) -> None:
-    stream, recorder = host.stream(handle), TouchRecorder()
+    stream, watcher = host.stream(handle), BufferWatcher(host)
     values = list(map(partial(_value, host), entry_of(kernel).parameters, arguments))
     try:
-        with configured(recorder, device=host.device):
-            kernel[blocks](*values)
+        with configured(watcher, device=host.device):
+            report = kernel[blocks](*values)
     except KernelError as error:
         first = error.diagnostics[0]
         if any(site.core for site in first.sites):
             raise
         hint = re.sub(r"launch it as kernel\[.*", "launch it with one block or more", first.hint)
         raise host.refusal(Fault(first.code, first.message, hint)) from None
-    touches = [touch for touch in recorder.touches.values() if host.buffers.at(touch.buffer)]
-    host.check(Task(kernel.__name__, host.here(), stream, touches))
+    failed = any(diagnostic.severity == "error" for diagnostic in report.diagnostics)
+    host.whole_launches &= host.options.blocks is None and not failed
+    host.check(Task(kernel.__name__, host.here(), stream, watcher.touches))
 
 
 def _plain(name: str) -> str:
@@ -129,5 +116,7 @@ def _value(host: Host, parameter: Parameter, data: bytes) -> Any:
     if not (address := int(np.frombuffer(data, np.uint64)[0])):
         return None
     if isinstance(buffer := host.buffers.at(address), DeviceBuffer) and buffer.address == address:
-        buffer.label = buffer.allocation.label = parameter.name
+        buffer.allocation.label = parameter.name
+        if len(buffer.made.stack) > 1 or buffer.label == "buffer":  # a helper has one name for all that it allocates
+            buffer.label = parameter.name
     return Pointer("gm", DTYPES.get(parameter.type, uint8), address)

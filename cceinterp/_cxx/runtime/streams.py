@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from cceinterp._diagnostics.sites import Site
-from cceinterp._memory.footprint import Footprint, intersection, strided
+from cceinterp._memory.footprint import Footprint, from_runs, intersection, strided
 
 
 @dataclass(eq=False)
@@ -34,7 +34,7 @@ class BufferTouch:
         starts, ends = starts[order], np.maximum.accumulate(ends[order])
         breaks = np.flatnonzero(starts[1:] > ends[:-1])
         first = int(starts[0])
-        return first, Footprint(starts[np.r_[0, breaks + 1]] - first, ends[np.r_[breaks, -1]] - first)
+        return first, from_runs(starts[np.r_[0, breaks + 1]] - first, ends[np.r_[breaks, -1]] - first)
 
     def clash(self, other: BufferTouch) -> tuple[int, int] | None:
         """The span of the bytes on which they conflict."""

@@ -127,9 +127,16 @@ def _copy(host: Host, to: CopySide, source: CopySide, kind: int, stream: int | N
     if on and int32(kind) in range(len(_KINDS)) and int32(kind) != actual:  # only aclrtMemcpy is said to ignore it
         message = f"the kind of {host.call} is ACL_MEMCPY_{_KINDS[int32(kind)]}, which its pointers do not match"
         host.report(Fault("operand", message, f"swap them, or pass ACL_MEMCPY_{_KINDS[actual]}", severity="warning"))
-    on_device = isinstance(source.buffer, DeviceBuffer) and source.buffer.allocation
-    _store(host, to, _load(host, source), source.view(on_device.unwritten).copy() if on_device and actual == 3 else 0)
+    unwritten = source.view(source.buffer.allocation.unwritten) if isinstance(source.buffer, DeviceBuffer) else 0
+    _store(host, to, _load(host, source), unwritten)
     _order(host, on, to, source)
+    if source.buffer and actual == 2 and np.all(unwritten) and host.options.checks and host.whole_launches:
+        where = span_text(source.buffer.label, source.offset, source.offset + source.span)
+        hint = "check that the kernel is given this buffer, and writes it"
+        fault = Fault(
+            "uninitialized", f"{host.call} fetches {where}, which nothing has written", hint, severity="warning"
+        )
+        host.report(fault, replace(source.buffer.made, label="it is allocated here"))
 
 
 @acl("aclrtMemcpy", "aclrtMemcpyAsync")

@@ -34,7 +34,6 @@ def allocate(host: Host, size: int, spare: int = 0) -> DeviceBuffer:
         allocation = host.device.allocate(room, label)
     except MemoryError:
         raise _too_large(host, size) from None
-    allocation.data[:] = 0
     host.buffers.add(buffer := DeviceBuffer(allocation.address, size, room, label, host.here()(""), allocation))
     return buffer
 
