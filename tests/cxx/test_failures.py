@@ -57,6 +57,15 @@ def test_failure(fails, marked, how, mark, code, words):
         assert out[0] == 1
 
 
+@X86
+def test_a_division_by_zero_traps_only_if_its_result_is_used(compiled, findings, marked):
+    divides, out = compiled("failures.cce").divides, np.zeros(1, np.int32)
+    for arguments, wanted in [((0, False, False), 1), ((0, True, True), 5), ((2, True, False), 3)]:
+        assert (findings(divides, *arguments, out), out[0]) == ([], wanted)
+    (found,) = findings(divides, 0, True, False, out)
+    assert (found.code, found.sites[0].line) == ("trap", marked["late-division"][1])
+
+
 def test_processes_that_are_still_running_end_with_the_launch(fails, findings, marked):
     found = findings(fails, 12, 0, np.zeros(1, np.int32), blocks=3)[-1]
     assert (found.code, found.sites[0].line) == ("deadlock", marked["blocked"][1])

@@ -12,7 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cceinterp._cxx import wire
-from cceinterp._cxx.instrument import ascendc, instructions, ir, syntax
+from cceinterp._cxx.instrument import ascendc, divisions, instructions, ir, syntax
 from cceinterp._cxx.instrument.accesses import REPLACED, Lines, Translator, is_foreign
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
 from cceinterp._cxx.instrument.instructions import IrInstruction
@@ -98,7 +98,7 @@ class Instrumenter:
         labels: set[str] = set()
         spaces: dict[str, int] = {}  # of the pointers that its variables hold
         recorded = 0
-        for instruction, node in function.body:
+        for instruction, node in divisions.deferred(function.body):
             if addresses and not addresses.keys().isdisjoint(instruction.symbols):
                 instruction = instructions.parse("  " + syntax.substitute(instruction.text, addresses))
             opcode = instruction.opcode
