@@ -37,8 +37,8 @@ def signalled(host: Host, number: int, address: int) -> None:
     elif isinstance(buffer, PinnedBuffer) and buffer in host.guarded:
         offset = min(address - buffer.address, buffer.size - 1)
         kind = "write" if buffer.protection(offset) else "use"  # a page that can be read refuses only writes
-        touch = BufferTouch(buffer.address, kind, host.here(), {(offset, rows(1))})
-        host.check(Task("the host", host.here(), None, [touch]))
+        touch = BufferTouch(buffer.address, kind, host.here, {(offset, rows(1))})
+        host.check(Task("the host", host.here, None, [touch]))
         buffer.guard((), afresh=True)
         host.guarded.remove(buffer)
     else:

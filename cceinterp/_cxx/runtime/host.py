@@ -84,10 +84,10 @@ class Host:
         first = chain[0] if chain else SourceLocation("<unknown>", 0)
         return Site(first.file, first.line, name, "", "host", stack=tuple(chain) or (first,))
 
-    def here(self) -> Callable[[str], Site]:
-        """The site of the call being served, from its label."""
-        site = self.site_of(tuple(self.stack), self.call)
-        return lambda label: replace(site, label=label)
+    @property
+    def here(self) -> Site:
+        """Of the call being served."""
+        return self.site_of(tuple(self.stack), self.call)
 
     def _text(self, text: str) -> int:
         """The address of a C string that lasts."""
@@ -97,7 +97,7 @@ class Host:
 
     def report(self, fault: Fault, *others: Site, label: str = "", fatal: bool = False) -> None:
         """It returns under keep_going, and for a warning."""
-        self._add(fault, [self.here()(label), *others], fatal)
+        self._add(fault, [replace(self.here, label=label), *others], fatal)
 
     def _add(self, fault: Fault, sites: Sequence[Site], fatal: bool = False) -> None:
         stacks = [site.stack for site in sites]
@@ -167,12 +167,16 @@ class Host:
         message = f"{task.name} {does[0]} {where} while {earlier.name} may still be {doing[1]} it"
         waiter = task.stream.name if task.stream else "the host"
         sites = [
-            touch.site(f"this {does[0]} them, and nothing makes {waiter} wait"),
-            other.site(f"this {doing[0]} them, on {earlier.stream.name}"),
+            replace(touch.site, label=f"this {does[0]} them, and nothing makes {waiter} wait"),
+            replace(other.site, label=f"this {doing[0]} them, on {earlier.stream.name}"),
         ]
-        calls = [each.site(f"{each.name} is put on {each.stream.name} here") for each in (task, earlier) if each.stream]
+        calls = [
+            replace(each.site, label=f"{each.name} is put on {each.stream.name} here")
+            for each in (task, earlier)
+            if each.stream
+        ]
         sites += [call for call in calls if all(call.stack != site.stack for site in sites)]
-        first, second = earlier.site(""), task.site("")
+        first, second = earlier.site, task.site
         between = f"between {place(first)} and {place(second)}"
         between = f"between lines {first.line} and {second.line}" if first.file == second.file else between
         hint = f"call aclrtSynchronizeStream on {earlier.stream.name} {between}"

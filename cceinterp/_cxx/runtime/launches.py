@@ -81,7 +81,7 @@ def start(host: Host, kernel: Kernel, blocks: int, handle: int, arguments: Seque
         raise host.refusal(Fault(first.code, first.message, hint)) from None
     failed = any(diagnostic.severity == "error" for diagnostic in report.diagnostics)
     host.whole_launches &= host.options.blocks is None and not failed
-    host.check(Task(kernel.__name__, host.here(), stream, watcher.touches))
+    host.check(Task(kernel.__name__, host.here, stream, watcher.touches))
 
 
 def _plain(name: str) -> str:

@@ -6,7 +6,7 @@ same bytes meanwhile, without being ordered after it, races with it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -22,7 +22,7 @@ class BufferTouch:
 
     buffer: int  # its address
     kind: str  # "read", "write", "free", or a kind of atomic write
-    site: Callable[[str], Site]  # from its label
+    site: Site
     pieces: set[tuple[int, Footprint]] = field(default_factory=set)  # each from its offset
 
     @cached_property
@@ -56,7 +56,7 @@ class Task:
     """A launch, a copy or a free. Those that the host does itself have no stream."""
 
     name: str
-    site: Callable[[str], Site]  # of the host's call
+    site: Site  # of the host's call
     stream: AclStream | None
     touches: list[BufferTouch]
     number: int = 0  # on its stream, from 1

@@ -31,7 +31,7 @@ class BufferWatcher(Watcher):
                 key = id(instruction.stack), memory.address, access.kind
                 if (line := self._lines.get(key)) is None:
                     buffer = self._buffers.at(memory.address)  # a kernel's own variables are in none
-                    touch = BufferTouch(memory.address, access.kind, instruction.site)
+                    touch = BufferTouch(memory.address, access.kind, instruction.site())
                     line = self._lines[key] = touch, buffer.size if buffer else float("inf")
                 line[0].pieces.add((access.start, footprint := access.region.footprint))
                 if access.start + footprint.span > line[1]:

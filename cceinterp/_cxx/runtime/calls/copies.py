@@ -92,7 +92,7 @@ def _store(host: Host, side: CopySide, data: Array, unwritten: Array | int = 0) 
 
 
 def _order(host: Host, stream: AclStream | None, *sides: CopySide) -> None:
-    here = host.here()
+    here = host.here
     touches = {
         side: BufferTouch(
             side.buffer.address, side.kind, here, {(side.offset, rows(side.width, side.height, side.pitch))}

@@ -34,7 +34,7 @@ def allocate(host: Host, size: int, spare: int = 0) -> DeviceBuffer:
         allocation = host.device.allocate(room, label)
     except MemoryError:
         raise _too_large(host, size) from None
-    host.buffers.add(buffer := DeviceBuffer(allocation.address, size, room, label, host.here()(""), allocation))
+    host.buffers.add(buffer := DeviceBuffer(allocation.address, size, room, label, host.here, allocation))
     return buffer
 
 
@@ -49,7 +49,7 @@ def malloc_host(host: Host, result: int, size: int) -> None:
     _check_size(host, size)
     if not (address := host.process.order(Order.MAP, 0, size)):
         raise _too_large(host, size)
-    host.buffers.add(PinnedBuffer(host.process, address, size, variable(host) or "buffer", host.here()("")))
+    host.buffers.add(PinnedBuffer(host.process, address, size, variable(host) or "buffer", host.here))
     host.give(result, "Q", address)
 
 
@@ -75,10 +75,8 @@ def free(host: Host, address: int) -> None:
         raise stale(host, buffer, "frees")
     if host.call.endswith("WithDevSync"):
         host.wait()
-    host.check(
-        Task(host.call, host.here(), None, [BufferTouch(address, "free", host.here(), {(0, rows(buffer.size))})])
-    )
-    buffer.freed = host.here()("")
+    host.check(Task(host.call, host.here, None, [BufferTouch(address, "free", host.here, {(0, rows(buffer.size))})]))
+    buffer.freed = host.here
     if isinstance(buffer, DeviceBuffer):
         host.device.free(buffer.allocation)
     else:

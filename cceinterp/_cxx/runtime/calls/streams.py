@@ -58,7 +58,7 @@ def default_stream(host: Host, result: int) -> None:
 
 @acl("aclrtCreateStream", "aclrtCreateStreamWithConfig")
 def create_stream(host: Host, result: int) -> None:
-    name = f"`{variable(host)}`" if variable(host) else f"the stream from line {host.here()('').line}"
+    name = f"`{variable(host)}`" if variable(host) else f"the stream from line {host.here.line}"
     host.give(result, "Q", host.handle(AclStream(name)))
 
 

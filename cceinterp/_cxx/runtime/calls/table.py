@@ -28,6 +28,6 @@ def int32(word: int) -> int:
 
 def variable(host: Host) -> str | None:
     """What findings call the thing that this call makes: the variable whose address it is given."""
-    site = host.here()("")
+    site = host.here
     taken = re.search(r"&\s*\(?\s*(\w(?:\w|\.|->)*)", source_line(site.file, site.line).partition(host.call)[2])
     return taken[1] if taken else None
