@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -95,6 +96,7 @@ def program(arguments: argparse.Namespace, show: Callable[[Diagnostic], None], h
 
     def run() -> None:
         if status := whole.run([arguments.files[0], *arguments.program_arguments], show, has_input):
-            raise SystemExit(f"cceinterp: main ended with exit status {status}")
+            print(f"cceinterp: main ended with exit status {status}", file=sys.stderr)
+            raise SystemExit(status)
 
     return run

@@ -89,6 +89,11 @@ def host_stack(frame: FrameType | None) -> tuple[Frame, ...]:
     return host_frames((each, each.f_lineno) for each in outwards(frame))
 
 
+def compiled_host(places: Iterable[SourceLocation]) -> tuple[Frame, ...]:
+    """Of a C++ `main`, whose variables are not known."""
+    return tuple(Frame(at.file, at.line, at.function, compiled=CompiledCall(0, 0, dict, {}, 0)) for at in places)
+
+
 class Tracker:
     """Follows the stack of one core from one instruction to the next, to see where lines and calls begin."""
 

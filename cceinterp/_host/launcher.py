@@ -47,7 +47,7 @@ def launch(kernel: Launchable, block_dim: Any, /, *args: Any, **named: Any) -> R
 
 
 def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
-    options, watchers, device = settings()
+    options, watchers, device, _ = settings()
     try:
         blocks = _blocks(block_dim, options)
         watchers = _watchers(options, watchers)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._machine.options import Options, changed
 
 if TYPE_CHECKING:  # the machine is loaded by the first launch, not by the import
@@ -18,6 +19,7 @@ class Settings(NamedTuple):
     options: Options = Options()
     watchers: tuple[Watcher, ...] = ()
     device: Device | None = None  # None: the one that Python programs share
+    caller: tuple[SourceLocation, ...] = ()  # the stack of a host that is not Python
 
 
 _scoped: ContextVar[Settings | None] = ContextVar("cceinterp.settings", default=None)
@@ -30,11 +32,15 @@ def settings() -> Settings:
 
 @contextmanager
 def configured(
-    *watchers: Watcher, device: Device | None = None, whole_process: bool = False, **changes: Any
+    *watchers: Watcher,
+    device: Device | None = None,
+    caller: tuple[SourceLocation, ...] = (),
+    whole_process: bool = False,
+    **changes: Any,
 ) -> Iterator[None]:
     """Sets options, watchers or the device for the launches inside. `whole_process` reaches new threads too."""
     outer = settings()
-    inner = Settings(changed(outer.options, changes), (*outer.watchers, *watchers), device or outer.device)
+    inner = Settings(changed(outer.options, changes), (*outer.watchers, *watchers), device or outer.device, caller)
     token = _scoped.set(inner)
     if whole_process:
         _process.append(inner)

@@ -71,7 +71,7 @@ def start(host: Host, kernel: Kernel, blocks: int, handle: int, arguments: Seque
     stream, watcher = host.stream(handle), BufferWatcher(host)
     values = list(map(partial(_value, host), entry_of(kernel).parameters, arguments))
     try:
-        with configured(watcher, device=host.device):
+        with configured(watcher, device=host.device, caller=host.here.stack):
             report = kernel[blocks](*values)
     except KernelError as error:
         first = error.diagnostics[0]

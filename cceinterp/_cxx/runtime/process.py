@@ -85,7 +85,7 @@ class HostProcess:
 
     def whereabouts(self) -> tuple[int, ...]:
         """The sites of a process that is busy with its own code. It cannot go on afterwards."""
-        self._socket.settimeout(1)
+        self._socket.settimeout(_SECONDS_TO_END)
         self._process.send_signal(signal.SIGQUIT)
         with suppress(HungUp):
             return self.receive().sites

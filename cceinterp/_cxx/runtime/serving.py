@@ -37,16 +37,16 @@ def run_main(
 
 
 def _serve(host: Host) -> int:
+    result = None
     try:
         while True:
-            request = _next_request(host)
+            request = _next_request(host, result)
             host.call, host.stack = request.name, request.sites
             try:
                 result = _call(host, request) or 0
             except Refused as refusal:
                 result = host.last_error = refusal.code
                 host.last_message = f"{host.call}: {refusal.message}"
-            host.process.answer(result)
     except HungUp:
         status = host.process.status()
     if status == -signal.SIGPIPE:
@@ -56,8 +56,10 @@ def _serve(host: Host) -> int:
     return status or 0
 
 
-def _next_request(host: Host) -> HostRequest:
+def _next_request(host: Host, answer: int | None) -> HostRequest:
     try:
+        if answer is not None:
+            host.process.answer(answer)
         return host.process.receive()
     except KeyboardInterrupt:
         interrupt = KeyboardInterrupt()  # without the frames of Python's own library

@@ -16,10 +16,11 @@ from cceinterp._debugger.engine.breakpoints import Watchpoint
 from cceinterp._debugger.engine.errors import CommandError, Quit, Restart
 from cceinterp._debugger.engine.session import Session, StopReason
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
-from cceinterp._history.frames import host_frames, host_stack, is_users, outwards
+from cceinterp._history.frames import compiled_host, host_frames, host_stack, is_users, outwards
 from cceinterp._history.journal import CorePosition, Moment, MomentKind
 from cceinterp._history.recorder import Recorder
 from cceinterp._machine.report import Report
+from cceinterp._machine.settings import settings
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._machine.watcher import Watcher, subscribe
 from cceinterp._memory.current import CURRENT
@@ -87,7 +88,7 @@ class Debugger(Watcher):
         if self.leaving is not None and self._owns_program:
             raise self.leaving
         self.leaving = None
-        self.session.record(launch, host_stack(host))
+        self.session.record(launch, compiled_host(settings().caller) or host_stack(host))
         for point in self.session.breakpoints.values():
             if isinstance(point, Watchpoint):
                 point.follow(launch)
@@ -154,6 +155,9 @@ class Debugger(Watcher):
             self.failed = True
             if error is not self._shown:
                 frames = host_frames(reversed(list(walk_tb(error.__traceback__))))
+            sites = error.diagnostics[-1].sites if isinstance(error, KernelError) and error.diagnostics else []
+            if sites and sites[0].core == "host":
+                frames = compiled_host(sites[0].stack)
             if error is self._shown or isinstance(error, KernelError):
                 detail = error
             else:

@@ -129,6 +129,12 @@ def test_the_debugger_shows_a_finding_of_the_host_once(run):
     assert done.returncode == 1 and done.stdout.count("error[race]") == 1 and "Traceback" not in done.stdout
 
 
+def test_the_debugger_shows_where_main_launched_the_kernel(run):
+    done = command("debug", "scenes.cce", "--", "stream", text="bt\nup\nset x = 1\n")
+    assert re.findall(r"^[* ] \d  (\w+) at", done.stdout, re.MULTILINE) == ["increment", "launch", "main"]
+    assert "Traceback" not in done.stdout
+
+
 def test_an_interrupt_says_where_main_was(run):
     line = [sys.executable, "-m", "cceinterp", "run", "scenes.cce", "--", "spin"]
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
