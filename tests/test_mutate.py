@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from cceinterp._diagnostics.collector import Collector
+from cceinterp._machine.settings import configured
+from cceinterp._machine.watcher import Watcher
 
 ROOT = Path(__file__).parent.parent
 PROGRAM = """\
@@ -64,9 +66,10 @@ def test_a_missed_race_fails(mutate, monkeypatch):
 
 
 def test_a_fix_that_does_not_help_fails(mutate, monkeypatch):
-    def spoil(self, diagnostic):
-        diagnostic.edits[:] = [replace(edit, text="    pass\n") for edit in diagnostic.edits]
+    class Spoiler(Watcher):
+        def found(self, diagnostic):
+            diagnostic.edits[:] = [replace(edit, text="    pass\n") for edit in diagnostic.edits]
 
-    monkeypatch.setattr("cceinterp._machine.launch.Launch._notify", spoil)
-    status, out = mutate()
+    with configured(Spoiler()):
+        status, out = mutate()
     assert status == 1 and "barrier at 15: pasting the fixes of" in out

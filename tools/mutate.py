@@ -31,6 +31,7 @@ from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sources import Stack, capture, is_ours, position
 from cceinterp._machine.scalar_unit import Issuer
 from cceinterp._machine.settings import configured
+from cceinterp._machine.state import Plan
 from cceinterp._machine.watcher import Watcher
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -74,12 +75,19 @@ class Text:
         """The first finding, when the calls at `deleted` do nothing."""
         issue, starts = Issuer.call, {chain[0][1] for chain in deleted}
 
-        def call(unit: Issuer, name: str, args: tuple[Any, ...], named: dict[str, Any], frame: FrameType) -> Any:
+        def call(
+            unit: Issuer,
+            name: str,
+            args: tuple[Any, ...],
+            named: dict[str, Any],
+            frame: FrameType,
+            plan: Plan | None = None,
+        ) -> Any:
             line = frame.f_lineno
             line = self.lines[line - 1][0] if frame.f_code.co_filename == str(self.path) else line
-            if line in starts and self.chain(capture(frame)) in deleted:
+            if line in starts and marked(self.chain(capture(frame)), plan) in deleted:
                 return None
-            return issue(unit, name, args, named, frame)
+            return issue(unit, name, args, named, frame, plan)
 
         with (
             patch.object(Issuer, "call", call),
@@ -92,6 +100,11 @@ class Text:
             except ci.KernelError as error:
                 return error.diagnostics[0]
         return None
+
+
+def marked(chain: Chain, plan: Plan | None) -> Chain:
+    """What the compiler adds has the call chain of the instruction that it stands before, and so needs a mark."""
+    return (*chain, (f"automatic {plan.name} {plan.operands}", 0, 0)) if plan and plan.automatic else chain
 
 
 @dataclass
@@ -139,7 +152,7 @@ def examine(path: Path) -> Tally:
     if (found := text.run(frozenset(), trace)) or any(Oracle(program).codes() for program in trace.launches):
         tally.failures.append(f"{path.name} is not clean to begin with: {found or 'the oracle faults it'}")
         return tally
-    chains = {op: text.chain(stack) for op, stack in trace.stacks.items()}
+    chains = {op: marked(text.chain(stack), plan) for op, (stack, plan) in trace.calls.items()}
     for kind, deleted in mutants(trace, chains):
         expected: set[str] = set()
         for program in trace.launches:

@@ -25,7 +25,7 @@ class Trace(Watcher):
 
     def __init__(self) -> None:
         self.launches: list[dict[Core, list[Op]]] = []
-        self.stacks: dict[Op, Stack] = {}
+        self.calls: dict[Op, tuple[Stack, machine.Plan]] = {}
 
     def launch_started(self, launch: Launch) -> None:
         self._issued: dict[Core, list[tuple[Instruction, Stack]]] = {}
@@ -44,7 +44,7 @@ class Trace(Watcher):
             for instruction, stack in instructions:
                 if op := self._op(instruction):
                     program[core].append(op)
-                    self.stacks[op] = stack
+                    self.calls[op] = stack, instruction.plan
         self.launches.append(program)
 
     def _op(self, instruction: Instruction) -> Op | None:

@@ -46,7 +46,11 @@ def _dispatch(words: list[str]) -> int:
         raise UsageError(f"there is no command {command!r}.{advice}")
     runs_program = command in ("run", "debug")
     split = words.index("--") if "--" in words and runs_program else len(words)
-    arguments, unknown = parser_for(command).parse_known_args(words[:split])
+    own = words[:split]
+    if "--blocks" in own[:-1]:  # argparse would take a list such as -1,0 for a flag
+        at = own.index("--blocks")
+        own[at : at + 2] = ["=".join(own[at : at + 2])]
+    arguments, unknown = parser_for(command).parse_known_args(own)
     if runs_program:  # as for a compiler, sources may follow flags
         arguments.files += [word for word in unknown if not word.startswith("-")]
         unknown = [word for word in unknown if word.startswith("-")]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Callable
 from typing import Any
 
 from cceinterp._cli import cxx
 from cceinterp._cli.script import Script
 from cceinterp._cli.terminal import UsageError
-from cceinterp._diagnostics.finding import Diagnostic
+from cceinterp._diagnostics.finding import Diagnostic, brief
 from cceinterp._machine.options import Options, changed
 
 _LIMITS = [name for name in Options._fields if name.startswith("max_")]
@@ -30,6 +31,7 @@ def add_program_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--schedule", default="eager", metavar="ORDER", help="eager (default), lazy or random:SEED")
     parser.add_argument("--cores", type=int, metavar="N", help="the chip's number of cube cores")
+    parser.add_argument("--blocks", metavar="LIST", help="run only these blocks of each launch, such as 0,7,-1")
     for name in _LIMITS:
         default = Options._field_defaults[name]
         parser.add_argument(
@@ -41,6 +43,10 @@ def add_program_arguments(parser: argparse.ArgumentParser) -> None:
 def chosen_options(arguments: argparse.Namespace) -> dict[str, Any]:
     chosen = {name: getattr(arguments, name) for name in ("keep_going", "strict", "schedule", "cores", *_LIMITS)}
     chosen["ignore"] = [code for codes in arguments.ignore for code in codes.split(",")]
+    if arguments.blocks is not None:
+        if not re.fullmatch(r"\s*-?[0-9]{1,9}\s*(,\s*-?[0-9]{1,9}\s*)*", arguments.blocks):
+            raise UsageError(f"--blocks takes block indices, such as 0,7,-1, not {brief(arguments.blocks)}")
+        chosen["blocks"] = [int(block) for block in arguments.blocks.split(",")]
     try:
         changed(Options(), chosen)
     except ValueError as error:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict
 
+from cceinterp._checks.coverage import LineCoverage
 from cceinterp._cli import profiling
 from cceinterp._cli.output_file import output_file
 from cceinterp._cli.program import add_program_arguments, chosen_options, chosen_program
@@ -26,6 +27,7 @@ from cceinterp._machine.watcher import Watcher
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_program_arguments(parser)
     parser.add_argument("--json", metavar="PATH", help="write the launches and findings as JSON")
+    parser.add_argument("--coverage", metavar="PATH", help="write the kernel lines that ran, as LCOV")
     profiling.add_arguments(parser)
 
 
@@ -83,9 +85,13 @@ def main(arguments: argparse.Namespace) -> int:
     program = chosen_program(arguments, lambda diagnostic: reporter.show([diagnostic]))
     with ExitStack() as stack:
         json_file = stack.enter_context(output_file(arguments.json)) if arguments.json is not None else None
-        watchers = profiling.watchers(arguments, stack)
+        lcov_file = stack.enter_context(output_file(arguments.coverage)) if arguments.coverage is not None else None
+        coverage = LineCoverage()
+        watchers = [*profiling.watchers(arguments, stack), *([coverage] if lcov_file else [])]
         with configured(*watchers, reporter, whole_process=True, **options):
             status = _run(program, reporter)
+        if lcov_file:
+            lcov_file.write(coverage.as_lcov())
         if json_file:
             json.dump(reporter.as_json(), json_file, indent=1, default=int)
     return status

@@ -25,7 +25,8 @@ MAX_READ = 8192  # bytes from the first to the last; a larger read is never a po
 PATIENCE = 64  # looks in a row that make a wait; a loop that ends sooner has only glanced
 _KNOWN_PATIENCE = 4  # the same at a call site that has waited before
 LONG_PATIENCE = 1024  # the same where the looks come from the data cache, or the loop also gets work done in GM
-_CACHED_LOOKS = 8  # count as one towards max_polls, as long arithmetic loops make those too
+_CACHED_LOOKS = 4  # count as one towards max_polls, as long arithmetic loops make those too
+_LEAST_CACHED = 4096  # of that count, whatever max_polls is
 _MIRRORS_KEPT = 16
 _PAUSED = Awaited("other cores to run")
 
@@ -218,6 +219,7 @@ class Polls:
             # One core at each call site gets the whole limit, and the others share as much again.
             sharing[trigger.site] += 1
             allowed = limit if sharing[trigger.site] == 1 else limit // len(paused)
+            allowed = max(allowed, _LEAST_CACHED) if trigger.cached else allowed
             if waiter.fruitless < allowed:
                 waiter.grace = min(LONG_PATIENCE, allowed - waiter.fruitless)
                 woken.append(waiter)
@@ -231,7 +233,7 @@ class Polls:
     def _has_news(self, waiter: Waiter, readings: list[Reading], deliveries: Deliveries) -> bool:
         clock = self._clocks[waiter.core.pipes[S]].clock
         # A read from the data cache sees nothing new, however long it goes on.
-        fresh = [reading for reading in readings if reading.cached < reading.looks]
+        fresh = [reading for reading in readings if reading.cached < reading.looks - 1]
         if [reading for reading in readings if reading.update(clock) != reading.seen]:
             return True
         return deliveries.give(waiter.core, fresh)
