@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from cceinterp._cxx.build.pipeline import Builds
 from cceinterp._cxx.build.source import Files, Source
+from cceinterp._cxx.checks import deliberate
 from cceinterp._cxx.checks.tensors import TensorChecker
 from cceinterp._cxx.instrument.variables import attach
 from cceinterp._cxx.library import prologue
@@ -73,6 +74,7 @@ class CompiledFunction:
         runners = {kind: Runner(*place, values, self._compiled.auto_sync) for kind, place in self._places.items()}
         if any(program.library for program, _ in self._places.values()):
             subscribe(launch, TensorChecker())
+            launch.findings.excuses = deliberate.excuses
         for program, _ in self._places.values():
             for variable in program.in_gm:
                 attach(variable, self._in_gm, launch.memory)

@@ -32,7 +32,6 @@ class Program:
     path: Path
     entries: tuple[Entry, ...]
     sites: Sequence[Position]  # site n is at n - 1
-    polls: dict[int, bool]  # the sites at which it waits for GM to change, and whether it flushes meanwhile
     specials: tuple[tuple[str, str], ...]
     in_gm: tuple[Variable, ...]
     reusable: bool  # all its state is in its own variables, so one process can run block after block

@@ -54,6 +54,7 @@ class Message(IntEnum):
     exit = 13
     spin = 14
     recursion = 15
+    repeats = 16  # the number of a run's accesses that only repeat those of `loads` and `stores`
 
 
 class Answer(IntEnum):

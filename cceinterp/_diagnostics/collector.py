@@ -40,6 +40,8 @@ class Collector:
         self.listeners: Sequence[Callable[[Diagnostic], None]] = ()  # told of each new finding
         # Called once, before the finding that ends the launch is recorded, to add those that may have caused it.
         self.before_stop: Callable[[], None] | None = None
+        # Given a finding's code, variant and stacks, says whether it is about what a library does on purpose.
+        self.excuses: Callable[[str, str, Sequence[Stack]], bool] | None = None
         self._stopping = False
         self._seen: dict[object, Sequence[Stack]] = {}
         self._by_lines: dict[object, Diagnostic | None] = {}
@@ -64,6 +66,8 @@ class Collector:
         if key in self._seen and not fatal:
             return
         self._seen[key] = stacks
+        if self.excuses is not None and not fatal and self.excuses(code, variant, stacks):
+            return
         chains = [resolve(stack) for stack in stacks]
         lines = (code, frozenset((chain[0].file, chain[0].line) for chain in chains))
         silenced = self._ignore | _silenced_in_source(place for chain in chains for place in chain)

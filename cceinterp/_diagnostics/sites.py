@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,11 @@ class LibraryCall(SourceLocation):
 
     call: str = ""  # the function that it calls
     c_api: bool = False  # whether that is of the pointer-based C API
-    folded: tuple[SourceLocation, ...] = field(default=(), compare=False)  # the library's frames, innermost first
+    folded: tuple[SourceLocation, ...] = ()  # the library's frames, innermost first
 
-
-class PollingLocation(SourceLocation):
-    """A read that its front end knows to stand in a loop that waits for the value to change."""
-
-    flushes = True  # false where the front end knows that the loop has no dcci
+    def __hash__(self) -> int:
+        """Stacks are keys on hot paths, so this leaves out most of the frames."""
+        return hash((self.line, self.call, len(self.folded), self.folded and self.folded[0].line))
 
 
 @dataclass(frozen=True)

@@ -129,6 +129,12 @@ class Issuer:
         """Commits the stores of such a loop. `values` has the storage type of the pointer's dtype."""
         self._run(pointer, offsets, values, frame)
 
+    def count(self, accesses: int, frame: FrameType) -> None:
+        """Counts the accesses of such a loop that only repeat those which it commits."""
+        self._launch.issued += accesses
+        if self._launch.issued > self._launch.instruction_limit:
+            self._runaway("load", frame)
+
     def _run(self, pointer: Pointer, offsets: Offsets, values: Array | None, frame: FrameType) -> None:
         if not len(offsets):
             return

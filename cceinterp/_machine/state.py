@@ -53,14 +53,21 @@ class Launch:
         self.instruction_limit = options.max_instructions
         self.stopped = self.completed = False
 
-    def fault(self, fault: Fault, instruction: Instruction, *others: tuple[Instruction, str], label: str = "") -> None:
+    def fault(
+        self,
+        fault: Fault,
+        instruction: Instruction,
+        *others: tuple[Instruction, str],
+        label: str = "",
+        variant: str = "",
+    ) -> None:
         """Reports a fault of an issued instruction, with any `others` that have a part in it and their labels."""
 
         def build() -> Diagnostic:
             return fault.at(instruction.site(label), *(other.site(text) for other, text in others))
 
         stacks = (instruction.stack, *(other.stack for other, _ in others))
-        self.findings.add(fault.code, fault.severity, stacks, build)
+        self.findings.add(fault.code, fault.severity, stacks, build, variant=variant)
 
     def stop(self) -> None:
         """Makes any further call from a kernel, such as one in a `finally`, unwind it again."""

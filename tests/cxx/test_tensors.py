@@ -9,6 +9,7 @@ import pytest
 
 import cceinterp as ci
 from cceinterp._diagnostics.edits import apply_edits
+from tests.timing.kernels import profile
 
 SOURCE, MOCK = Path(__file__).parent / "kernels" / "tensors.asc", Path(__file__).parent / "mock_toolkit"
 
@@ -93,3 +94,37 @@ def test_a_deadlock_is_told_by_the_users_calls(module, findings, marked):
     assert (found.sites[0].file, found.sites[0].line) == marked["unanswered"]
     assert "SetFlag<HardEvent::MTE2_V>" in found.hint
     assert "_flag" not in found.message + found.hint
+
+
+@pytest.mark.parametrize(("how", "codes"), [(0, []), (1, []), (2, []), (3, ["race"]), (4, ["race"])])
+def test_only_the_cxx_api_is_synchronised_by_default(module, findings, how, codes):
+    assert [d.code for d in findings(module.unordered, how)] == codes
+
+
+@pytest.mark.parametrize("how", range(5))
+def test_automatic_synchronisation_can_be_forced_either_way(module, findings, how):
+    for setting, codes in ((True, []), (False, ["race"])):
+        assert [d.code for d in findings(module.unordered, how, auto_sync=setting)] == codes
+        forced = ci.compile(SOURCE, toolkit=MOCK, auto_sync=setting)
+        assert [d.code for d in findings(forced.unordered, how)] == codes
+
+
+@pytest.mark.parametrize(
+    ("how", "codes"),
+    [
+        (0, []),
+        (1, ["uninitialized"]),
+        (2, []),
+        (3, ["unconsumed-flag"]),
+        (4, ["unconsumed-flag"]),
+        (5, []),
+        (6, ["operand"]),
+    ],
+)
+def test_what_the_library_does_on_purpose_is_excused_only_there(module, findings, how, codes):
+    assert [d.code for d in findings(module.on_purpose, ones(), how)] == codes
+
+
+def test_the_profile_counts_by_the_users_lines(module, marked):
+    text = profile(lambda: module.add_two[1](ones(), True))
+    assert f"tensors.asc:{marked['added'][1]}" in text and "mock_tensors" not in text

@@ -19,7 +19,6 @@ from cceinterp._cxx.instrument.accesses import REPLACED, is_foreign
 from cceinterp._cxx.instrument.ascendc import QueueNote
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Parameter, Position
 from cceinterp._cxx.instrument.ir import IrFunction
-from cceinterp._cxx.instrument.polling import PollFinder
 from cceinterp._cxx.instrument.rewrite import Instrumenter, LocalVariable
 from cceinterp._cxx.program import Entry, Program
 
@@ -80,12 +79,6 @@ def _is_reusable(unit: ir.Unit, symbols: Sequence[str]) -> bool:
     )
 
 
-def _polls(unit: ir.Unit, debug: DebugInfo, symbols: list[str], sites: dict[Position, int]) -> list[tuple[int, bool]]:
-    finder = PollFinder(unit)
-    found = {(debug.position(number), flushes) for symbol in symbols for number, flushes in finder.polls(symbol)}
-    return sorted((sites[position], flushes) for position, flushes in found if position in sites)
-
-
 def instrument(text: str, core: str, library: Sequence[str] = ()) -> tuple[str, dict[str, Any]]:
     """The IR of the kernels and all that they need, and the manifest."""
     unit = ir.Unit(text)
@@ -105,7 +98,6 @@ def instrument(text: str, core: str, library: Sequence[str] = ()) -> tuple[str, 
     return code, {
         "entries": described,
         "sites": list(instrumenter.sites),
-        "polls": _polls(unit, debug, symbols, instrumenter.sites),
         "specials": list(instrumenter.specials),
         "in_gm": placement.in_gm,
         "reusable": _is_reusable(unit, symbols),
@@ -149,7 +141,6 @@ def load_program(folder: Path) -> Program:
         path=folder / _PROGRAM,
         entries=tuple(map(_entry, manifest["entries"])),
         sites=sites,
-        polls=dict(manifest["polls"]),
         specials=tuple(map(tuple, manifest["specials"])),
         in_gm=tuple(map(variables.Variable._make, manifest["in_gm"])),
         reusable=manifest["reusable"],

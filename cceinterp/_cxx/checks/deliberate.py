@@ -2,8 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from cceinterp._diagnostics.sites import LibraryCall
 from cceinterp._diagnostics.sources import Stack
+
+# By the code and the variant of a finding: the functions of which one must have issued the instruction of its first site.
+_EXCUSED = {
+    # They send whole 32-byte blocks to another core, which reads only the fields that were set.
+    ("uninitialized", ""): {"PostMessage", "__WriteCurrentValue"},
+    # Matmul's server signals both vector cores, as the hardware must, and only the one that asked waits.
+    ("unconsumed-flag", "twin"): {"NotifyEvent"},
+}
 
 
 def _functions(stack: Stack) -> list[str]:
@@ -14,3 +24,7 @@ def _functions(stack: Stack) -> list[str]:
 def cuts_packed_words(stack: Stack) -> bool:
     """With a LoadData3DParamsV2Pro, it shifts each field out of a 64-bit word and lets C cut off the rest."""
     return any(function.startswith("LoadData3DV2") for function in _functions(stack)[:1])
+
+
+def excuses(code: str, variant: str, stacks: Sequence[Stack]) -> bool:
+    return bool(stacks) and not _EXCUSED.get((code, variant), set()).isdisjoint(_functions(stacks[0])[:3])

@@ -34,7 +34,7 @@ _LASTING = frozenset(wire.GETTERS + wire.BIT_HELPERS)
 _GO_ON = ANSWER.pack(Answer.value, 0, 0)
 
 # The stacks and the calls that each program has sent, for its later blocks and launches.
-_KNOWN: WeakKeyDictionary[Program, tuple[dict[bytes, Context], dict[bytes, DecodedCall]]] = WeakKeyDictionary()
+_KNOWN: WeakKeyDictionary[Program, tuple[dict[object, Context], dict[bytes, DecodedCall]]] = WeakKeyDictionary()
 
 
 class Runner:
@@ -73,6 +73,7 @@ class Server:
         self._queues = QueueChecker()
         self._slots: dict[int, tuple[Any, ...]] = {}
         self._text = codecs.getincrementaldecoder("utf-8")("replace")
+        self._auto_sync = launch.options.auto_sync if runner.auto_sync is None else runner.auto_sync
         self._lock_step = any(watcher.interactive for watcher in launch.watchers)
         self._step_limit = min(_STEPS * launch.options.max_instructions, 2**63)
         self._idle, self._idle_limit = 0, max(launch.options.max_instructions * _IDLE_MESSAGES, 1000)
@@ -88,7 +89,7 @@ class Server:
 
     def serve(self) -> None:
         core, unit, slots, gm = self._core, self._unit, self._slots, self._decoder.gm
-        start = self._runner.number, core.block, core.launch.blocks, self._step_limit, False
+        start = self._runner.number, core.block, core.launch.blocks, self._step_limit, not core.launch.stepping
         self._child.send(wire.START.pack(*start, self._lock_step, len(self._runner.packed)) + self._runner.packed)
         call, frame, limit = unit.call, sys._getframe(1), wire.CALL_SLOTS
         named: dict[str, Any] = {}
@@ -138,6 +139,8 @@ class Server:
             child.send(self._scalars.page(code, *memoryview(payload).cast("Q")))
         elif message in (Message.loads, Message.stores):
             self._scalars.run(code, payload, message == Message.stores)
+        elif message == Message.repeats:
+            self._unit.count(*wire.WORD.unpack(payload), sys._getframe(1))
         elif message == Message.print:
             sys.stdout.write(self._text.decode(payload))
             self._count_idle()
@@ -148,10 +151,10 @@ class Server:
             raise self.abort(failures.failure(message, code, payload, self._step_limit))
 
     def _remember(self, key: int, tensors: bytes, sites: bytes) -> None:
-        if (context := self._stacks.get(sites)) is None:
-            context = self._stacks[sites] = context_of(self._program, sites, self._runner.entry.where)
-        if (forced := self._runner.auto_sync) is not None:
-            context = context._replace(automatic=forced)
+        if (context := self._stacks.get(known := (self._runner.number, sites))) is None:
+            context = self._stacks[known] = context_of(self._program, sites, self._runner.entry.where)
+        if self._auto_sync is not None:
+            context = context._replace(automatic=self._auto_sync)
         self._contexts[key] = with_tensors(context, tensors, spaces(self._core), self._queues) if tensors else context
 
     def _define(self, slot: int, where: Context, payload: bytes) -> None:

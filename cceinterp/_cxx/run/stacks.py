@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from dataclasses import astuple
 from typing import NamedTuple
 
 from cceinterp._cxx import wire
@@ -12,14 +11,10 @@ from cceinterp._cxx.checks.tensors import GivenTensor, TensorStack
 from cceinterp._cxx.errors import location
 from cceinterp._cxx.instrument.debug_info import Position
 from cceinterp._cxx.program import Program
-from cceinterp._diagnostics.sites import LibraryCall, PollingLocation, SourceLocation
+from cceinterp._diagnostics.sites import LibraryCall, SourceLocation
 from cceinterp._diagnostics.sources import Stack
 
 _FRAMES_KEPT = 48
-
-
-class _UnflushedPoll(PollingLocation):
-    flushes = False
 
 
 class Context(NamedTuple):
@@ -37,8 +32,6 @@ def context_of(program: Program, sites: bytes, kernel: SourceLocation) -> Contex
     users = [n for n, position in enumerate(known) if not position.file.startswith(program.library)]
     stack = [location(*known[n]) for n in users] or [kernel]
     if not (folded := known[: users[0]] if users else known):
-        if flushes := [program.polls[site] for site in numbers if site in program.polls]:
-            stack[0] = (PollingLocation if any(flushes) else _UnflushedPoll)(*astuple(stack[0]))
         return Context(tuple(stack), False)
     folders = _folders(program, folded[-1])
     frames = tuple(SourceLocation(position.file, position.line, position.function) for position in folded)

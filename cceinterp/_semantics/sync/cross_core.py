@@ -61,19 +61,27 @@ class Fabric:
 
     def _leftovers(self) -> None:
         for counters in self.counters:
-            for (_, flag), counter in counters.by_id.items():
+            for key, counter in counters.by_id.items():
                 if counter.pending:
-                    counts = plural(len(counter.pending), "count")
+                    flag, counts = key[1], plural(len(counter.pending), "count")
                     message = f"cross-core counter {flag} of {counters.core.name} holds {counts} when the kernel ends"
-                    self._left(message, counter.pending[-1], "let that core wait once for each signal that it is sent")
+                    hint = "let that core wait once for each signal that it is sent"
+                    self._left(message, counter.pending[-1], hint, "twin" * _only_twin_waits(counters.core, key))
         for (_, mode, flag), meeting in self.meetings.items():
             for signals in meeting.values():
                 message = f"a mode {mode} signal on id {flag} still lacks those of other cores when the kernel ends"
                 self._left(message, signals[-1], "send it equally often from every core that takes part")
 
-    def _left(self, message: str, count: Count, hint: str) -> None:
+    def _left(self, message: str, count: Count, hint: str, variant: str = "") -> None:
         fault = Fault("unconsumed-flag", message, f"{hint}; a leftover reaches the next kernel", severity="warning")
-        self.launch.fault(fault, count[-1], label="no wait takes this signal")
+        self.launch.fault(fault, count[-1], label="no wait takes this signal", variant=variant)
+
+
+def _only_twin_waits(core: Core, key: tuple[str, int]) -> bool:
+    """Whether a core has never waited on a counter, while the other vector core of its block has taken every count."""
+    peers = [peer for peer in core.peers if peer is not core and peer.kind == core.kind and "cross-core" in peer.sync]
+    twins = [_counters(peer).by_id.get(key) for peer in peers]
+    return not _counters(core).by_id[key].taken and any(twin and twin.taken and not twin.pending for twin in twins)
 
 
 def _fabric(launch: Launch) -> Fabric:

@@ -46,9 +46,8 @@ void __cce_declare(uint32_t variable, void *address) {
 
 // Stacks and calls are known by 64-bit hashes.
 static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0xBF58476D1CE4E5B9) + UINT64_C(0x9E3779B97F4A7C15);
-    hash = (hash ^ hash >> 32) * UINT64_C(0x94D049BB133111EB);
-    return hash ^ hash >> 29;
+    __uint128_t product = (__uint128_t)(hash ^ word ^ UINT64_C(0x9E3779B97F4A7C15)) * UINT64_C(0xBF58476D1CE4E5B9);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
 static uint64_t stack_hash(void) {

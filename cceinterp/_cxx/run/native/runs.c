@@ -10,13 +10,19 @@ enum {
 
 static struct page {
     uint64_t run, space, first, size, base, writable;  // `base` is where its array starts
+    uint64_t era, readers;                             // the groups of that era whose `loaded` is valid
 } pages[1 << 11];
-// `writer` has, for each byte, 1 + the group that stored to it last since the last report.
-static struct contents { char bytes[PAGE]; uint8_t writer[PAGE]; } *contents[COUNT(pages)];
+// The accesses of one kind that one site makes to one array. An era lasts until the table is emptied.
 static struct group { uint64_t stack, base; uint32_t how, size, is_store; } groups[64];
+static struct contents {
+    char bytes[PAGE];
+    uint8_t writer[PAGE];                     // 1 + the group that stored to the byte last, since the last report
+    uint8_t loaded[COUNT(groups)][PAGE / 8];  // a bit for each offset from which the group has loaded
+} *contents[COUNT(pages)];
 static struct logged { uint32_t offset; uint16_t page; uint8_t group, late; } logged[1 << 14];
 static uint32_t group_count, logged_count, warmth, staleness, paged;
-static uint64_t run = 1, since_flush;
+static uint64_t repeats;  // accesses that show nothing new, and so are only counted
+static uint64_t run = 1, era = 1, since_flush;
 
 static void report_group(uint32_t number, bool late) {
     const struct group *group = &groups[number];
@@ -39,7 +45,7 @@ static void report_group(uint32_t number, bool late) {
 // The order keeps what the checks depend on: loads of bytes that the run had not stored to; stores that another site
 // overwrote; the last stores; loads of what was stored. Every store carries the bytes' last value.
 static void report_run(void) {
-    if (!logged_count) return;
+    if (repeats) *begin(__CCE_MESSAGE_repeats, 0, groups[0].stack, 8) = repeats, repeats = 0;
     struct logged *access, *end = logged + logged_count;
     for (access = logged; access < end; access++)
         if (groups[access->group].is_store)
@@ -49,19 +55,21 @@ static void report_run(void) {
             if (groups[group].is_store == (phase == 1 || phase == 2)) report_group(group, phase >= 2);
     for (access = logged; access < end; access++)
         memset(contents[access->page]->writer + access->offset, 0, groups[access->group].size);
-    logged_count = group_count = 0;
+    logged_count = 0;
 }
 
 static void end_run(void) {
-    report_run();
-    run++;
-    warmth = staleness = paged = 0;
+    if (group_count) report_run();
+    run++, era++;
+    group_count = warmth = staleness = paged = 0;
 }
 
 static bool is_recent(uint64_t address) {
-    static uint64_t recent[64];
-    uint64_t key = mix(mix(seed, run), address), *slot = &recent[key % COUNT(recent)], before = *slot;
-    return (*slot = key) == before;
+    static struct { uint64_t run, address; } recent[64];
+    uint64_t index = mix(0, address) % COUNT(recent);
+    if (recent[index].run == run && recent[index].address == address) return true;
+    recent[index].run = run, recent[index].address = address;
+    return false;
 }
 
 static struct page *page_of(uint32_t space, uint64_t address, uint64_t size) {
@@ -77,43 +85,62 @@ static struct page *page_of(uint32_t space, uint64_t address, uint64_t size) {
         flush();
         receive(&page->first, 4 * sizeof page->first);
         receive(contents[index]->bytes, page->size);
-        page->run = run, page->space = space;
+        page->run = run, page->space = space, page->readers = 0;
     }
     return NULL;
 }
 
 static uint32_t group_of(struct group wanted) {
-    for (uint32_t i = 0; i < group_count; i++) {
+    static uint8_t likely[256];
+    uint8_t *guess = &likely[(wanted.stack + wanted.is_store) % COUNT(likely)];
+    for (uint32_t tried = 0, i = *guess; tried <= group_count; i = tried++) {
         const struct group *group = &groups[i];
-        if (group->stack == wanted.stack && group->base == wanted.base && group->how == wanted.how &&
+        if (i < group_count && group->stack == wanted.stack && group->base == wanted.base && group->how == wanted.how &&
             group->is_store == wanted.is_store)
-            return i;
+            return *guess = i;
     }
+    if (group_count == COUNT(groups)) report_run(), group_count = 0, era++;
     known_stack(wanted.stack);
     groups[group_count] = wanted;
-    return group_count++;
+    return *guess = group_count++;
+}
+
+static bool has_loaded(struct page *page, uint32_t group, uint32_t offset) {
+    uint8_t *bits = contents[page - pages]->loaded[group], before;
+    if (page->era != era) page->era = era, page->readers = 0;
+    if (!(page->readers >> group & 1)) memset(bits, 0, PAGE / 8), page->readers |= UINT64_C(1) << group;
+    before = bits[offset / 8];
+    return (bits[offset / 8] |= 1 << offset % 8) == before;
+}
+
+static void copy_element(void *to, const void *from, uint32_t size) {
+    if (size == 4) memcpy(to, from, 4);  // these need no call
+    else if (size == 2) memcpy(to, from, 2);
+    else memcpy(to, from, size);
 }
 
 // Carries out an access to one element as part of a run, if it can be. If not, it has to go singly.
 static bool join_run(uint32_t how, uint64_t address, void *data, uint32_t size, bool is_store) {
     uint32_t space = __CCE_SPACE(how);
     bool flushed = since_flush && since_flush-- && space == GM;
-    if (!start.bulk || flushed || how & __CCE_VOLATILE || space > UB || address % size) return end_run(), false;
+    if (!start.bulk || flushed || how & __CCE_VOLATILE || space > UB || address & (size - 1)) return end_run(), false;
     staleness = is_recent(address) ? staleness + 1 : 0;
     if (staleness > MAX_STALE) return end_run(), false;
     if (warmth < WARM_UP) return warmth += !staleness, false;
     struct page *page = page_of(space, address, size);
     if (!page || (is_store && !page->writable)) return end_run(), false;
 
-    uint32_t offset = address - page->first, stored = 0;
-    struct contents *copy = contents[page - pages];
-    for (uint32_t i = 0; i < size; i++) stored += copy->writer[offset + i] != 0;
-    if (logged_count == COUNT(logged) || group_count == COUNT(groups) || (stored && stored < size && !is_store))
-        report_run(), stored = 0;
+    uint32_t offset = address - page->first, stored = 0, own = 0;
     uint32_t group = group_of((struct group){context_hash(), page->base, how, size, is_store});
-    logged[logged_count++] = (struct logged){offset, page - pages, group, stored != 0};
-    memcpy(is_store ? copy->bytes + offset : data, is_store ? data : copy->bytes + offset, size);
-    if (is_store) memset(copy->writer + offset, group + 1, size);
+    struct contents *copy = contents[page - pages];
     steps = 0;
+    if (logged_count == COUNT(logged) || repeats >> 20) report_run();
+    if (!is_store) copy_element(data, copy->bytes + offset, size);
+    if (!is_store && has_loaded(page, group, offset)) return ++repeats;
+    for (uint32_t i = 0; i < size; i++) stored += copy->writer[offset + i] != 0, own += copy->writer[offset + i] == group + 1;
+    if (stored && stored < size && !is_store) report_run(), stored = 0;
+    if (own == size) repeats++;
+    else logged[logged_count++] = (struct logged){offset, page - pages, group, stored != 0};
+    if (is_store) copy_element(copy->bytes + offset, data, size), memset(copy->writer + offset, group + 1, size);
     return true;
 }
