@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cceinterp._diagnostics.sites import LibraryCall
 from cceinterp._diagnostics.sources import Stack
 
-# By the code and the variant of a finding: the functions of which one must have issued the instruction of its first site.
+# By a finding's code and variant: the functions that may have issued the instruction of its first site.
 _EXCUSED = {
     # They send whole 32-byte blocks to another core, which reads only the fields that were set.
     ("uninitialized", ""): {"PostMessage", "__WriteCurrentValue"},

@@ -140,7 +140,7 @@ class Server:
         elif message in (Message.loads, Message.stores):
             self._scalars.run(code, payload, message == Message.stores)
         elif message == Message.repeats:
-            self._unit.count(*wire.WORD.unpack(payload), sys._getframe(1))
+            self._unit.count(wire.WORD.unpack(payload)[0], sys._getframe(1))
         elif message == Message.print:
             sys.stdout.write(self._text.decode(payload))
             self._count_idle()
