@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cceinterp._cxx.compiling import compile as compile
     from cceinterp._debugger.entry import breakpoint as breakpoint
     from cceinterp._machine.report import Report
+    from cceinterp._operators.sweep.entry import SweepError, sweep
     from cceinterp._spec.configs import decode, encode
 
 __version__ = "0.1.0"
@@ -26,6 +27,7 @@ __all__ = [  # without breakpoint and compile, which would hide the builtins fro
     "Pointer",
     "Report",
     "Site",
+    "SweepError",
     "address",
     "decode",
     "empty",
@@ -34,16 +36,19 @@ __all__ = [  # without breakpoint and compile, which would hide the builtins fro
     "layouts",
     "options",
     "peek",
+    "sweep",
     "written",
 ]
 
 # Loaded on first use, to keep the import quick.
 _LAZY = {
     "Report": "_machine.report",
+    "SweepError": "_operators.sweep.entry",
     "breakpoint": "_debugger.entry",
     "compile": "_cxx.compiling",
     "decode": "_spec.configs",
     "encode": "_spec.configs",
+    "sweep": "_operators.sweep.entry",
 }
 
 if not TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Operator projects: running them, sweeping their shapes, and judging them against references."""
