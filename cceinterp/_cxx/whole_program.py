@@ -56,6 +56,8 @@ class WholeProgram(NamedTuple):
 def _for_the_command_line(diagnostic: Diagnostic) -> None:
     """No line of Python asked for this build, and what our stand-ins lack is not the user's mistake."""
     diagnostic.sites[:] = [site for site in diagnostic.sites if site.intrinsic != "ci.compile"]
+    if re.search(r"'(?:c?std\w+|iostream|fstream|vector|string|algorithm|map)' file not found", diagnostic.message):
+        diagnostic.hint = "this clang finds no C++ library: install one (such as g++'s), or set CCEINTERP_CLANG=zig"
     if (match := _RUNTIMES.search(diagnostic.message)) and not re.search(
         "did you mean '(?!acl|ACL|rt)", diagnostic.message
     ):
