@@ -121,8 +121,12 @@ def _precompiled(source: Source, preamble: bytes) -> Path:
             options = ("-fpch-instantiate-templates", "-x", "c++-header", text, "-o", into / "host.pch")
             run_compiler(source, directory, *_PREPROCESSED, *options)
 
-    text = builds.entry(builds.digest(recipe(), preamble), ("preamble.h",), write) / "preamble.h"
-    return builds.entry(builds.digest(str(text), source.compiler.banner), ("host.pch",), make) / "host.pch"
+    text = (
+        builds.entry(builds.digest(builds.recipe(for_host.__module__), preamble), ("preamble.h",), write) / "preamble.h"
+    )
+    return (
+        builds.entry(builds.digest(str(text), source.compiler.banner, *_PREPROCESSED), ("host.pch",), make) / "host.pch"
+    )
 
 
 def _compile(source: Source, parts: Parts) -> HostIr:
