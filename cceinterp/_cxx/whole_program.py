@@ -11,13 +11,17 @@ from cceinterp._cxx.build.compiler import find_compiler
 from cceinterp._cxx.build.source import Source
 from cceinterp._cxx.build.toolkit import find_toolkit
 from cceinterp._cxx.hostpass.build import Linking, build
+from cceinterp._cxx.runtime.calls import CALLS
 from cceinterp._cxx.runtime.serving import NOT_MODELLED, run_main
-from cceinterp._diagnostics.finding import Diagnostic, KernelError
+from cceinterp._diagnostics.finding import Diagnostic, KernelError, listing
+from cceinterp._diagnostics.sites import Site, SourceLocation
+from cceinterp._diagnostics.sources import source_line
 
 _RUNTIMES = re.compile(
     r"(?:undeclared identifier|unknown type name|no member named) '((?:acl|rts?[A-Z]|ACL_|RT_|Hccl)\w*)'"
     r"|'((?:acl|aclnn\w*|runtime|hccl|opdev)/[\w/.]+|aclnn_\w+\.h)' file not found"
 )
+_LINES_SEARCHED = 40
 
 
 class WholeProgram(NamedTuple):
@@ -58,8 +62,23 @@ def _for_the_command_line(diagnostic: Diagnostic) -> None:
     diagnostic.sites[:] = [site for site in diagnostic.sites if site.intrinsic != "ci.compile"]
     if re.search(r"'(?:c?std\w+|iostream|fstream|vector|string|algorithm|map)' file not found", diagnostic.message):
         diagnostic.hint = "this clang finds no C++ library: install one (such as g++'s), or set CCEINTERP_CLANG=zig"
-    if (match := _RUNTIMES.search(diagnostic.message)) and not re.search(
-        "did you mean '(?!acl|ACL|rt)", diagnostic.message
-    ):
-        diagnostic.code, diagnostic.hint, diagnostic.notes = "unsupported", NOT_MODELLED, []
-        diagnostic.message = f"{match[1]} is not modelled" if match[1] else f"the calls in {match[2]} are not modelled"
+    misspelt = re.search("did you mean '(?!acl|ACL|rt)", diagnostic.message)  # one of the user's own names
+    if (match := _RUNTIMES.search(diagnostic.message)) and not misspelt:
+        names = [match[1] or match[2]]
+        if "unknown type" in diagnostic.message and (call := _next_lacking_call(diagnostic.sites[0])):
+            names.append(call.intrinsic)
+            diagnostic.sites.append(call)
+        guess = re.search(r"did you mean '(\w+)'", diagnostic.message)
+        diagnostic.notes = [f"the nearest name that is modelled is {guess[1]}"] if guess else []
+        diagnostic.message = f"{listing(names)} {'is' if len(names) == 1 else 'are'} not modelled"
+        diagnostic.code, diagnostic.hint = "unsupported", NOT_MODELLED
+
+
+def _next_lacking_call(declaration: Site) -> Site | None:
+    """The compiler says nothing of a call whose argument has an unknown type."""
+    for line in range(declaration.line, declaration.line + _LINES_SEARCHED):
+        for call in re.finditer(r"\b(acl(?!Float)\w+)\(", source_line(declaration.file, line).partition("//")[0]):
+            if call[1] not in CALLS:
+                where = SourceLocation(declaration.file, line, "", *call.span(1))
+                return Site(where.file, line, call[1], "", "", stack=(where,))
+    return None

@@ -48,8 +48,13 @@ template <class Transfer> bool whole(uint64_t size, Transfer transfer) {
     return true;
 }
 
+[[noreturn]] void give_up() {
+    fputs("cceinterp: main has lost the interpreter; it must leave open the descriptors that it did not open\n", stderr);
+    _exit(125);
+}
+
 void say(const void *bytes, uint64_t size) {
-    if (!whole(size, [=](uint64_t at, uint64_t left) { return write(channel, (char *)bytes + at, left); })) _exit(125);
+    if (!whole(size, [=](uint64_t at, uint64_t left) { return write(channel, (char *)bytes + at, left); })) give_up();
 }
 
 // The system does the copying, so that a bad address is a failure and not a crash.
@@ -82,7 +87,7 @@ uint64_t ask(const char *name, Argument first, const Argument *rest = nullptr, u
     }
     while (true) {
         if (!whole(sizeof order, [&](uint64_t at, uint64_t left) { return read(channel, (char *)order + at, left); }))
-            _exit(125);
+            give_up();
         if (order[0] == RETURN) break;
         uint64_t result = obey(order[0], (char *)order[1], order[2], order[3]);
         say(&result, sizeof result);

@@ -15,7 +15,7 @@ from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Diagnostic, Fault, KernelError
 from cceinterp._machine.settings import settings
 
-NOT_MODELLED = "docs/programs.md lists the calls that are; leave this one out under #ifndef __CCEINTERP__"
+NOT_MODELLED = "docs/programs.md lists what is modelled; leave the rest out under #ifndef __CCEINTERP__"
 _NOT_SUPPORTED = 200001
 
 

@@ -47,7 +47,7 @@ def test_a_shared_library_is_linked(run, tmp_path):
     [
         ("int main() { aclrtMapMem(0); }", "unsupported", "aclrtMapMem is not modelled"),
         ("int main() { aclrtNotify n; }", "unsupported", "aclrtNotify is not modelled"),
-        ('#include "acl/acl_prof.h"', "unsupported", "the calls in acl/acl_prof.h are not modelled"),
+        ('#include "acl/acl_prof.h"', "unsupported", "acl/acl_prof.h is not modelled"),
         ('#include "kernel_operator.h"', "compile", "--toolkit"),
         ("int main() { return missing; }", "compile", "undeclared identifier 'missing'"),
         ("int other() { return 0; }", "compile", "there is no main function in a.cpp"),
@@ -58,6 +58,13 @@ def test_what_cannot_be_built_is_one_finding(run, tmp_path, text, code, message)
     done = run(source)
     assert done.status == 1 and message in done.err
     assert done.found == [("error", code, *["here"] * ("other" not in text))]
+
+
+def test_a_call_that_is_lacking_is_named_as_well_as_its_type(run, tmp_path):
+    text = "int main() {\n  aclrtNotify n;  // @type\n  aclrtRecordNotify(n, nullptr);  // @call\n}"
+    (source := tmp_path / "a.cce").write_text(f'#include "acl/acl.h"\n{text}')
+    done = run(source)
+    assert done.found == [("error", "unsupported", "type", "call")] and "and aclrtRecordNotify are not" in done.err
 
 
 @pytest.mark.parametrize(

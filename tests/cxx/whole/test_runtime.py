@@ -104,6 +104,8 @@ def test_the_flags_of_run_reach_the_host(run):
 def test_a_main_that_fails_fails_the_run(run):
     done = run("scenes.cce", "--", "status")
     assert (done.status, done.found) == (1, []) and "main ended with exit status 7" in done.err
+    done = run("scenes.cce", "--", "hang-up")
+    assert done.status == 1 and "main has lost the interpreter" in done.err
 
 
 def command(*words, text=""):
