@@ -13,11 +13,11 @@ from weakref import WeakKeyDictionary
 from cceinterp._cxx import wire
 from cceinterp._cxx.checks import deliberate
 from cceinterp._cxx.checks.queues import QueueChecker, spaces
-from cceinterp._cxx.inspect.inspector import Inspector
 from cceinterp._cxx.program import Program
 from cceinterp._cxx.run import conversions, failures, services
 from cceinterp._cxx.run.arguments import GM, CallDecoder, DecodedCall
 from cceinterp._cxx.run.child import Broken, Child, running
+from cceinterp._cxx.run.inspector import Inspector
 from cceinterp._cxx.run.scalars import ScalarServer
 from cceinterp._cxx.run.signature import pack
 from cceinterp._cxx.run.stacks import Context, context_of, with_tensors
