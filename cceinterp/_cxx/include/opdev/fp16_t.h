@@ -1,6 +1,9 @@
-// Stands in for the host's half-precision class: its bits, and conversions through float, which also give it arithmetic.
+// Stands in for the host's half-precision class: its bits, and conversions and arithmetic through float.
 #pragma once
 #include <stdint.h>
+
+#include <algorithm>  // as the real one does
+#include <type_traits>
 
 namespace op {
 struct fp16_t {
@@ -25,4 +28,11 @@ struct fp16_t {
     fp16_t &operator*=(float other) { return *this = toFloat() * other; }
     fp16_t &operator/=(float other) { return *this = toFloat() / other; }
 };
+
+// Between two of them, each operation rounds to half precision.
+#define __CCE_ROUNDED(sign) \
+    template <typename T, typename = std::enable_if_t<std::is_same_v<T, fp16_t>>> \
+    fp16_t operator sign(const T &a, const T &b) { return a.toFloat() sign b.toFloat(); }
+__CCE_ROUNDED(+) __CCE_ROUNDED(-) __CCE_ROUNDED(*) __CCE_ROUNDED(/)
+#undef __CCE_ROUNDED
 }  // namespace op
