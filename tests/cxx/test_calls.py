@@ -169,3 +169,15 @@ def test_an_address_that_nothing_has_set_is_a_warning_and_zero(compiled, finding
     (found,) = findings(compiled("calls.cce").unset_address, x)
     assert (found.code, found.severity, found.sites[0].line) == ("uninitialized", "warning", marked["unset-address"][1])
     assert x.tolist() == [*range(8)] * 2
+
+
+def test_an_event_id_that_nothing_has_set_draws_only_warnings(compiled, findings, marked):
+    line = marked["unset-event"][1]
+    found = [(each.code, each.severity, each.sites[0].line) for each in findings(compiled("calls.cce").unset_event)]
+    assert found == [("uninitialized", "warning", line), ("uninitialized", "warning", line + 1)]
+
+
+def test_the_hosts_halves_round_at_each_operation(compiled):
+    x = np.array([2048, 0], np.float32)
+    compiled("calls.cce").host_halves[1](x)
+    assert x.tolist() == [0, 1]

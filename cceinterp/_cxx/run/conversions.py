@@ -23,10 +23,12 @@ Form = tuple[Operand, ...]
 # A tensor that nothing has assigned has clang's pattern for an uninitialised local as its address. On the device that
 # tends to be 0, and kernels in use depend on that.
 _UNSET_ADDRESSES = range(0xAAAAAAAA, 0xAAAAAAAA + (1 << 20))
+# Likewise an event id, of 8 or 32 bits. Any will do on the device, if no other flag has it.
+_UNSET_EVENTS, _SPARE_EVENT = (0xAAAAAAAA, 0xFFFFFFAA), 7
 
 
 class Narrowed(NamedTuple):
-    """A count, a stride or an unset address whose value the conversion has changed."""
+    """A count, a stride or an unset address or event id, whose value the conversion has changed."""
 
     position: int
     operand: Operand
@@ -44,6 +46,10 @@ def _fits(operand: Operand, value: Any) -> bool:
     return type(value) is not Pointer and isinstance(value, list) == (operand.type in ("pointers", "integers"))
 
 
+def _is_unset_event(operand: Operand, value: Any) -> bool:
+    return operand.enum == "event_t" and isinstance(value, int) and value % 2**32 in _UNSET_EVENTS
+
+
 def _converted(operand: Operand, value: Any) -> Any:
     if value is None and operand.type == "pointer":
         return Pointer(operand.spaces[0], void, 0)
@@ -51,6 +57,8 @@ def _converted(operand: Operand, value: Any) -> Any:
         return 0  # a hint to a cache about the stack or the code
     if type(value) is Pointer and value.space != "gm" and value.address in _UNSET_ADDRESSES:
         return Pointer(value.space, value.dtype, value.address - _UNSET_ADDRESSES.start)
+    if _is_unset_event(operand, value):
+        return _SPARE_EVENT
     limits = INTEGER_TYPES.get(operand.type)
     if limits is None or not isinstance(value, int | float | np.generic):
         return value
@@ -65,7 +73,11 @@ def _converted(operand: Operand, value: Any) -> Any:
 
 
 def _is_notable(operand: Operand, before: Any, after: Any) -> bool:
-    return type(before) is type(after) is Pointer or bool(operand.unit and after != before)
+    return (
+        type(before) is type(after) is Pointer
+        or bool(operand.unit and after != before)
+        or _is_unset_event(operand, before)
+    )
 
 
 def convert(target: Target, name: str, given: Sequence[Any]) -> tuple[list[Any], list[Narrowed]]:
@@ -84,6 +96,10 @@ def warn(core: Core, name: str, values: Sequence[Any], narrowed: Sequence[Narrow
         if type(before) is Pointer:
             message = f"{operand.name} of {name} has an address that nothing has set, and is taken to start at 0"
             hint = "assign the tensor before this call; on the device its address is whatever the stack held"
+            report(Fault("uninitialized", message, hint, operand=operand.name, severity="warning"), name)
+        elif _is_unset_event(operand, before):
+            message = f"{operand.name} of {name} is a variable that nothing has set, and is taken to be {_SPARE_EVENT}"
+            hint = "give it an event id first; on the device it is whatever the stack held"
             report(Fault("uninitialized", message, hint, operand=operand.name, severity="warning"), name)
         elif _matters(core, name, values, position):
             message = f"{operand.name} of {name} is {before}, which C converts to {values[position]}"
