@@ -6,6 +6,7 @@ cost does not depend on how many different addresses and lengths there have been
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import inf
@@ -13,6 +14,7 @@ from math import inf
 from cceinterp._checks.clocks import PipeClock, finished_on
 from cceinterp._checks.conflict import Conflict, Record, Side, Touched, precedes
 from cceinterp._checks.races.history import History
+from cceinterp._diagnostics.sources import identity
 from cceinterp._machine.state import Pipe
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.footprint import Footprint, common_bytes
@@ -102,12 +104,22 @@ def touched(access: Access) -> Touched:
 
 
 def distinct(conflicts: list[Conflict]) -> list[Conflict]:
-    """Without the on-chip conflicts that one with a later access makes redundant."""
+    """Without the on-chip conflicts that one with a later access makes redundant, or that would be the same finding."""
     kept: list[Conflict] = []
+    later: defaultdict[Access, list[Side]] = defaultdict(list)
+    findings: set[object] = set()  # a loop of scalar stores gives hundreds of conflicts, and one finding
     for conflict in sorted(conflicts, key=lambda conflict: -conflict.before.instruction.number):
-        later = (other.before for other in kept if other.access is conflict.access)
-        if conflict.access.memory.space == "gm" or not any(_stands_for(side, conflict.before) for side in later):
+        access, before = conflict.access, conflict.before
+        if access.memory.space == "gm":
             kept.append(conflict)
+            continue
+        finding = access, conflict.severity, before.instruction.pipe, identity(before.instruction.stack)
+        if finding not in findings:
+            if any(_stands_for(side, before) for side in later[access]):
+                continue
+            findings.add(finding)
+            kept.append(conflict)
+        later[access].append(before)
     return kept
 
 
