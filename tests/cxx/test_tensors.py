@@ -52,6 +52,7 @@ def test_right_use_draws_nothing(module, findings, schedule):
         (15, "error out-of-bounds", "operator() writes UB[0x218:0x21c]", "reference-past queue-buffers"),
         (16, "warning out-of-bounds", "4 bytes past the end of its LocalTensor", "loop-past"),
         (17, "error out-of-bounds", "288 bytes past the 256", "view-past queue-buffers"),
+        (24, "warning out-of-bounds", "Power writes UB[0x2020:0x2120]", "high-level-past"),
         (20, "error queue", "was already given back", "freed-twice freed"),
         (21, "error queue", "Adds reads UB[0x100:0x200] after FreeTensor", "used-late freed allocated"),
         (22, "error queue", "GetValue reads UB[0x10c:0x110] after", "element-late freed allocated"),
@@ -64,7 +65,7 @@ def test_misuse(module, findings, marked, schedule, how, kind, words, marks):
     assert [(site.file, site.line) for site in found.sites] == [marked[mark] for mark in marks.split()]
 
 
-@pytest.mark.parametrize("how", [18, 19, 99], ids=["no length", "ignored on the user's line", "no misuse"])
+@pytest.mark.parametrize("how", [18, 19, 23, 99], ids=["no length", "ignored", "a whole repeat", "no misuse"])
 def test_what_is_no_misuse(module, findings, how):
     assert findings(module.misuse, ones(), how) == []
 

@@ -13,6 +13,8 @@ _EXCUSED = {
     ("uninitialized", ""): {"PostMessage", "__WriteCurrentValue"},
     # Matmul's server signals both vector cores, as the hardware must, and only the one that asked waits.
     ("unconsumed-flag", "twin"): {"NotifyEvent"},
+    # It reduces with eight times the count that it needs. The repeats that overlap are among those that it never uses.
+    ("overlap", ""): {"SoftmaxFlashV3ReduceSumImpl"},
 }
 
 
@@ -27,4 +29,4 @@ def cuts_packed_words(stack: Stack) -> bool:
 
 
 def excuses(code: str, variant: str, stacks: Sequence[Stack]) -> bool:
-    return bool(stacks) and not _EXCUSED.get((code, variant), set()).isdisjoint(_functions(stacks[0])[:3])
+    return bool(stacks) and not _EXCUSED.get((code, variant), set()).isdisjoint(_functions(stacks[0]))

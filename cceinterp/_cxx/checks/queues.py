@@ -14,7 +14,7 @@ from typing import Any
 from cceinterp._cxx import wire
 from cceinterp._diagnostics.finding import Fault, plural
 from cceinterp._diagnostics.sources import Stack, source_line
-from cceinterp._machine.state import Core, site
+from cceinterp._machine.state import Core, Instruction, site
 
 Note = Any  # the values and facts of a QueueNote, as attributes
 Part = tuple[Stack, str]  # a call, and its part in a finding
@@ -159,11 +159,12 @@ def _name(call: Stack) -> str:
     return match[0] if match else "the queue"
 
 
-def report(core: Core, fault: Fault, *parts: Part, pipe: str = "PIPE_S", fatal: bool = False) -> None:
+def report(core: Core, fault: Fault, *parts: Part, instruction: Instruction | None = None, fatal: bool = False) -> None:
+    """`instruction` is the one that the first part issued."""
     known = [(stack, label) for stack, label in parts if stack]
 
     def build() -> Any:
-        pipes = [pipe, *["PIPE_S"] * len(known)]
-        return fault.at(*(site(stack, stack[0].call, pipes[n], core, label) for n, (stack, label) in enumerate(known)))
+        first, *others = (site(stack, stack[0].call, "PIPE_S", core, label) for stack, label in known)
+        return fault.at(instruction.site(first.label) if instruction else first, *others)
 
     core.launch.findings.add(fault.code, fault.severity, [stack for stack, _ in known], build, fatal=fatal)

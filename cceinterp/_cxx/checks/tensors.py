@@ -14,7 +14,7 @@ from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.region import span_text
 
-_BLOCK = 32
+_BLOCK, _REPEAT = 32, 256
 
 
 class GivenTensor(NamedTuple):
@@ -31,6 +31,7 @@ class TensorStack(tuple[SourceLocation, ...]):
 
     local: list[GivenTensor]  # the one that reaches furthest is first
     lengths: list[int]  # of its GlobalTensors, in elements
+    high_level: bool
     queues: QueueChecker
 
 
@@ -53,7 +54,7 @@ class TensorChecker(Watcher):
                 ):
                     buffer = stack.queues.buffers.get(tensor.handle)
                     if access.end > tensor.end or (buffer and (buffer.gaps or access.end > buffer.end)):
-                        _check_local(instruction, access, tensor, buffer)
+                        _check_local(instruction, stack, access, tensor, buffer)
                     break
 
 
@@ -61,26 +62,30 @@ def _verb(access: Access) -> str:
     return "reads" if access.kind == "read" else "writes"
 
 
-def _check_local(instruction: Instruction, access: Access, tensor: GivenTensor, buffer: QueueBuffer | None) -> None:
-    core, here, pipe = instruction.core, instruction.stack, instruction.pipe.name
-    does = f"{here[0].call} {_verb(access)} {span_text(access.memory.label, access.start, access.end)}"
+def _check_local(
+    instruction: Instruction, here: TensorStack, access: Access, tensor: GivenTensor, buffer: QueueBuffer | None
+) -> None:
+    core = instruction.core
+    does = f"{instruction.stack[0].call} {_verb(access)} {span_text(access.memory.label, access.start, access.end)}"
     if buffer and not (buffer.start <= tensor.start and buffer.start <= tensor.end):  # a handle that was never set
         buffer = None
     for first, last, taken, freed in buffer.gaps if buffer else ():
         if first < instruction.number <= last:
             hint = "free a tensor after its last use: from then on, the queue lets the next producer overwrite it"
             parts = (here, "used here"), (freed, "given back here"), (taken, "allocated here")
-            report(core, Fault("queue", f"{does} after FreeTensor", hint), *parts, pipe=pipe)
+            report(core, Fault("queue", f"{does} after FreeTensor", hint), *parts, instruction=instruction)
+    if here.high_level and access.kind == "read" and access.end < tensor.end + _REPEAT:
+        return  # that API reads whole repeats, and drops the lanes past the end
     if buffer and access.end > buffer.end:
         size = buffer.end - buffer.start
         message = f"{does}, {access.end - buffer.end:,} bytes past the {size:,} bytes of its tensor's buffer"
         hint = "lower the count, or give InitBuffer more: it takes bytes, where most calls count elements"
         fault = Fault("out-of-bounds", message, hint, severity="warning" if access.kind == "read" else "error")
-        report(core, fault, (here, ""), (buffer.made, f"{size:,} bytes are set aside here"), pipe=pipe)
+        report(core, fault, (here, ""), (buffer.made, f"{size:,} bytes are set aside here"), instruction=instruction)
     elif access.end > tensor.end + -tensor.end % _BLOCK:
         message = f"{does}, {access.end - tensor.end:,} bytes past the end of its LocalTensor"
         hint = "check the offset, the count and the strides against the length that the tensor was given"
-        report(core, Fault("out-of-bounds", message, hint, severity="warning"), (here, ""), pipe=pipe)
+        report(core, Fault("out-of-bounds", message, hint, severity="warning"), (here, ""), instruction=instruction)
 
 
 def _check_global(instruction: Instruction, stack: TensorStack, access: Access) -> None:
@@ -102,4 +107,4 @@ def _check_global(instruction: Instruction, stack: TensorStack, access: Access) 
         hint = "check the offset and the count, or give SetGlobalBuffer the length that the kernel uses"
         parts = (stack, ""), (declared, "the length is given here")
         fault = Fault("out-of-bounds", message, hint, severity="warning")
-        report(instruction.core, fault, *parts, pipe=instruction.pipe.name)
+        report(instruction.core, fault, *parts, instruction=instruction)

@@ -48,7 +48,7 @@ def with_tensors(context: Context, tensors: bytes, spaces: dict[int, str], queue
     if not isinstance(context.stack[0], LibraryCall):  # the library has called the user's code back
         return context
     stack = TensorStack(context.stack)
-    stack.local, stack.lengths, stack.queues = [], [], queues
+    stack.local, stack.lengths, stack.high_level, stack.queues = [], [], context.high_level, queues
     for position, address, size, handle in wire.TENSOR.iter_unpack(tensors):
         if position:
             stack.local += [GivenTensor(spaces.get(position, ""), address, (address + size) % 2**32, handle)]
