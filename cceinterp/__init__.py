@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from cceinterp._cxx.compiling import compile as compile
     from cceinterp._debugger.entry import breakpoint as breakpoint
     from cceinterp._machine.report import Report
+    from cceinterp._operators.operator import operator as operator
     from cceinterp._operators.sweep.entry import SweepError, sweep
     from cceinterp._spec.configs import decode, encode
 
 __version__ = "0.1.0"
-__all__ = [  # without breakpoint and compile, which would hide the builtins from a `*` import
+__all__ = [  # without breakpoint, compile and operator, which would hide Python's own from a `*` import
     "Diagnostic",
     "Kernel",
     "KernelError",
@@ -48,6 +49,7 @@ _LAZY = {
     "compile": "_cxx.compiling",
     "decode": "_spec.configs",
     "encode": "_spec.configs",
+    "operator": "_operators.operator",
     "sweep": "_operators.sweep.entry",
 }
 

@@ -18,7 +18,7 @@ from cceinterp._cli.terminal import flush_output
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import printable, styled_lines
 from cceinterp._diagnostics.styled import write_styled
-from cceinterp._machine.report import Report, summary
+from cceinterp._machine.report import Report, summary, tiling_text
 from cceinterp._machine.settings import configured
 from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import Watcher
@@ -53,7 +53,7 @@ class Reporter(Watcher):
         self.reports.append(report)
         self.show(report.diagnostics)
         if launch.completed or report.diagnostics:  # otherwise an exception ended it, whose traceback follows
-            print(printable(summary(report)), file=sys.stderr)
+            print(*map(printable, (summary(report) + tiling_text(report)).split("\n")), sep="\n", file=sys.stderr)
 
     def as_json(self) -> dict[str, object]:
         return {

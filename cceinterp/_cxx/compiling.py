@@ -28,20 +28,20 @@ def _each(given: Any) -> Iterable[Any]:
     return given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else (given,)
 
 
-def _path(value: object, what: str) -> Path:
+def checked_path(value: object, what: str) -> Path:
     if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
         raise refusal(f"{what} is {brief(value)}, not a path", "pass a str or a pathlib.Path")
     return Path(os.path.expanduser(os.fsdecode(value))).absolute()
 
 
-def _include_options(include: Any) -> Iterator[str]:
+def include_options(include: Any) -> Iterator[str]:
     for given in () if include is None else _each(include):
-        if not os.path.isdir(folder := _path(given, "an entry of include")):
+        if not os.path.isdir(folder := checked_path(given, "an entry of include")):
             raise refusal(f"the include directory {folder} does not exist", _RELATIVE_PATHS)
         yield f"-I{folder}"
 
 
-def _define_options(define: Any) -> Iterator[str]:
+def define_options(define: Any) -> Iterator[str]:
     hint = 'pass a mapping such as {"TILE": 32, "T": "half", "DEBUG": None}'
     if not isinstance(define, Mapping | None):
         raise refusal(f"define is {brief(define)}, not a mapping", hint)
@@ -66,7 +66,7 @@ def compile(
 ) -> Module:
     """Builds one C++ source file, or several. The result has each __global__ function as a kernel of the same name."""
     check_placement("mix" if core is None else core, target)
-    paths = [_path(given, "the source") for given in _each(path)]
+    paths = [checked_path(given, "the source") for given in _each(path)]
     if not paths:
         raise refusal("no source is given", "pass the path of a .asc, .cce or .cpp file")
     for source in paths:
@@ -74,7 +74,7 @@ def compile(
             raise refusal(f"{source} is not a file that can be read", _RELATIVE_PATHS)
     if not isinstance(auto_sync, bool | None):
         raise refusal(f"auto_sync is {brief(auto_sync)}", "pass True or False, or leave it out")
-    options = (*_include_options(include), *_define_options(define))
-    found = find_toolkit(None if toolkit is None else _path(toolkit, "the toolkit"))
+    options = (*include_options(include), *define_options(define))
+    found = find_toolkit(None if toolkit is None else checked_path(toolkit, "the toolkit"))
     sources = [Source(find_compiler(), source, target, options, found) for source in paths]
     return Module(sources, "coupled" if TARGETS[target] else core, auto_sync)

@@ -13,7 +13,7 @@ from cceinterp._diagnostics.sites import Site as Site
 CODES = (
     *("address-space", "alignment", "out-of-bounds", "operand", "dtype", "wrong-core", "unsupported", "overlap"),
     *("unset-register", "race", "deadlock", "double-set", "unconsumed-flag", "uninitialized"),
-    *("queue", "mutex", "layout", "limit", "trap", "compile"),
+    *("queue", "mutex", "layout", "limit", "trap", "compile", "tiling"),
 )
 
 

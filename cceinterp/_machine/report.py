@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import textwrap
 from dataclasses import dataclass, field
+from typing import Any
 
 from cceinterp._diagnostics.finding import Diagnostic, plural
 from cceinterp._machine.state import Launch
+
+_ITEMS_SHOWN = 16  # of an array in tiling data
 
 
 @dataclass
@@ -23,9 +27,11 @@ class Report:
     omitted: int = 0  # findings beyond max_findings
     cycles: int | None = None  # an estimate, with ci.options(timing=True)
     blocks_run: list[int] | None = None  # where ci.options(blocks=...) left some out
+    tiling: dict[str, Any] | None = None  # of an operator, by field
+    tiling_key: int | None = None
 
     def __repr__(self) -> str:
-        return "\n\n".join([*map(str, self.diagnostics), summary(self)])
+        return "\n\n".join([*map(str, self.diagnostics), summary(self)]) + tiling_text(self)
 
 
 def report_of(launch: Launch) -> Report:
@@ -46,3 +52,19 @@ def summary(report: Report) -> str:
     if report.blocks_run is not None:
         parts += [f"only {len(report.blocks_run):,} of {plural(report.blocks, 'block')} run"]
     return f"{report.kernel}[{report.blocks}] on {report.target}: {', '.join(parts)}"
+
+
+def tiling_text(report: Report) -> str:
+    """Lines to follow the summary of an operator's launch."""
+    if report.tiling is None:
+        return ""
+    text = f"tiling key {report.tiling_key}: {_tiling_value(report.tiling)[1:-1] or 'no data'}"
+    return "\n" + textwrap.fill(text, 120, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
+
+
+def _tiling_value(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name}={_tiling_value(item)}" for name, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_tiling_value, value[:_ITEMS_SHOWN]))}{', ...' * (len(value) > _ITEMS_SHOWN)}]"
+    return f"{value:.7g}" if isinstance(value, float) else str(value)

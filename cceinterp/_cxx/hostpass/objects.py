@@ -60,18 +60,21 @@ def run_compiler(source: Source, directory: Path, *options: str | Path) -> bytes
     return result.stdout
 
 
-def host_object(source: Source) -> HostObject:
+def host_object(source: Source, plain: Callable[[str], str] | None = None) -> HostObject:
+    """With `plain`, the source has no device code, and its preprocessed text first goes through that function."""
     files, toolkit = Files(source), source.toolkit.key if source.toolkit else ""
     contents = [builds.digest(*item) for item in sorted(files.contents.items())]
     if files.has_computed_includes:
         contents += [repr(_preprocess(source, built_ins=True)[:2])]
     setting = (system_stamp(), toolkit, header(load_target(source.target)), *source.options, str(source.path))
-    return cached_object(source, builds.digest(*setting, *contents), lambda: _host_ir(source))
+    return cached_object(source, builds.digest(*setting, *contents), lambda: _host_ir(source, plain))
 
 
-def _host_ir(source: Source) -> HostIr:
+def _host_ir(source: Source, plain: Callable[[str], str] | None) -> HostIr:
     """A C++ file with no device code is plain C++, as for a host compiler, unless it needs the built-in types."""
-    parts = _preprocess(source, built_ins=True)
+    parts = _preprocess(source, built_ins=not plain)
+    if plain:
+        return _like_gcc(source, parts._replace(own=plain(parts.own)))
     if source.path.suffix not in DEVICE_SUFFIXES and not has_device_code(parts.own):
         try:
             return _like_gcc(source, _preprocess(source, built_ins=False))

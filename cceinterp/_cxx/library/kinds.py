@@ -29,7 +29,7 @@ class Block(NamedTuple):
         return tuple(Variant(core, self == (1, 1)) for core in cores)
 
 
-BLOCKS = {"cube": Block(1, 0), "vector": Block(0, 1), "mix": Block(1, 2), "coupled": Block(0, 0)}
+BLOCKS = {"cube": Block(1, 0), "vector": Block(0, 1), "mix": Block(1, 2), "pair": Block(1, 1), "coupled": Block(0, 0)}
 _CUBE, _VECTOR, _MIX, _PAIR = Block(1, 0), Block(0, 1), Block(1, 2), Block(1, 1)
 # By the end of a name in KernelMetaType. The others are for coupled cores.
 _TASK_TYPES = {"AIV_ONLY": _VECTOR, "AIC_ONLY": _CUBE, "AIV_1_0": _VECTOR, "AIC_1_0": _CUBE, "1_1": _PAIR, "1_2": _MIX}

@@ -152,7 +152,9 @@ uint64_t __cce_acl(const char *name, uint64_t a, uint64_t b, uint64_t c, uint64_
     return ask(name, {words, sizeof words});
 }
 
-const char *__cce_platform(const char *key) { return (const char *)ask("platform", {key, strlen(key)}); }
+const char *__cce_ask(const char *name, const void *bytes, uint64_t size) { return (const char *)ask(name, {bytes, size}); }
+
+const char *__cce_platform(const char *key) { return __cce_ask("platform", key, strlen(key)); }
 
 float aclFloat16ToFloat(uint16_t bits) { return __builtin_bit_cast(_Float16, bits); }
 

@@ -6,6 +6,7 @@ from cceinterp._cxx.runtime.calls.memory import allocate
 from cceinterp._cxx.runtime.calls.table import acl, int32
 from cceinterp._cxx.runtime.host import Host, Refused
 from cceinterp._diagnostics.finding import Fault
+from cceinterp._spec.model import Target
 
 # By target: the chip that is reported, its family, and its __NPU_ARCH__.
 _CHIPS = {
@@ -25,9 +26,9 @@ _CAPABILITIES = {0: "ai_core_cnt", 1: "vector_core_cnt", 2: "l2_size"}
 _DATA_TYPES = {1: (2, 4, 12, 34, 35, 36, 37), 2: (1, 6, 7, 27), 4: (0, 3, 8, 33), 8: (9, 10, 11, 16), 16: (17,)}
 
 
-def description(host: Host) -> dict[str, object]:
+def description(target: Target, cores: int | None) -> dict[str, object]:
     """Under the keys of the vendor's platform files."""
-    target, cores = host.target, host.options.cores or host.target.cores
+    cores = cores or target.cores
     chip, family, architecture = _CHIPS[target.name]
     return {
         "SoC_version": chip,
@@ -44,7 +45,7 @@ def description(host: Host) -> dict[str, object]:
 
 def describe(host: Host, key: str) -> int:
     """For the tiling library: a C string, or null for what no source settles."""
-    if (value := description(host).get(key)) is None and key.endswith(("_size", "_rate")):
+    if (value := description(host.target, host.options.cores).get(key)) is None and key.endswith(("_size", "_rate")):
         message = f"the program asks for the chip's {key}, which is not known for {host.target.name}"
         host.report(
             Fault("unsupported", message, "it gets 0: use a constant under #ifdef __CCEINTERP__", severity="warning")
@@ -55,7 +56,7 @@ def describe(host: Host, key: str) -> int:
 @acl("aclrtGetDeviceInfo", "aclGetDeviceCapability")
 def device_info(host: Host, device: int, attribute: int, result: int) -> None:
     key = (_DEVICE_ATTRIBUTES if host.call == "aclrtGetDeviceInfo" else _CAPABILITIES).get(int32(attribute), "")
-    if not isinstance(value := description(host).get(key), int):
+    if not isinstance(value := description(host.target, host.options.cores).get(key), int):
         message = f"attribute {int32(attribute)} of {host.call} is not modelled for {host.target.name}"
         raise host.refusal(Fault("unsupported", message, "use a constant under #ifdef __CCEINTERP__"))
     host.give(result, "q", value)

@@ -1,0 +1,145 @@
+"""`ci.operator`: runs an operator project as the vendor's framework would."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from cceinterp._cxx.build.compiler import find_compiler
+from cceinterp._cxx.build.source import Source
+from cceinterp._cxx.build.toolkit import find_toolkit
+from cceinterp._cxx.compiling import PathLike, checked_path, define_options, include_options
+from cceinterp._cxx.errors import refusal
+from cceinterp._diagnostics.finding import Fault, KernelError, brief, listing, suggestion
+from cceinterp._diagnostics.sources import display_path, users_traceback
+from cceinterp._host.kernel import check_placement
+from cceinterp._machine.report import Report
+from cceinterp._memory.current import host_error
+from cceinterp._operators import launching
+from cceinterp._operators.arguments import OperatorCall, bind, signature
+from cceinterp._operators.definition import OperatorDefinition, definitions
+from cceinterp._operators.host.build import build_host
+from cceinterp._operators.host.session import HostSession
+from cceinterp._operators.host.steps import TilingResult, infer, tile
+from cceinterp._operators.kernel.build import OperatorKernel, build_kernel
+from cceinterp._operators.kernel.prelude import Typing, typing_of
+from cceinterp._operators.project import Project
+
+_NO_TILING = TilingResult(0, 0, 0, b"", {})
+
+
+@dataclass
+class OperatorRun:
+    """The outcome of one call of an operator."""
+
+    outputs: list[Any]  # in the order of the definition
+    report: Report
+    tiling: dict[str, Any]  # by field
+    tiling_key: int
+    block_dim: int
+    workspace: int  # the bytes that the tiling function asked for
+
+
+@contextmanager
+def _at_users_line(name: str) -> Iterator[None]:
+    try:
+        try:
+            yield
+        except Fault as fault:
+            raise host_error(fault, name) from None
+    except KernelError as error:
+        for diagnostic in error.diagnostics:
+            diagnostic.hint = re.sub(r"ci\.compile\b", "ci.operator", diagnostic.hint)
+        if not os.environ.get("CCEINTERP_TRACEBACK"):
+            error.__traceback__ = users_traceback(error.__traceback__)
+        raise
+
+
+class Operator:
+    """Call it with the inputs in the order of its definition, and the attributes by name."""
+
+    def __init__(self, project: Project, like: Source, name: str | None, auto_sync: bool | None) -> None:
+        self._session = HostSession(build_host(project, like), like.target)
+        self._definition = _chosen(definitions(self._session.notes, like.target), name, project)
+        self._kernel_path = project.kernel_source(self._definition)
+        options = (*like.options, *project.include_options(project.kernel))
+        self._source = like._replace(path=self._kernel_path, options=options)
+        self._auto_sync = project.auto_sync if auto_sync is None else auto_sync
+        self._kernels: dict[tuple[Typing, int], OperatorKernel] = {}
+
+    def __call__(self, /, *inputs: Any, out: Any = None, **attributes: Any) -> Any:
+        """Its output, or a tuple of them."""
+        outputs = self.run(*inputs, out=out, **attributes).outputs
+        return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+    def run(self, /, *inputs: Any, out: Any = None, **attributes: Any) -> OperatorRun:
+        """As a call, but it also gives the report and the tiling."""
+        with _at_users_line(self._definition.name):
+            call = bind(self._definition, inputs, attributes, out)
+            launching.allocate_outputs(call, infer(self._session, call))
+            if launching.has_work(call):
+                tiling = self._tile(call)
+                largest = max((size for _, _, size, _ in self._session.layouts), default=0)
+                report = launching.launch(self._kernel(call, tiling.key), call, tiling, largest)
+            else:
+                tiling, report = _NO_TILING, Report(self._kernel_path.stem, self._source.target, 0, 0, [])
+            outputs = launching.results(call)
+        return OperatorRun(outputs, report, tiling.fields, tiling.key, tiling.blocks, tiling.workspace)
+
+    def _tile(self, call: OperatorCall) -> TilingResult:
+        try:
+            return tile(self._session, call)
+        except KernelError as error:
+            given = [f"{tensor.label} is {tensor.dtype}{list(tensor.shape or ())}" for tensor in call.tensors[:12]]
+            error.diagnostics[0].notes += [listing(given)] if given else []
+            raise
+
+    def _kernel(self, call: OperatorCall, key: int) -> OperatorKernel:
+        if (variant := (typing_of(call), key)) not in self._kernels:
+            layouts = self._session.layouts
+            self._kernels[variant] = build_kernel(self._source, self._definition, layouts, *variant, self._auto_sync)
+        return self._kernels[variant]
+
+    def __repr__(self) -> str:
+        return f"<operator {signature(self._definition)} for {self._source.target}>"
+
+
+def _chosen(known: dict[str, OperatorDefinition], name: str | None, project: Project) -> OperatorDefinition:
+    folder = display_path(str(project.host))
+    if not known:
+        raise refusal(f"{folder} defines no operator", "derive a class from ops::OpDef, and register it with OP_ADD")
+    if name is None and len(known) > 1:
+        raise refusal(f"{folder} defines {listing(known)}", f"choose one, as in name={next(iter(known))!r}")
+    if name is not None and (not isinstance(name, str) or name not in known):
+        raise refusal(
+            f"{folder} has no operator {brief(name)}.{suggestion(str(name), known)}", f"it has {listing(known)}"
+        )
+    definition = known[name or next(iter(known))]
+    if definition.communicates:
+        raise Fault("unsupported", f"{definition.name} communicates with other devices", "only one device is modelled")
+    return definition
+
+
+def operator(
+    folder: PathLike,
+    target: str = "dav-c220",
+    include: PathLike | Iterable[PathLike] | None = None,
+    define: Mapping[str, object] | None = None,
+    *,
+    toolkit: PathLike | None = None,
+    auto_sync: bool | None = None,
+    name: str | None = None,
+) -> Operator:
+    """Builds the host side of a folder with op_host/ and op_kernel/. The kernel is built when it is called."""
+    with _at_users_line("ci.operator"):
+        check_placement("mix", target)
+        project = Project(checked_path(folder, "the folder"))
+        if not isinstance(auto_sync, bool | None):
+            raise refusal(f"auto_sync is {brief(auto_sync)}", "pass True or False, or leave it out")
+        options = (*include_options(include), *define_options(define))
+        found = find_toolkit(None if toolkit is None else checked_path(toolkit, "the toolkit"))
+        return Operator(project, Source(find_compiler(), project.folder, target, options, found), name, auto_sync)
