@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from cceinterp._cxx.instrument.ir import IrFunction
 Node = dict[str, str]  # its fields, with a reference as the bare number; "node" is its kind, "tag" lacks DW_TAG_
 
 _TRANSPARENT = ("typedef", "const_type", "volatile_type", "restrict_type", "enumeration_type")
+_CONSTANT = re.compile(r"(?:DW_OP_const[us],|DIFlagStaticMember, extraData: i\d+) (-?\d+)")  # a global, or a class's
 _FLOATS = {"_Float16": "half", "__bf16": "bfloat16", "float": "float32", "double": "float64"}
 
 
@@ -90,12 +92,11 @@ class DebugInfo:
         """The element type and the bits of the user's named numbers, less any name that has several values."""
         found: dict[str, set[tuple[str, int]]] = {}
         for number, text in self._text.items():
-            if text.startswith("!DIGlobalVariableExpression") and "DW_OP_const" in text:
-                tokens, where = syntax.tokens(text), self.variable(number)
-                bits = next(tokens[n + 2] for n, token in enumerate(tokens) if token.startswith("DW_OP_const"))
-                kind = element_type(self.plain(self.node(self.node(number)["var"])["type"]))
-                if where and kind != "void" and not where.file.startswith(library):
-                    found.setdefault(where.function, set()).add((kind, int(bits) % 2**64))
+            if ("DW_OP_const" in text or "extraData: i" in text) and (value := _CONSTANT.search(text)):
+                node = self.node(self.node(number).get("var", number))
+                kind = element_type(self.plain(node.get("type") or node.get("baseType", "")))
+                if kind != "void" and "file" in node and not self._path(node["file"]).startswith(library):
+                    found.setdefault(node["name"], set()).add((kind, int(value[1]) % 2**64))
         return {name: values.pop() for name, values in found.items() if len(values) == 1}
 
     def _in_closure(self, function: Node) -> bool:

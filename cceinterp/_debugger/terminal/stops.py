@@ -81,6 +81,7 @@ def position_lines(session: Session, width: int, prefix: str = "") -> Iterator[L
     if position.frames and frame is not position.frames[0]:
         head += f", in {position.frames[0].function} at {where(position.frames[0])}"
     head += f", from {position.through}" if position.through else ""
+    head += ", added by the compiler" * instruction.plan.automatic
     moment = session.journal.moment
     if moment.position is not position:  # another core's latest
         head += ", queued" if instruction.number in session.journal.queued else ", has run"
