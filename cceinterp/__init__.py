@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from cceinterp._cxx.compiling import compile as compile
     from cceinterp._debugger.entry import breakpoint as breakpoint
     from cceinterp._machine.report import Report
+    from cceinterp._operators.judge.entry import judge
+    from cceinterp._operators.judge.verdict import Judgement
     from cceinterp._operators.operator import operator as operator
     from cceinterp._operators.sweep.entry import SweepError, sweep
     from cceinterp._spec.configs import decode, encode
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [  # without breakpoint, compile and operator, which would hide Python's own from a `*` import
     "Diagnostic",
+    "Judgement",
     "Kernel",
     "KernelError",
     "KernelWarning",
@@ -33,6 +36,7 @@ __all__ = [  # without breakpoint, compile and operator, which would hide Python
     "decode",
     "empty",
     "encode",
+    "judge",
     "kernel",
     "layouts",
     "options",
@@ -43,12 +47,14 @@ __all__ = [  # without breakpoint, compile and operator, which would hide Python
 
 # Loaded on first use, to keep the import quick.
 _LAZY = {
+    "Judgement": "_operators.judge.verdict",
     "Report": "_machine.report",
     "SweepError": "_operators.sweep.entry",
     "breakpoint": "_debugger.entry",
     "compile": "_cxx.compiling",
     "decode": "_spec.configs",
     "encode": "_spec.configs",
+    "judge": "_operators.judge.entry",
     "operator": "_operators.operator",
     "sweep": "_operators.sweep.entry",
 }

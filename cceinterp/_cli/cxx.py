@@ -23,12 +23,17 @@ _LISTS = {
 _MOST_IN_A_FOLDER = 2000
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("C++", "A folder among the sources is a library, linked as needed.")
+def add_build_arguments(group: argparse._ActionsContainer, letters: str = "ID") -> None:
     group.add_argument("--target", choices=list(TARGETS), help="default dav-c220")
-    for letter, (value, text) in _LISTS.items():
+    for letter in letters:
+        value, text = _LISTS[letter]
         group.add_argument(f"-{letter}", action="append", default=[], metavar=value, help=text)
     group.add_argument("--toolkit", metavar="DIR", help="a checkout of asc-devkit or an installed CANN, for Ascend C")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("C++", "A folder among the sources is a library, linked as needed.")
+    add_build_arguments(group, "IDLl")
     group.add_argument(
         "--auto-sync", choices=("on", "off"), help="the compiler's synchronisation; by default as the vendor's has it"
     )
@@ -74,6 +79,24 @@ def _folder(flag: str, folder: str) -> Path:
     return Path(folder).absolute()
 
 
+def _macros(arguments: argparse.Namespace) -> list[str]:
+    for macro in arguments.D:
+        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n]*)?", macro, re.ASCII):
+            raise UsageError(f"-D takes NAME or NAME=VALUE on one line, not {brief(macro)}")
+    return arguments.D
+
+
+def build_options(arguments: argparse.Namespace) -> dict[str, object]:
+    """What add_build_arguments has read, as the keywords of `ci.compile` and `ci.operator`."""
+    parts = (macro.partition("=") for macro in _macros(arguments))
+    return {
+        "target": arguments.target or "dav-c220",
+        "toolkit": None if arguments.toolkit is None else _folder("--toolkit", arguments.toolkit),
+        "include": [_folder("-I", folder) for folder in arguments.I],
+        "define": {name: value if equals else None for name, equals, value in parts},
+    }
+
+
 def program(arguments: argparse.Namespace, show: Callable[[Diagnostic], None], has_input: bool) -> Callable[[], None]:
     from cceinterp._cxx.hostpass.build import Linking
     from cceinterp._cxx.whole_program import WholeProgram
@@ -81,14 +104,11 @@ def program(arguments: argparse.Namespace, show: Callable[[Diagnostic], None], h
     sources = dict.fromkeys(_source(file) for file in arguments.files if not os.path.isdir(file))
     folders = [Path(os.path.abspath(file)) for file in arguments.files if os.path.isdir(file)]
     library = dict.fromkeys(path for folder in folders for path in _in_folder(folder) if path not in sources)
-    for macro in arguments.D:
-        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n]*)?", macro, re.ASCII):
-            raise UsageError(f"-D takes NAME or NAME=VALUE on one line, not {brief(macro)}")
     whole = WholeProgram(
         list(sources),
         list(library),
         arguments.target or "dav-c220",
-        (*(f"-I{_folder('-I', folder)}" for folder in arguments.I), *(f"-D{macro}" for macro in arguments.D)),
+        (*(f"-I{_folder('-I', folder)}" for folder in arguments.I), *(f"-D{macro}" for macro in _macros(arguments))),
         Linking([_folder("-L", folder) for folder in arguments.L], arguments.l),
         arguments.toolkit,
         arguments.auto_sync and arguments.auto_sync == "on",

@@ -17,6 +17,7 @@ from cceinterp._diagnostics.render import printable
 _COMMANDS = {
     "run": "run a program with every check on",
     "debug": "step through a program's kernels, forwards and backwards",
+    "judge": "give each operator project a verdict against a reference",
     "decode": "show the fields of a packed config",
     "encode": "build a packed config from its fields",
     "isa": "list the intrinsics, or describe one",

@@ -37,9 +37,9 @@ class Reach(Watcher):
         self.lines |= {(place.file, place.line) for stack in self._stacks.values() for place in resolve(stack)}
         self._stacks.clear()
         self.blocks.add(report.blocks)
-        if (key := getattr(report, "tiling_key", None)) is not None:
-            self.keys.add(key)
-        self.lengths.update(_integers(getattr(report, "tiling", None)))
+        if report.tiling_key is not None:
+            self.keys.add(report.tiling_key)
+        self.lengths.update(_integers(report.tiling))
 
     def features(self) -> set[object]:
         return {*self.lines, *self.keys, *(("blocks", count) for count in self.blocks)}

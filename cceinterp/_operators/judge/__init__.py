@@ -1,0 +1,1 @@
+"""Gives each operator project one verdict against a KernelBench-style reference."""
