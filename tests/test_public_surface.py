@@ -46,7 +46,7 @@ def described(name, value):
 
 def surface():
     for module in (ci, layouts, testing, ascendc):
-        for name in sorted({*module.__all__, *(("breakpoint", "compile") if module is ci else ())}):
+        for name in sorted({*module.__all__, *(("breakpoint", "compile", "operator") if module is ci else ())}):
             yield from described(f"{module.__name__}.{name}", getattr(module, name))
     intrinsics = set()
     for target in map(load_target, target_names()):

@@ -53,6 +53,7 @@ class OperatorDefinition(NamedTuple):
     kernel_function: str | None
     launches_if_empty: bool
     communicates: bool
+    infers_shapes: bool
 
 
 def definitions(notes: Iterable[list[Any]], target: str) -> dict[str, OperatorDefinition]:
@@ -93,6 +94,7 @@ def _operator(name: str, part: Part, target: str) -> OperatorDefinition:
         extended.get("opInterface.value"),
         part.get("LaunchWithZeroEleOutputTensors", False),
         "HcclGroup" in part,
+        "InferShape" in part or all(n in inputs or _followed(each, inputs, _SHAPE) for n, each in outputs.items()),
     )
 
 

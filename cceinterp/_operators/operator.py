@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 from cceinterp._cxx.build.compiler import find_compiler
 from cceinterp._cxx.build.source import Source
@@ -29,6 +28,8 @@ from cceinterp._operators.kernel.build import OperatorKernel, build_kernel
 from cceinterp._operators.kernel.prelude import Typing, typing_of
 from cceinterp._operators.project import Project
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 _NO_TILING = TilingResult(0, 0, 0, b"", {})
 
 
@@ -44,19 +45,24 @@ class OperatorRun:
     workspace: int  # the bytes that the tiling function asked for
 
 
-@contextmanager
-def _at_users_line(name: str) -> Iterator[None]:
-    try:
+def _at_users_line(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Makes a fault a finding at the caller's line, and leaves our frames out of its traceback."""
+
+    @wraps(function)
+    def entered(*args: Arguments.args, **named: Arguments.kwargs) -> Result:
         try:
-            yield
-        except Fault as fault:
-            raise host_error(fault, name) from None
-    except KernelError as error:
-        for diagnostic in error.diagnostics:
-            diagnostic.hint = re.sub(r"ci\.compile\b", "ci.operator", diagnostic.hint)
-        if not os.environ.get("CCEINTERP_TRACEBACK"):
-            error.__traceback__ = users_traceback(error.__traceback__)
-        raise
+            try:
+                return function(*args, **named)
+            except Fault as fault:
+                raise host_error(fault, "") from None
+        except KernelError as error:
+            for diagnostic in error.diagnostics:
+                diagnostic.hint = diagnostic.hint.replace("ci.compile", "ci.operator")
+            if not os.environ.get("CCEINTERP_TRACEBACK"):
+                error.__traceback__ = users_traceback(error.__traceback__)
+            raise
+
+    return entered
 
 
 class Operator:
@@ -71,23 +77,24 @@ class Operator:
         self._auto_sync = project.auto_sync if auto_sync is None else auto_sync
         self._kernels: dict[tuple[Typing, int], OperatorKernel] = {}
 
+    @_at_users_line
     def __call__(self, /, *inputs: Any, out: Any = None, **attributes: Any) -> Any:
         """Its output, or a tuple of them."""
         outputs = self.run(*inputs, out=out, **attributes).outputs
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
+    @_at_users_line
     def run(self, /, *inputs: Any, out: Any = None, **attributes: Any) -> OperatorRun:
         """As a call, but it also gives the report and the tiling."""
-        with _at_users_line(self._definition.name):
-            call = bind(self._definition, inputs, attributes, out)
-            launching.allocate_outputs(call, infer(self._session, call))
-            if launching.has_work(call):
-                tiling = self._tile(call)
-                largest = max((size for _, _, size, _ in self._session.layouts), default=0)
-                report = launching.launch(self._kernel(call, tiling.key), call, tiling, largest)
-            else:
-                tiling, report = _NO_TILING, Report(self._kernel_path.stem, self._source.target, 0, 0, [])
-            outputs = launching.results(call)
+        call = bind(self._definition, inputs, attributes, out)
+        launching.allocate_outputs(call, infer(self._session, call))
+        if launching.has_work(call):
+            tiling = self._tile(call)
+            largest = max((size for _, _, size, _ in self._session.layouts), default=0)
+            report = launching.launch(self._kernel(call, tiling.key), call, tiling, largest)
+        else:
+            tiling, report = _NO_TILING, Report(self._kernel_path.stem, self._source.target, 0, 0, [])
+        outputs = launching.results(call)
         return OperatorRun(outputs, report, tiling.fields, tiling.key, tiling.blocks, tiling.workspace)
 
     def _tile(self, call: OperatorCall) -> TilingResult:
@@ -124,6 +131,7 @@ def _chosen(known: dict[str, OperatorDefinition], name: str | None, project: Pro
     return definition
 
 
+@_at_users_line
 def operator(
     folder: PathLike,
     target: str = "dav-c220",
@@ -135,11 +143,10 @@ def operator(
     name: str | None = None,
 ) -> Operator:
     """Builds the host side of a folder with op_host/ and op_kernel/. The kernel is built when it is called."""
-    with _at_users_line("ci.operator"):
-        check_placement("mix", target)
-        project = Project(checked_path(folder, "the folder"))
-        if not isinstance(auto_sync, bool | None):
-            raise refusal(f"auto_sync is {brief(auto_sync)}", "pass True or False, or leave it out")
-        options = (*include_options(include), *define_options(define))
-        found = find_toolkit(None if toolkit is None else checked_path(toolkit, "the toolkit"))
-        return Operator(project, Source(find_compiler(), project.folder, target, options, found), name, auto_sync)
+    check_placement("mix", target)
+    project = Project(checked_path(folder, "the folder"))
+    if not isinstance(auto_sync, bool | None):
+        raise refusal(f"auto_sync is {brief(auto_sync)}", "pass True or False, or leave it out")
+    options = (*include_options(include), *define_options(define))
+    found = find_toolkit(None if toolkit is None else checked_path(toolkit, "the toolkit"))
+    return Operator(project, Source(find_compiler(), project.folder, target, options, found), name, auto_sync)

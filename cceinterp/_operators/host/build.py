@@ -64,7 +64,7 @@ def _stand_ins() -> tuple[str, ...]:
             path.write_text(text)
 
     folder = builds.entry(builds.digest(repr(texts)), tuple(f"{name}.h" for name in texts), write)
-    folders = ("-isystem", str(_HERE / "include"), "-isystem", str(folder))
+    folders = (f"-I{_HERE / 'library'}", "-isystem", str(_HERE / "include"), "-isystem", str(folder))
     return *folders, "-include", "cce_operator.h", "-include", "cce_numbers.h", f"-D__CCE_STAND_INS={_stamp()}"
 
 

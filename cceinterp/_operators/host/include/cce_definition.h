@@ -131,7 +131,10 @@ public:
     __CCE_CHILD(OpParamDef, Input)
     __CCE_CHILD(OpParamDef, Output)
     __CCE_CHILD(OpAttrDef, Attr)
-    OpDef &SetInferShape(__cce_op::InferShape function) { return core_.functions_.infer_shape = function, *this; }
+    OpDef &SetInferShape(__cce_op::InferShape function) {
+        core_.functions_.infer_shape = function;
+        __CCE_NOTED(InferShape, "true")
+    }
     OpDef &SetInferDataType(__cce_op::InferDataType function) { return core_.functions_.infer_dtype = function, *this; }
     OpAICoreDef &AICore() { return core_; }
     OpMC2Def &MC2() { return *new OpMC2Def{{part_}}; }

@@ -20,7 +20,10 @@ public:
     explicit OpImplRegisterV2(const char *type)
         : Part{__cce_op::note(0, "Operator", __cce_op::quoted(type))}, functions_(__cce_op::functions_of(type)) {}
     Self &Tiling(__cce_op::Tiling function, size_t = 0) { return functions_.tiling = function, *this; }
-    Self &InferShape(__cce_op::InferShape function) { return functions_.infer_shape = function, *this; }
+    Self &InferShape(__cce_op::InferShape function) {
+        functions_.infer_shape = function;
+        __CCE_NOTED(InferShape, "true")
+    }
     Self &InferDataType(__cce_op::InferDataType function) { return functions_.infer_dtype = function, *this; }
     template <class Info> Self &TilingParse(__cce_op::TilingParse function) {
         return functions_.parse = function, functions_.new_compile_info = __cce_op::new_compile_info<Info>, *this;
