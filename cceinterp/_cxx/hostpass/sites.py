@@ -12,6 +12,8 @@ _FUNCTION = re.compile(r"^(define [^\n]* !dbg !(\d+) \{\n(?:[\w.]+:\n)?)(.*?\n)\
 _NODE = re.compile(r"^!(\d+) = (?:distinct )?!DI(?:Location|Subprogram|File)\((.*)\)$", re.MULTILINE)
 _FIELD = re.compile(r'(\w+): (?:"([^"]*)"|!?([^,]*))')
 _STEP = re.compile(r"  (?:\S+ = )?(call|invoke|load|store|[su]div|[su]rem|unreachable|ret)\b")
+_DIVISION = re.compile(r"(  \S+ = )([su]div|[su]rem) (i\d+) (\S+), (%[\w.]+|0\b)")
+_DECLARED = "\n@__cce_frame = external thread_local global ptr\ndeclare void @__cce_divided_by_zero()\n"
 _LINE = re.compile(r"!dbg !(\d+)")
 _ACL = re.compile(r"^declare [^@\n]*@((?:acl|rt[A-Z]|rts[A-Z]|Hccl)\w+)\(.*$", re.MULTILINE)
 _WORDS = ", ".join(f"i64 %a{n}" for n in range(8))  # every argument of an ACL call travels in a register of its own
@@ -33,6 +35,7 @@ def with_sites(ir: str, files: Collection[str], first: int) -> tuple[str, list[H
     """Each function from `files` links a frame into a list, with the number of its site. They count from `first`."""
     nodes = dict(_NODE.findall(ir))
     sites: dict[HostSite, int] = {}
+    divisions: set[tuple[str, ...]] = set()
     own = {os.path.normpath(file): file for file in files}
 
     def fields(number: str) -> dict[str, str]:
@@ -55,10 +58,30 @@ def with_sites(ir: str, files: Collection[str], first: int) -> tuple[str, list[H
                 site = HostSite(file, line, function.get("name", ""), int(function.get("line", 0)))
                 lines.append(f"  store volatile i64 {first + sites.setdefault(site, len(sites))}, ptr %cce.site")
                 lines.append("  store volatile ptr %cce.frame, ptr @__cce_frame")
+            if step and (division := _DIVISION.match(text)):
+                divisions.add(division.group(2, 3))
+                text = division.expand(r"\1call \3 @cce.\2.\3(\3 \4, \3 \5)") + text[division.end() :]
             lines.append(text)
         return match[1] + _ENTER + "\n".join(lines) + "}"
 
-    return _FUNCTION.sub(rewrite, ir) + "\n@__cce_frame = external thread_local global ptr\n", list(sites)
+    ir = _FUNCTION.sub(rewrite, ir) + _DECLARED
+    return ir + "".join(_checked_division(*division) for division in sorted(divisions)), list(sites)
+
+
+def _checked_division(operation: str, kind: str) -> str:
+    """By zero, it tells the interpreter and gives what AArch64 does. An optimising compiler may have dropped it."""
+    return f"""
+define internal {kind} @cce.{operation}.{kind}({kind} %a, {kind} %b) {{
+  %zero = icmp eq {kind} %b, 0
+  br i1 %zero, label %tell, label %divide
+tell:
+  call void @__cce_divided_by_zero()
+  ret {kind} {"0" if "div" in operation else "%a"}
+divide:
+  %result = {operation} {kind} %a, %b
+  ret {kind} %result
+}}
+"""
 
 
 def _line(nodes: dict[str, str], text: str) -> int:

@@ -47,6 +47,12 @@ def signalled(host: Host, number: int, address: int) -> None:
         host.report(Fault("trap", f"main crashed on an invalid memory access {where}", hint), fatal=True)
 
 
+def divided_by_zero(host: Host) -> None:
+    host.call = ""
+    hint = "check the divisor: this gives 0 on an AArch64 host, as here, and a crash on x86 if the result is used"
+    host.report(Fault("trap", "the host divides by zero", hint, severity="warning"))
+
+
 def vanished(host: Host, status: int | None) -> None:
     """For a process that has hung up with no exit status. The host's stack is that of its last call."""
     if status is None:

@@ -156,6 +156,8 @@ const char *__cce_ask(const char *name, const void *bytes, uint64_t size) { retu
 
 const char *__cce_platform(const char *key) { return __cce_ask("platform", key, strlen(key)); }
 
+void __cce_divided_by_zero() { ask("division", {}); }
+
 float aclFloat16ToFloat(uint16_t bits) { return __builtin_bit_cast(_Float16, bits); }
 
 uint16_t aclFloatToFloat16(float value) { return __builtin_bit_cast(uint16_t, (_Float16)value); }

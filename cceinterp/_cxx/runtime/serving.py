@@ -78,6 +78,8 @@ def _call(host: Host, request: HostRequest) -> int | None:
         launches.from_stub(host, request.words, request.pieces[1:])
     elif request.name == "ACLRT_LAUNCH_KERNEL":
         launches.by_name(host, request.words, request.pieces[1:])
+    elif request.name == "division":
+        endings.divided_by_zero(host)
     elif request.name == "signal":
         endings.signalled(host, *request.words)
     else:

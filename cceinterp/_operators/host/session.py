@@ -159,6 +159,8 @@ class HostSession:
             self._failed_at = self._failed_at if is_handed_on else request.sites
         elif request.name == "overtime":
             raise self._error(f"did not end in {SECONDS:g} s", "look for a loop that makes no progress", request.sites)
+        elif request.name == "division":
+            raise self._error(*_CRASHES[signal.SIGFPE], request.sites)
         elif request.name == "signal":
             number, address = request.words
             stray = (f"crashed on an access at {address:#x}", "look for an index past an array, or endless recursion")

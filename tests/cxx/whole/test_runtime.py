@@ -64,6 +64,7 @@ FAULTY = {
     "freed-twice": ("error", "out-of-bounds", "freed-twice", "free"),
     "freed-pinned": ("error", "out-of-bounds", "freed-pinned", "free"),
     "dereference": ("error", "address-space", "dereference", "make-x"),
+    "division": ("warning", "trap", "division"),
     "null": ("error", "trap", "null"),
     "throw": ("error", "trap", "throw"),
     "recursion": ("error", "trap", "deeper"),
