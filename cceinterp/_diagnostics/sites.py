@@ -22,6 +22,7 @@ class LibraryCall(SourceLocation):
 
     call: str = ""  # the function that it calls
     c_api: bool = False  # whether that is of the pointer-based C API
+    polls: bool = False  # whether the innermost frame is one of the library's own polls
     folded: tuple[SourceLocation, ...] = ()  # the library's frames, innermost first
 
     def __hash__(self) -> int:

@@ -129,3 +129,8 @@ def test_what_the_library_does_on_purpose_is_excused_only_there(module, findings
 def test_the_profile_counts_by_the_users_lines(module, marked):
     text = profile(lambda: module.add_two[1](ones(), True))
     assert f"tensors.asc:{marked['added'][1]}" in text and "mock_tensors" not in text
+
+
+@pytest.mark.parametrize(("by_the_library", "codes"), [(True, []), (False, ["race"])])
+def test_the_librarys_own_polls_are_signals(module, findings, by_the_library, codes):
+    assert [d.code for d in findings(module.glance, np.zeros(16, np.uint32), by_the_library)] == codes

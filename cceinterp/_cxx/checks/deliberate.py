@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
-from cceinterp._diagnostics.sites import LibraryCall
+from cceinterp._diagnostics.sites import LibraryCall, SourceLocation
 from cceinterp._diagnostics.sources import Stack
 
 # By a finding's code and variant: the functions that may have issued the instruction of its first site.
@@ -16,6 +17,17 @@ _EXCUSED = {
     # It reduces with eight times the count that it needs. The repeats that overlap are among those that it never uses.
     ("overlap", ""): {"SoftmaxFlashV3ReduceSumImpl"},
 }
+# By file: the functions whose own reads of GM look for a message or a count, and may rightly go on without it.
+_POLLS = {
+    "kfc_comm.h": {"RcvMessageImpl", "AllocMessageImpl"},
+    "kfc_comm_client.h": {"AllocUB"},
+    "kernel_operator_group_barrier_impl.h": {"Arrive", "Wait"},
+}
+
+
+def polls(frame: SourceLocation) -> bool:
+    """Such a read counts as one that is marked `cce: signal`."""
+    return frame.function in _POLLS.get(os.path.basename(frame.file), ())
 
 
 def _functions(stack: Stack) -> list[str]:

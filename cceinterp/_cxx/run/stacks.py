@@ -6,6 +6,7 @@ import os
 from typing import NamedTuple
 
 from cceinterp._cxx import wire
+from cceinterp._cxx.checks import deliberate
 from cceinterp._cxx.checks.queues import QueueChecker
 from cceinterp._cxx.checks.tensors import GivenTensor, TensorStack
 from cceinterp._cxx.errors import location
@@ -35,8 +36,9 @@ def context_of(program: Program, sites: bytes, kernel: SourceLocation) -> Contex
         return Context(tuple(stack), False)
     folders = _folders(program, folded[-1])
     frames = tuple(SourceLocation(position.file, position.line, position.function) for position in folded)
-    stack[0] = LibraryCall(**vars(stack[0]), call=folded[-1].function, c_api="c_api" in folders, folded=frames)
-    return Context(tuple(stack), "c_api" not in folders, not {"adv_api", "lib"}.isdisjoint(folders))
+    c_api, polls = "c_api" in folders, deliberate.polls(frames[0])
+    stack[0] = LibraryCall(**vars(stack[0]), call=frames[-1].function, c_api=c_api, polls=polls, folded=frames)
+    return Context(tuple(stack), not c_api, not {"adv_api", "lib"}.isdisjoint(folders))
 
 
 def _folders(program: Program, position: Position) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from cceinterp._checks.conflict import Conflict, Side, Touched
 from cceinterp._checks.races.report import Explain, describe
 from cceinterp._diagnostics.finding import Diagnostic
+from cceinterp._diagnostics.sites import LibraryCall
 from cceinterp._diagnostics.sources import Stack, identity, resolve, source_line
 from cceinterp._machine.state import Launch
 
@@ -41,12 +42,13 @@ class Suspects:
     def _source_says(self, stack: Stack) -> tuple[bool, bool, Stack]:
         if (known := self._declared.get(key := identity(stack))) is None:
             lines = (source_line(place.file, place.line) for place in resolve(stack))
+            in_library = isinstance(call := resolve(stack)[0], LibraryCall) and call.polls
             silent = not self._launch.options.checks or self._launch.findings.silences("race", stack)
-            known = self._declared[key] = any(map(_DECLARATION.search, lines)), silent, stack
+            known = self._declared[key] = in_library or any(map(_DECLARATION.search, lines)), silent, stack
         return known
 
     def is_declared(self, stack: Stack) -> bool:
-        """Whether a comment says that this read is of a signal."""
+        """Whether a comment says that this read is of a signal, or it is a library's that is known to be."""
         return self._source_says(stack)[0]
 
     def is_silenced(self, stack: Stack) -> bool:
