@@ -51,6 +51,19 @@ def by_an_atomic_counter(words, turn):
         pass
 
 
+def by_a_counter_each(words, turn):
+    """As Ascend C's GroupBarrier: one copy adds to every core's counter, and those lie far apart."""
+    vector_dup(ubuf(int32, 0), 1, 1, 1, 1, 8, 8)
+    pipe_barrier(PIPE_ALL)
+    set_atomic_s32()
+    set_atomic_add()
+    copy_ubuf_to_gm(words, ubuf(int32, 0), 0, get_block_num(), 1, 0, 31)
+    set_atomic_none()
+    pipe_barrier(PIPE_ALL)
+    while load(words + 256 * get_block_idx()) < turn * get_block_num():
+        pass
+
+
 def by_a_line_each(words, turn):
     store(words + LINE * get_block_idx(), turn)
     block = 0
@@ -87,9 +100,11 @@ def pass_round(words, data, barrier, after_reading):
 
 
 @pytest.mark.parametrize("schedule", ["eager", "lazy", "random:1", "random:2"])
-@pytest.mark.parametrize("barrier", [by_copies, by_an_atomic_counter, by_a_line_each, by_a_leader_that_resets])
+@pytest.mark.parametrize(
+    "barrier", [by_copies, by_an_atomic_counter, by_a_counter_each, by_a_line_each, by_a_leader_that_resets]
+)
 @pytest.mark.parametrize(("after_reading", "expected"), [(True, set()), (False, {("race", "data")})])
 def test_data_that_is_rewritten_needs_a_barrier_on_both_sides(barrier, schedule, after_reading, expected):
     with ci.options(keep_going=True, schedule=schedule):
-        report = pass_round[4](np.zeros(64, np.int32), np.zeros(32, np.int32), barrier, after_reading)
+        report = pass_round[4](np.zeros(1024, np.int32), np.zeros(32, np.int32), barrier, after_reading)
     assert {(found.code, found.details.get("memory")) for found in report.diagnostics} == expected

@@ -10,7 +10,7 @@ from math import inf
 import numpy as np
 
 from cceinterp._checks.clocks import REMOTE, Clock, Exported, exported, finished, finished_on
-from cceinterp._checks.conflict import LINE_SHIFT, Record, Side
+from cceinterp._checks.conflict import LINE_SHIFT, Record, Side, Touched
 from cceinterp._machine.state import Core, Pipe
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.dtypes import Array, as_dtype
@@ -18,8 +18,14 @@ from cceinterp._memory.footprint import Footprint, common_bytes
 from cceinterp._spec.pipes import S
 
 MAX_WRITE = 2048  # bytes from the first to the last; a larger write is never a signal
+_MAX_SPREAD = 1 << 15  # the same for an atomic update of no more bytes, such as one count in a line of each core's
 _WRITE_COST = 400  # bytes, besides its old and new values
 _KEPT_BYTES = 64 << 20  # for each array; beyond that its writes so far are forgotten, and readers see them at once
+
+
+def is_small(write: Touched) -> bool:
+    span, size = write.footprint[:2]
+    return span <= MAX_WRITE or (size <= MAX_WRITE and span <= _MAX_SPREAD and write.kind.startswith("atomic"))
 
 
 class SmallWrite:

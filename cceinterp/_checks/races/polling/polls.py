@@ -15,7 +15,7 @@ from cceinterp._checks.races.polling.explanation import broken_protocol, endless
 from cceinterp._checks.races.polling.readings import Mirror, Reading, Trial, Waiter
 from cceinterp._checks.races.polling.suspects import Suspects, bytes_of
 from cceinterp._checks.races.report import report_races
-from cceinterp._checks.races.small_writes import MAX_WRITE, SmallWrite, WriteLog, told_by
+from cceinterp._checks.races.small_writes import SmallWrite, WriteLog, is_small, told_by
 from cceinterp._diagnostics.sources import identity
 from cceinterp._machine.state import Awaited, Core, Launch, Pipe
 from cceinterp._memory.buffers import Access, Memory
@@ -58,7 +58,7 @@ class Polls:
         certain = []
         for conflict in sorted(conflicts, key=lambda conflict: -conflict.before.record.instruction.number):
             read, write = (conflict.now, conflict.before) if conflict.now.reads else (conflict.before, conflict.now)
-            small = read.reads and read.cell.footprint.span <= MAX_READ and write.cell.footprint.span <= MAX_WRITE
+            small = read.reads and read.cell.footprint.span <= MAX_READ and is_small(write.cell)
             if self._alone or not small or conflict.cache in ("stale", "line") or conflict.issued_in_order:
                 certain.append(conflict)
             elif self._launch.options.checks:
@@ -68,7 +68,7 @@ class Polls:
     def written(self, record: Record, access: Access, cell: Cell, conflicts: list[Conflict]) -> list[Conflict]:
         """Before a write; returns those of its conflicts that are races whatever follows."""
         log = self._log(access)
-        log.add(access, None if self._alone or cell.footprint.span > MAX_WRITE else Side(record, cell))
+        log.add(access, None if self._alone or not is_small(cell) else Side(record, cell))
         if self._waiters:
             self._progress(record.instruction.core)
         return self._certain(log, conflicts) if conflicts else conflicts
