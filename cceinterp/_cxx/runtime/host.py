@@ -66,7 +66,7 @@ class Host:
         self.handles: dict[int, object] = {}  # streams, events and contexts; None once destroyed
         self.context = self.default_context = self.handle(AclContext(AclStream("the default stream")))
         self.device_id: int | None = None  # while one is in use
-        self.whole_launches = True  # until one has skipped blocks, or has met an error
+        self.whole_launches = options.checks  # until one has skipped blocks, or has met an error
         self.last_error, self.last_message = 0, ""
         self.call = ""  # the name of the one being served
         self.stack: Sequence[int] = ()

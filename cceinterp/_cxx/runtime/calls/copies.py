@@ -93,18 +93,11 @@ def _store(host: Host, side: CopySide, data: Array, unwritten: Array | int = 0) 
 
 def _order(host: Host, stream: AclStream | None, *sides: CopySide) -> None:
     here = host.here
-    touches = {
-        side: BufferTouch(
-            side.buffer.address, side.kind, here, {(side.offset, rows(side.width, side.height, side.pitch))}
-        )
-        for side in sides
-        if side.buffer
-    }
+    touches = {side: BufferTouch(side.buffer.address, side.kind, here, {side.piece}) for side in sides if side.buffer}
     host.check(Task(host.call, here, stream, list(touches.values())))
     for side, touch in touches.items():
-        if isinstance(side.buffer, PinnedBuffer) and side.buffer.guard(
-            [touch] if stream and host.options.checks else []
-        ):
+        pending = [touch] if stream and host.options.checks else []
+        if isinstance(side.buffer, PinnedBuffer) and side.buffer.guard(pending):
             host.guarded.add(side.buffer)
     if stream and len(touches) < len(sides):  # with memory that is not pinned, it returns only when it is done
         host.wait(stream.clock)
@@ -120,7 +113,7 @@ def _fits(host: Host, count: int, room: int, names: tuple[str, str]) -> bool:
 
 def _copy(host: Host, to: CopySide, source: CopySide, kind: int, stream: int | None) -> None:
     on = None if stream is None else host.stream(stream)
-    actual = 2 * isinstance(source.buffer, DeviceBuffer) + isinstance(to.buffer, DeviceBuffer)
+    actual = 2 * isinstance(source.buffer, DeviceBuffer) + isinstance(to.buffer, DeviceBuffer)  # as _KINDS numbers it
     if on and not actual:
         message = f"{host.call} cannot copy from the host to the host, so it fails"
         raise host.refusal(Fault("operand", message, "use aclrtMemcpy or memcpy", severity="warning"))
@@ -130,12 +123,11 @@ def _copy(host: Host, to: CopySide, source: CopySide, kind: int, stream: int | N
     unwritten = source.view(source.buffer.allocation.unwritten) if isinstance(source.buffer, DeviceBuffer) else 0
     _store(host, to, _load(host, source), unwritten)
     _order(host, on, to, source)
-    if source.buffer and actual == 2 and np.all(unwritten) and host.options.checks and host.whole_launches:
+    if source.buffer and _KINDS[actual] == "DEVICE_TO_HOST" and host.whole_launches and np.all(unwritten):
         where = span_text(source.buffer.label, source.offset, source.offset + source.span)
         hint = "check that the kernel is given this buffer, and writes it"
-        fault = Fault(
-            "uninitialized", f"{host.call} fetches {where}, which nothing has written", hint, severity="warning"
-        )
+        message = f"{host.call} fetches {where}, which nothing has written"
+        fault = Fault("uninitialized", message, hint, severity="warning")
         host.report(fault, replace(source.buffer.made, label="it is allocated here"))
 
 
