@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from cceinterp._diagnostics.finding import Fault, KernelError, Site
@@ -71,8 +72,8 @@ def error_at(file: str, line: int, column: int, message: str, hint: str) -> Kern
     return KernelError([fault.at(Site(file, line, "", "", "", stack=(where,)))])
 
 
-def compile_error(output: str, core: str, has_toolkit: bool = True) -> KernelError:
-    """The first of clang's errors, with what followed it as notes."""
+def compile_error(output: str, core: str, library: tuple[str, ...] = ()) -> KernelError:
+    """The first of clang's errors, with what followed it as notes. `library` has the toolkit's folders, if any."""
     if match := _UNPLACED.match(output):
         return refusal(match[1], "check this call, and that the sources are in UTF-8 or GBK")
     placed = (match.groups() for match in _MESSAGE.finditer(output) if not match[1].startswith(("<", "device.ll")))
@@ -86,10 +87,15 @@ def compile_error(output: str, core: str, has_toolkit: bool = True) -> KernelErr
         return error
     errors = [n for n, message in enumerate(messages) if message[3] != "note"]
     (file, line, column, _, text), *rest = messages[: errors[_ERRORS_SHOWN] if errors[_ERRORS_SHOWN:] else None]
+    if file.startswith(folders := tuple(os.path.join(folder, "") for folder in library)):
+        chain = takewhile(lambda message: message[3] == "note", rest)
+        if user := next((m for m in chain if m[4].endswith("requested here") and not m[0].startswith(folders)), None):
+            rest = [(file, line, column, "note", "the library refuses it here"), *(m for m in rest if m is not user)]
+            file, line, column = user[:3]
     hint = f"this is the build for the {core} core; docs/cxx.md lists what differs from the vendor's compiler"
     if text.endswith("file not found"):
         hint = "name its directory with -I, or in ci.compile(..., include=[...])"
-        hint = HOW_TO_GET_TOOLKIT if _TOOLKIT_HEADER.match(text) and not has_toolkit else hint
+        hint = HOW_TO_GET_TOOLKIT if _TOOLKIT_HEADER.match(text) and not library else hint
     error = error_at(file, int(line), int(column), text, hint)
     notes = [f"{display_path(f)}:{n}:{c}: {'' if kind == 'note' else 'error: '}{t}" for f, n, c, kind, t in rest]
     if len(notes) > _LINES_SHOWN:  # a chain of instantiations ends in the user's file

@@ -50,6 +50,13 @@ def test_without_one_the_message_says_how_to_get_it(value):
     assert all(words in found.hint for words in ("git clone", "asc-devkit", "--toolkit"))
 
 
+def test_an_error_inside_the_library_is_at_the_users_call(value):
+    found = refusal(value, READS_SETTING + "void f() {\nAscendC::OnlyForHalves(1.0f); }")
+    assert (Path(found.sites[0].file).name, found.sites[0].line) == ("k.asc", 7)
+    assert "it takes halves" in found.message
+    assert "kernel_operator.h" in found.notes[0]
+
+
 def test_where_it_is_looked_for(tmp_path, monkeypatch):
     installed = shutil.copytree(MOCK, tmp_path / "cann" / "x86_64-linux" / "asc")
     monkeypatch.setenv("ASCEND_HOME_PATH", str(tmp_path / "runtime only"))

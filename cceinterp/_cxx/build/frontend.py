@@ -60,7 +60,7 @@ class Frontend:
             if errors is None:
                 errors = self._errors(directory, "-include", _kept(self._header))
             if errors:
-                error = compile_error(host_pointers.without_ranges(errors), self._core, bool(self._toolkit))
+                error = compile_error(host_pointers.without_ranges(errors), self._core, self._source.library)
                 error.diagnostics[0].notes += [self._toolkit.doubt] if self._toolkit and self._toolkit.doubt else []
                 raise error
             return directory.joinpath("unit.ll").read_text(encoding="utf-8", errors="replace")

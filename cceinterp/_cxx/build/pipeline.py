@@ -77,7 +77,7 @@ def _frontend(source: Source, files: Files, variant: Variant) -> Frontend:
 def _make(source: Source, variant: Variant, frontends: list[Frontend], into: Path) -> None:
     text, *others = (frontend.to_ir() for frontend in frontends)
     text = _linked(source.compiler, variant.core, text, others) if others else text
-    program.make_program(source.compiler, text, variant.core, into, source.toolkit.folders if source.toolkit else ())
+    program.make_program(source.compiler, text, variant.core, into, source.library)
 
 
 def _linked(compiler: Compiler, core: str, text: str, others: list[str]) -> str:

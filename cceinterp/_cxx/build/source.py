@@ -30,6 +30,11 @@ class Source(NamedTuple):
     appended: str = ""  # code that instantiates a kernel template
 
     @property
+    def library(self) -> tuple[str, ...]:
+        """The folders of the toolkit's own code."""
+        return self.toolkit.folders if self.toolkit else ()
+
+    @property
     def device_options(self) -> tuple[str, ...]:
         """The toolkit's headers must be reached by the paths under which their dialect is rewritten."""
         toolkit = self.toolkit

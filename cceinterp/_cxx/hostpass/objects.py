@@ -54,7 +54,7 @@ def recipe() -> str:
 def run_compiler(source: Source, directory: Path, *options: str | Path) -> bytes:
     result = source.compiler.run(*options, cxx=True, directory=directory)
     if result.returncode:
-        error = compile_error(result.stderr.decode(errors="replace"), "host", bool(source.toolkit))
+        error = compile_error(result.stderr.decode(errors="replace"), "host", source.library)
         error.diagnostics[0].hint = error.diagnostics[0].hint.replace("the host core", "the host")
         raise error
     return result.stdout

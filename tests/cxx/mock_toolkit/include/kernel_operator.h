@@ -20,5 +20,6 @@ constexpr uint64_t RESERVED_WORKSPACE = 16 << 20;
 
 [aicore] inline void SetSysWorkspaceForce(GM_ADDR workspace) { __set_kfc_workspace_addr(workspace); }
 [aicore] inline void clearWorkspace(GM_ADDR workspace) { st_dev(uint32_t(0), reinterpret_cast<__gm__ uint32_t *>(workspace), 0); }
+template <class T> [aicore] void OnlyForHalves(T) { static_assert(sizeof(T) == 2, "it takes halves"); }
 using __asc_aicore::printf;
 }  // namespace AscendC
