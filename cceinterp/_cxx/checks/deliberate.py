@@ -14,6 +14,8 @@ _EXCUSED = {
     ("uninitialized", ""): {"PostMessage", "__WriteCurrentValue"},
     # Matmul's server signals both vector cores, as the hardware must, and only the one that asked waits.
     ("unconsumed-flag", "twin"): {"NotifyEvent"},
+    # The hidden prologue says that the message queues are clear, though with ASCENDC_CUBE_ONLY nobody listens.
+    ("unconsumed-flag", ""): {"clearWorkspace"},
     # It reduces with eight times the count that it needs. The repeats that overlap are among those that it never uses.
     ("overlap", ""): {"SoftmaxFlashV3ReduceSumImpl"},
 }
