@@ -19,16 +19,22 @@ static void access_singly(uint32_t how, uint64_t address, char *data, uint64_t s
 // Plain bytes move in the widest aligned pieces.
 static void access_device(uint32_t how, uint64_t address, char *data, uint64_t size, bool is_store) {
     uint64_t common = address | size | 8, piece = __CCE_ELEMENT(how) ? size : common & -common;
+    bool rereadable = __CCE_ELEMENT(how) && !is_store;
     if (!__CCE_ELEMENT(how)) how |= (__CCE_TYPE_uint8 + __builtin_ctzll(piece)) << 8;
     for (; size; size -= piece, address += piece, data += piece)
         if (!join_run(how, address, data, piece, is_store)) return access_singly(how, address, data, size, is_store);
+    if (rereadable) allow_rereads(how, address - piece);
+}
+
+__attribute__((noinline)) static const void *load_device(uint32_t how, uint64_t address, uint64_t size) {
+    const void *known = reread(how, address);
+    if (!known) access_device(how, address, __cce_scratch, size, false);
+    return known ? known : __cce_scratch;
 }
 
 // Gives the address from which the value can be loaded.
 const void *__cce_load(const void *from, uint64_t size, uint32_t how) {
-    if (!__CCE_SPACE(how = with_space(how, from))) return from;
-    access_device(how, (uint64_t)from, __cce_scratch, size, false);
-    return __cce_scratch;
+    return __CCE_SPACE(how = with_space(how, from)) ? load_device(how, (uint64_t)from, size) : from;
 }
 
 // The value is in the scratch.

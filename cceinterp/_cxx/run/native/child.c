@@ -24,6 +24,7 @@ static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, 
 #include "tensors.c"
 #include "messages.c"
 #include "runs.c"
+#include "rereads.c"
 #include "accesses.c"
 #include "calls.c"
 #include "c_library.c"
@@ -41,10 +42,14 @@ static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, 
 
 static void crashed(int number) { die(__CCE_MESSAGE_signal, number, NULL, 0); }
 
+__attribute__((noinline)) static void take_rare_step(void) {
+    if (steps > start.step_limit) die(__CCE_MESSAGE_spin, 0, NULL, 0);
+    report_run(), flush();  // the interpreter catches up; if it has gone, this process ends
+}
+
 // Called on every backward branch.
 static void take_step(void) {
-    if (++steps > start.step_limit) die(__CCE_MESSAGE_spin, 0, NULL, 0);
-    if (steps % (1 << 20) == 0) report_run(), flush();  // the interpreter catches up; if it has gone, this process ends
+    if (++steps > start.step_limit || steps % (1 << 20) == 0) take_rare_step();
 }
 
 // The first call saves the kernel's global variables, and later ones restore them.

@@ -22,7 +22,8 @@ static struct contents {
 static struct logged { uint32_t offset; uint16_t page; uint8_t group, late; } logged[1 << 14];
 static uint32_t group_count, logged_count, warmth, staleness, paged;
 static uint64_t repeats;  // accesses that show nothing new, and so are only counted
-static uint64_t run = 1, era = 1, since_flush;
+static uint64_t run = 1, era = 1, since_flush, replaced_pages;
+static struct { const struct page *page; uint32_t group; } latest;  // of the last access that joined
 
 static void report_group(uint32_t number, bool late) {
     const struct group *group = &groups[number];
@@ -79,7 +80,7 @@ static struct page *page_of(uint32_t space, uint64_t address, uint64_t size) {
         uint64_t offset = address - page->first;
         if (page->run == run && page->space == space && offset < page->size && size <= page->size - offset) return page;
         if (attempt || !(contents[index] || (contents[index] = calloc(1, sizeof **contents)))) break;
-        if (page->run == run) report_run();
+        if (page->run == run) report_run(), replaced_pages++;
         uint64_t request[] = {address, paged++};
         send(__CCE_MESSAGE_page, space, request, sizeof request);
         flush();
@@ -133,7 +134,7 @@ static bool join_run(uint32_t how, uint64_t address, void *data, uint32_t size, 
     uint32_t offset = address - page->first, stored = 0, own = 0;
     uint32_t group = group_of((struct group){context_hash(), page->base, how, size, is_store});
     struct contents *copy = contents[page - pages];
-    steps = 0;
+    steps = 0, latest.page = page, latest.group = group;
     if (logged_count == COUNT(logged) || repeats >> 20) report_run();
     if (!is_store) copy_element(data, copy->bytes + offset, size);
     if (!is_store && has_loaded(page, group, offset)) return ++repeats;
