@@ -42,6 +42,7 @@ def test_right_use_draws_nothing(module, findings, schedule):
         (5, "error queue", "EnQue is given a tensor that is not from s.queue", "static"),
         (6, "error queue", "spare has no buffers", "no-buffers"),
         (7, "error queue", "196,608 more bytes do not fit in UB: 1,024 of", "too-large"),
+        (25, "warning queue", "262,144 more bytes do not fit in UB: 0 of", "generous"),
         (8, "error queue", "buffer 7 of a pool that holds at most 6", "too-many"),
         (9, "error queue", "768 more bytes do not fit in its TBufPool: 0 of its 512", "pool"),
         (10, "error out-of-bounds", "Duplicate writes UB[0x0:0x200], 256 bytes past the 256", "write-past scratch"),

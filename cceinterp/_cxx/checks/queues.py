@@ -83,7 +83,9 @@ class QueueChecker:
             if (taken := note.address - first) + (size := count * note.size) > room:
                 message = f"{size:,} more bytes do not fit in {label}: {taken:,} of its {room:,} are taken"
                 hint = "use smaller tiles or fewer buffers, and call InitBuffer once, outside any loop"
-                return report(core, Fault("queue", message, hint), (here, ""))
+                # Generated kernels declare a whole buffer as one TBuf, generously, and use only what is there.
+                severity = "warning" if not taken and not hasattr(note, "number1") else "error"
+                return report(core, Fault("queue", message, hint, severity=severity), (here, ""))
 
     def allocating(self, core: Core, here: Stack, note: Note) -> None:
         if not note.count:
