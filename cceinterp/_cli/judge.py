@@ -66,10 +66,10 @@ def _collected(news: Iterator[dict[int, Judgement]], count: int) -> list[Judgeme
 
 def _why(judgement: Judgement) -> str:
     finding, reason = judgement.finding, judgement.reason
-    if finding is None or (reason and finding.severity != "error"):
+    if finding is None or (reason and finding.message not in reason):
         return reason
     where = "".join(f"{display_path(site.file)}:{site.line}: " for site in finding.sites[:1] if site.line)
-    return f"{where}{reason or f'warning: {finding.code}: {finding.message}'}"
+    return f"{where}{reason or f'{finding.severity}: {finding.code}: {finding.message}'}"
 
 
 def _table(judgements: list[Judgement]) -> Iterator[str]:

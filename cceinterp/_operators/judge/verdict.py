@@ -19,9 +19,10 @@ class Verdict(StrEnum):
     NOT_JUDGED = "not judged"
 
 
-# The errors that do not mean "would fault", in the order in which they count.
+# The errors that do not mean "would fault".
 _MEANINGS = {"compile": Verdict.DOES_NOT_BUILD, "unsupported": Verdict.NOT_JUDGED, "limit": Verdict.TOO_LARGE}
 _UNORDERED = ("race", "overlap", "double-set")
+_BOOKKEEPING = "queue"  # the device knows nothing of queues: any harm shows as a race, an overrun or wrong numbers
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Judgement:
     verdict: str
     reason: str = ""
     numbers: str | None = None
-    finding: Diagnostic | None = None  # the first of those that decide the verdict, or else the first warning
+    finding: Diagnostic | None = None  # the first of those that decide the verdict, or else the first of all
     diagnostics: list[Diagnostic] = field(default_factory=list)
     seconds: float = 0.0
 
@@ -47,6 +48,8 @@ def decide(folder: str, found: list[Diagnostic], difference: str | None, cut_sho
     """`difference` is "" if the numbers are right, and None if there are none. `cut_short` names a limit."""
     numbers = None if difference is None else "wrong" if difference else "right"
     errors = [finding for finding in found if finding.severity == "error"]
+    if numbers or cut_short or any(finding.code != _BOOKKEEPING for finding in errors):
+        errors = [finding for finding in errors if finding.code != _BOOKKEEPING]
 
     def because(verdict: Verdict, finding: Diagnostic) -> Judgement:
         return Judgement(folder, verdict.value, f"{finding.code}: {finding.message}", numbers, finding, found)
@@ -58,5 +61,5 @@ def decide(folder: str, found: list[Diagnostic], difference: str | None, cut_sho
             return because(Verdict.WOULD_FAULT, finding)
     if errors:
         return because(Verdict.RIGHT_BUT_RACY if numbers == "right" else Verdict.RACY, errors[0])
-    verdict = Verdict.TOO_LARGE if cut_short else Verdict.WRONG_NUMBERS if difference else Verdict.RIGHT
+    verdict = {None: Verdict.TOO_LARGE, "wrong": Verdict.WRONG_NUMBERS, "right": Verdict.RIGHT}[numbers]
     return Judgement(folder, verdict.value, cut_short or difference or "", numbers, next(iter(found), None), found)
