@@ -41,10 +41,11 @@ def disjoint(reads: Sequence[Region], writes: Sequence[Region]) -> list[Fault]:
     return [_fault(read, write, "", hint) for read, write in _meeting(reads, writes) if read is not write]
 
 
-def in_order(reads: Sequence[Region], writes: Sequence[Region]) -> list[Fault]:
+def in_order(reads: Sequence[Region], writes: Sequence[Region], by_repeat: bool = False) -> list[Fault]:
     """No write may land on bytes that a later element or repeat still has to read.
 
-    Axis 0 of each Region is the repeat. Within one, source and destination advance in step, whatever their sizes.
+    Axis 0 of each Region is the repeat. Within one, source and destination advance in step, whatever their sizes;
+    or, `by_repeat`, all is read first, and any overlap that is left is a warning.
     """
     faults = []
     for read, write in _meeting(reads, writes):
@@ -60,10 +61,17 @@ def in_order(reads: Sequence[Region], writes: Sequence[Region]) -> list[Fault]:
         read_steps, written = read_steps[inside], first_write[read_bytes[inside] - write.start]
         read_repeats, write_repeats = read_steps // reads_per_repeat, written // writes_per_repeat
         hint = "make them coincide exactly (same address, strides and element size), or move them apart"
-        if (late := read_steps * writes_per_repeat >= (written + 1) * reads_per_repeat).any():
+        late = read_steps * writes_per_repeat >= (written + 1) * reads_per_repeat
+        if by_repeat:
+            late, hint = read_repeats > write_repeats, "give the destination bytes of its own, as the manual asks"
+        if late.any():
             writer, reader = int(write_repeats[late][0]), int(read_repeats[late][0])
             victim = "its own later elements read" if writer == reader else f"repeat {reader} reads"
             faults.append(_fault(read, write, f": repeat {writer} overwrites what {victim}", hint))
+        elif by_repeat:
+            faults.append(
+                _fault(read, write, ", which works only if each repeat reads before it writes", hint, "warning")
+            )
         elif (read.shape, read.dtype.itemsize) == (write.shape, write.dtype.itemsize) and (
             (read_repeats == write_repeats) & (read_steps != written)
         ).any():

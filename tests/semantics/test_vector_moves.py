@@ -221,3 +221,18 @@ def test_definedness_moves_with_the_data(body, written, defined):
     memory = OFFSETS.view(np.uint8)[:written]
     assert stored(body, 4096, defined, memory) == []
     assert stored(body, 4096, defined + 1, memory) == ["uninitialized"]
+
+
+@pytest.mark.parametrize(("distance", "severity"), [(1, "warning"), (64, "error")])
+def test_a_gather_in_place_is_an_error_only_if_a_repeat_reads_an_earlier_result(distance, severity):
+    @ci.kernel(core="vector")
+    def swap(offsets, values):
+        copy_gm_to_ubuf(u32(0), offsets, 0, 1, 16, 0, 0)
+        copy_gm_to_ubuf(u32(4096), values, 0, 1, 16, 0, 0)
+        pipe_barrier(PIPE_ALL)
+        vgather(u32(4096), u32(0), 4096, 8, 2)
+
+    values = np.arange(128, dtype=np.uint32)
+    with ci.options(keep_going=True):
+        found = swap[1]((values ^ distance) * 4, values).diagnostics
+    assert [(each.code, each.severity) for each in found] == [("overlap", severity)]

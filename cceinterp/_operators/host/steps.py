@@ -71,7 +71,8 @@ def tile(session: HostSession, call: OperatorCall) -> TilingResult:
 
 def members(shown: dict[str, Any]) -> list[tuple[str, str, Any]]:
     """The name, type and value of each field of a struct. The macros hide a number or an array behind an underscore."""
-    return [(n if isinstance(value, dict) else n.removesuffix("_"), kind, value) for n, kind, value in shown["fields"]]
+    suffix = "_" * ("macros" in shown)
+    return [(n if isinstance(value, dict) else n.removesuffix(suffix), t, value) for n, t, value in shown["fields"]]
 
 
 def _values(shown: Any) -> Any:

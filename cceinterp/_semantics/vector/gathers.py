@@ -55,7 +55,7 @@ def _gather(op: Op, target: Region, offsets: Region, base: int, size: int) -> De
             [offsets, source],
             [target],
             lambda _, values: values,
-            aliasing=lambda reads, writes: overlap.disjoint(reads[1:], writes),
+            aliasing=lambda reads, writes: overlap.in_order(reads[1:], writes, by_repeat=True),
         )
 
     return Deferred([offsets], resolve)

@@ -18,6 +18,7 @@ std::string number(uint64_t value);
 void append(std::string &list, const std::string &item);
 
 template <class T> std::string json(const T &value);
+template <class T> std::string json(const std::vector<T> &items);
 
 template <class Items> std::string json_list(const Items &items) {
     std::string list = "[]";
@@ -51,6 +52,9 @@ struct Fields {
     void operator()(const char *, const char *, const char *type, const char *name, Width, T bits) { add(type, name, json(bits)); }
 };
 
+template <class T, class = void> constexpr bool from_macros = false;
+template <class T> constexpr bool from_macros<T, std::void_t<decltype(&T::SaveToBuffer)>> = true;
+
 template <class T> std::string json(const T &value) {
     if constexpr (std::is_same<T, bool>::value) return value ? "true" : "false";
     else if constexpr (std::is_floating_point<T>::value) return number((double)value);
@@ -60,7 +64,7 @@ template <class T> std::string json(const T &value) {
     else if constexpr (std::is_class<T>::value || std::is_union<T>::value) {
         Fields fields;
         __builtin_dump_struct(&value, fields);
-        return fields.text;
+        return from_macros<T> ? fields.text.insert(1, "\"macros\": true, ") : fields.text;
     } else return "null";
 }
 
