@@ -25,6 +25,7 @@ from cceinterp._operators.host.build import build_host
 from cceinterp._operators.host.session import HostSession
 from cceinterp._operators.host.steps import TilingResult, infer, tile
 from cceinterp._operators.kernel.build import OperatorKernel, build_kernel
+from cceinterp._operators.kernel.neighbours import with_neighbours
 from cceinterp._operators.kernel.prelude import Typing, typing_of
 from cceinterp._operators.project import Project
 
@@ -73,7 +74,7 @@ class Operator:
         self._definition = _chosen(definitions(self._session.notes, like.target), name, project)
         self._kernel_path = project.kernel_source(self._definition)
         options = (*like.options, *project.include_options(project.kernel))
-        self._source = like._replace(path=self._kernel_path, options=options)
+        self._source = with_neighbours(like._replace(path=self._kernel_path, options=options), project)
         self._auto_sync = project.auto_sync if auto_sync is None else auto_sync
         self._kernels: dict[tuple[Typing, int], OperatorKernel] = {}
 

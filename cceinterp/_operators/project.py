@@ -14,7 +14,10 @@ from cceinterp._operators.definition import OperatorDefinition
 
 _SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")
 _NOT_ITS_OWN = {"op_api", "tests", "test", "ut", "build", "build_out"}  # op_api calls the operator through aclnn
-_SHARED_HEADERS = ("common/include", "common/inc", "common/include/op_host", "common/include/op_kernel")
+_SHARED_KERNELS = ("common/inc/op_kernel", "common/include/op_kernel", "common/include/kernel", "common/op_kernel")
+_SHARED_HEADERS = ("common/include", "common/inc", "common/include/op_host", "common/inc/op_host", "common/op_host")
+_ARCHITECTURE = re.compile(r"arch(\d\d)(?!\d)")
+_ARCHITECTURES = {"dav-c220": ("22", "32"), "dav-m200": ("20",), "dav-3510": ("35",)}
 _LEVELS_UP = 4
 
 
@@ -33,9 +36,9 @@ class Project:
         self.folder, self.host, self.kernel = folder, folder / "op_host", folder / "op_kernel"
         if not os.path.isdir(folder):
             raise refusal(f"{folder} is not a folder", "a relative path starts from the working directory")
-        self.host_sources = [path for path in _sources(self.host) if not path.name.startswith(("aclnn_", "fallback_"))]
+        self._host_sources = [path for path in _sources(self.host) if not path.name.startswith(("aclnn_", "fallback_"))]
         self.kernel_sources = list(_sources(self.kernel))
-        for part, sources in ((self.host, self.host_sources), (self.kernel, self.kernel_sources)):
+        for part, sources in ((self.host, self._host_sources), (self.kernel, self.kernel_sources)):
             if not sources:
                 message = f"there is no C++ source in {display_path(str(part))}"
                 raise refusal(message, "name the folder that holds op_host/ and op_kernel/")
@@ -45,17 +48,38 @@ class Project:
 
     @staticmethod
     def _shared(folder: Path) -> list[Path]:
-        return [folder / name for name in (*_SHARED_HEADERS, "common/op_host", "common/op_kernel")]
+        return [folder / name for name in (*_SHARED_HEADERS, *_SHARED_KERNELS)]
 
     def include_options(self, side: Path) -> tuple[str, ...]:
         own = [side, self.folder, self.kernel] + ([] if side == self.kernel else [self.folder / "op_graph"])
         shared = [path for folder in self._above for path in (*self._shared(folder), folder / "common", folder)]
         return tuple(f"-I{path}" for path in dict.fromkeys(own + shared) if os.path.isdir(path))
 
-    def shared_sources(self) -> Iterator[Path]:
-        return (
-            path for folder in self._above for name in ("src", "op_host") for path in _sources(folder / "common" / name)
-        )
+    def host_sources(self, target: str) -> tuple[list[Path], list[Path]]:
+        """Those to build, and those that are named for other chips."""
+        named = {path: _ARCHITECTURE.findall(str(path.relative_to(self.host))) for path in self._host_sources}
+        own = [path for path, found in named.items() if not found or found[0] in _ARCHITECTURES[target]]
+        return own or list(named), [path for path in named if own and path not in own]
+
+    def sources_beside(self, headers: set[Path]) -> Iterator[Path]:
+        """Those that go with shared headers, by name."""
+        folders = {path.parent for path in headers if any(map(path.is_relative_to, self._above))}
+        shared = (path for folder in self._above for path in _sources(folder / "common" / "src"))
+        stems = {path.stem for path in headers}
+        beside = (path for folder in folders if "op_kernel" not in folder.parts for path in folder.glob("*.cpp"))
+        return (path for path in (*shared, *beside) if path.stem in stems)
+
+    def installed_header(self, name: str) -> Path | None:
+        """A library installs the kernels of its operators side by side, so they include each other's as ../NAME/..."""
+        owner, _, rest = re.sub(r"^(\.\./)+", "", name).partition("/")
+        for folder in self._above if rest and owner.isidentifier() else ():
+            kernels = (
+                path for depth in ("", "*/", "*/*/") for path in sorted(folder.glob(f"{depth}{owner}/op_kernel"))
+            )
+            shared = [folder / name for name in _SHARED_KERNELS] if owner in ("inc", "common") else []
+            if found := next((path / rest for path in (*kernels, *shared) if os.path.isfile(path / rest)), None):
+                return found
+        return None
 
     def kernel_source(self, definition: OperatorDefinition) -> Path:
         """The file that the definition names, or that is named after the operator, or that has its function."""

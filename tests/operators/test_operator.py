@@ -281,3 +281,38 @@ def test_scale_add(dtype):
         run = op.run(x, y, alpha=0.3)
         np.testing.assert_array_equal(run.outputs[0], dtype(0.3) * x + y, strict=True)
         assert (run.tiling_key, run.tiling["total"], run.report.diagnostics) == (1 if size == 256 else 2, size, [])
+
+
+LIBRARY = {
+    "common/include/shared/blocks.h": "unsigned SharedBlocks();",
+    "common/src/blocks.cpp": '#include "shared/blocks.h"\nunsigned SharedBlocks() { return 2; }',
+    "math/base/op_kernel/value.h": "constexpr float VALUE = 7;",
+    "math/fill/op_host/arch35/fill_tiling.cpp": "#include <for_another_chip.h>",
+    "math/fill/op_host/op_api/aclnn_fill.cpp": "#include <aclnn/aclnn_base.h>",
+    "math/fill/op_host/fill_def.cpp": """
+        #include "infershape_broadcast_util.h"
+        #include "register/op_def_registry.h"
+        #include "shared/blocks.h"
+        struct Fill : ops::OpDef {
+            Fill(const char *name) : OpDef(name) {
+                Input("a"), Input("b"), Output("y");
+                SetInferShape(Ops::Base::InferShape4Broadcast);
+                AICore().SetTiling([](gert::TilingContext *context) { return context->SetBlockDim(SharedBlocks()); });
+            }
+        };
+        OP_ADD(Fill);""",
+    "math/fill/op_kernel/fill.cpp": """
+        #include "../base/value.h"
+        using Bytes = __gm__ uint8_t *;
+        extern "C" __global__ __aicore__ void fill(Bytes a, Bytes b, Bytes y, Bytes workspace, Bytes tiling) {
+            for (int n = 0; n < 16; n++) ((__gm__ float *)y)[16 * block_idx + n] = VALUE;
+        }""",
+}
+
+
+def test_an_operator_uses_the_code_that_its_library_shares(load, tmp_path):
+    for name, text in LIBRARY.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    filled = load(None, tmp_path / "math" / "fill")(np.ones((2, 1), np.float32), np.ones(16, np.float32))
+    np.testing.assert_array_equal(filled, np.full((2, 16), 7, np.float32), strict=True)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +17,7 @@ from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.hostpass import link
 from cceinterp._cxx.hostpass.objects import HostObject, host_object
 from cceinterp._cxx.hostpass.sites import HostSite
-from cceinterp._cxx.hostpass.tiling import TilingLibrary
+from cceinterp._cxx.hostpass.tiling import TilingLibrary, names_in
 from cceinterp._diagnostics.finding import KernelError
 from cceinterp._operators.numbering import DATA_TYPES, FORMATS
 from cceinterp._operators.project import Project
@@ -24,20 +26,19 @@ _HERE = Path(__file__).parent
 _RUNTIME_HEADERS = (
     *("tiling_context", "tiling_parse_context", "infer_shape_context", "infer_datatype_context", "shape", "tensor"),
     *("infer_shape_range_context", "storage_shape", "storage_format", "runtime_attrs", "continuous_vector"),
-    *("tiling_data", "kernel_context", "extended_kernel_context", "compute_node_info", "range"),
+    *("tiling_data", "kernel_context", "extended_kernel_context", "compute_node_info", "range", "kernel_run_context"),
 )
 # cce_operator.h has all that these declare.
 _EMPTY_HEADERS = (
     *(f"register/{name}" for name in ("op_def", "op_def_registry", "op_def_factory", "op_config_registry")),
-    *(f"register/{name}" for name in ("op_impl_registry", "device_op_impl_registry", "op_ct_impl_registry")),
+    *(f"register/{name}" for name in ("op_impl_registry", "device_op_impl_registry", "register_types")),
     *(f"{folder}/{name}" for folder in ("exe_graph/runtime", "runtime") for name in _RUNTIME_HEADERS),
     *(f"graph/{name}" for name in ("utils/type_utils", "ge_error_codes", "ascend_string", "operator", "c_types")),
     *("alog_pub", "toolchain/slog", "slog", "base/err_msg", "log/error_code"),
 )
+_LIBRARY = [str(path.relative_to(_HERE / "library").with_suffix("")) for path in sorted(_HERE.glob("library/**/*.h"))]
 _OTHER_NAMES = {
-    **{f"op_common/op_host/{name}": name for name in ("util/math_util", "util/shape_util", "util/platform_util")},
-    **{f"op_host/{name}": name for name in ("util/math_util", "util/shape_util", "util/platform_util")},
-    "op_common/log/log": "log/log",
+    **{f"{folder}/{name}": name for folder in ("op_common", "op_common/op_host", "op_host") for name in _LIBRARY},
     "platform/platform_ascendc": "tiling/platform/platform_ascendc",
 }
 _FAILURE = re.compile(r"\breturn(?=\s+(?:::)?(?:ge::)?(?:GRAPH_)?(?:FAILED|PARAM_INVALID)\s*;)")
@@ -64,7 +65,7 @@ def _stand_ins() -> tuple[str, ...]:
             path.write_text(text)
 
     folder = builds.entry(builds.digest(repr(texts)), tuple(f"{name}.h" for name in texts), write)
-    folders = (f"-I{_HERE / 'library'}", "-isystem", str(_HERE / "include"), "-isystem", str(folder))
+    folders = (f"-I{_HERE / 'library'}", "-isystem", str(_HERE / "include"), f"-I{folder}")
     return *folders, "-include", "cce_operator.h", "-include", "cce_numbers.h", f"-D__CCE_STAND_INS={_stamp()}"
 
 
@@ -90,16 +91,32 @@ def build_host(project: Project, like: Source) -> HostSide:
         _ = like.toolkit.options  # prepared once, before the threads
     ours = _stand_ins()
     like = like._replace(options=(*like.options, *project.include_options(project.host), *ours))
-    sources = [like._replace(path=path) for path in project.host_sources]
-    shared = list(project.shared_sources())
-    headers = {Path(path).stem for source in sources for path in Files(source).contents} if shared else ()
+    own, others = project.host_sources(like.target)
+    sources = [like._replace(path=path) for path in own]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         given = pool.map(_object, sources)
         main = pool.submit(_object, like._replace(path=_HERE / "main.cpp", options=ours))
         runtime = pool.submit(link.runtime_object, like)
-        spare = pool.map(_shared_object, [like._replace(path=path) for path in shared if path.stem in headers])
         objects = [main.result()._replace(sites={}), *given]
-        tiling = TilingLibrary(like) if like.toolkit else None
-        objects = link.chosen(objects, [each for found in spare for each in found], tiling, pool)
+        tried, spare = set(own), list[HostObject]()
+        while True:
+            objects = link.chosen(objects, spare, TilingLibrary(like) if like.toolkit else None, pool)
+            if not (more := sorted(_likely_definers(objects, project, others) - tried)):
+                break
+            tried.update(more)
+            spare += chain(*pool.map(_shared_object, [like._replace(path=path) for path in more]))
     path = link.link(like.compiler, [runtime.result(), *(each.path for each in objects)], (), ())
     return HostSide(path, {number: site for each in objects for number, site in each.sites.items()})
+
+
+def _likely_definers(objects: Sequence[HostObject], project: Project, others: Sequence[Path]) -> set[Path]:
+    """Of the sources for other chips and those that operators share, the ones that name a missing function."""
+    missing = set[str]().union(*(each.needed for each in objects)).difference(*(each.defined for each in objects))
+    names = [names_in(symbol) for symbol in missing if symbol.startswith("_Z")]
+    wanted = [parts[-1].encode() for parts in names if parts and not parts[0].startswith("__")]
+    if not wanted:
+        return set()
+    headers = {Path(path) for each in objects if each.sites for path in Files(each.source).contents}
+    candidates = {*others, *project.sources_beside(headers)}
+    pattern = re.compile(rb"\b(?:%s)\b" % b"|".join(wanted))
+    return {path for path in candidates if pattern.search(path.read_bytes())}
