@@ -53,21 +53,47 @@ def forms_taking(intrinsic: Intrinsic, count: int) -> list[Form]:
 
 
 class Scalar:
-    """A scalar operand. Plans do not depend on its value, which each instruction takes from its own arguments."""
+    """An operand on whose value plans do not depend. Each instruction takes it from its own arguments."""
 
-    def __init__(self, intrinsic: Intrinsic, operand: Operand, slot: int, dtype: DType) -> None:
+    def __init__(self, intrinsic: Intrinsic, operand: Operand, slot: int, dtype: DType | None) -> None:
+        """It is converted to `dtype` as in C; without one, it is an integer of the operand's own type."""
         self._intrinsic, self._operand, self._slot, self._dtype = intrinsic, operand, slot, dtype
 
     def of(self, args: Sequence[Any]) -> Any:
+        if self._dtype is None:
+            return _integer(self._intrinsic, self._operand, args[self._slot])
         try:
             return self._dtype.to_storage(args[self._slot])
         except Fault as fault:
             raise _unusable(self._intrinsic, self._operand, fault) from None
 
 
+def _fault(intrinsic: Intrinsic, code: str, operand: Operand, problem: str, hint: str) -> Fault:
+    return Fault(code, f"{operand.name} of {intrinsic.name} {problem}", hint, operand=operand.name)
+
+
+def _integer(intrinsic: Intrinsic, operand: Operand, value: Any) -> int:
+    low, high = INTEGER_TYPES.get(operand.type) or INTEGER_TYPES["u64"]
+    if type(value) is int and low <= value <= high:
+        return value
+    if (number := as_integer(value)) is None:
+        hint = "use // for division, or int(...)" if isinstance(value, float | np.floating) else "pass an int"
+        hint = "use int(pointer) for its address" if type(value) is Pointer else hint
+        raise _fault(intrinsic, "operand", operand, f"is {brief(value)}, not an integer", hint)
+    if isinstance(value, Enumerator) and operand.enum and value.enum != operand.enum:
+        problem = f"is {value!r}, which is a {value.enum}, not a {operand.enum}"
+        raise _fault(intrinsic, "operand", operand, problem, f"pass {_choices(operand)}")
+    if high == 2**64 - 1 and -(2**63) <= number < 0 and not operand.enum:
+        return number + 2**64
+    if not low <= number <= high:
+        passed = int(number != 0) if operand.type == "bool" else (number - low) % (high - low + 1) + low
+        problem = f"is {brief(number)}, outside {low} to {high}; C would have passed {passed}"
+        raise _fault(intrinsic, "operand", operand, problem, _range_hint(operand, number))
+    return number
+
+
 def _unusable(intrinsic: Intrinsic, operand: Operand, fault: Fault) -> Fault:
-    message = f"{operand.name} of {intrinsic.name} is not a usable scalar: {fault.message}"
-    return Fault(fault.code, message, fault.hint, operand=operand.name)
+    return _fault(intrinsic, fault.code, operand, f"is not a usable scalar: {fault.message}", fault.hint)
 
 
 class Decoder:
@@ -89,16 +115,16 @@ class Decoder:
         self._check_dtypes()
         self._check_doubles()
         for slot, (operand, value) in given:
-            if operand.layout:
-                self._unpack(operand, operand.layout, self._integer(operand, value))
-            elif operand.type in INTEGER_TYPES:
-                self.operands[operand.key] = self._integer(operand, value)
-            elif operand.type == "integers":
-                self.operands[operand.key] = tuple(self._integer(operand, v) for v in self._items(operand, value))
-            elif operand.type == "scalar":
-                scalar = Scalar(intrinsic, operand, slot, self.operands[operand.like].dtype)
+            if operand.late:
+                scalar = Scalar(intrinsic, operand, slot, self.operands[operand.like].dtype if operand.like else None)
                 scalar.of(args)
                 self.operands[operand.key] = scalar
+            elif operand.layout:
+                self._unpack(operand, operand.layout, _integer(intrinsic, operand, value))
+            elif operand.type in INTEGER_TYPES:
+                self.operands[operand.key] = _integer(intrinsic, operand, value)
+            elif operand.type == "integers":
+                self.operands[operand.key] = tuple(_integer(intrinsic, operand, v) for v in self._items(operand, value))
             elif not operand.type.startswith("pointer"):
                 self.operands[operand.key] = self._scalar(operand, value)
         for operand in intrinsic.operands.values():
@@ -107,7 +133,7 @@ class Decoder:
         self._check_rules()
         # For `again`: the places on chip, and the other arguments on which a plan depends.
         self._on_chip = [(slot, form[slot], align) for slot, align in self.needs.items()]
-        self._values = [(slot, o, v) for slot, (o, v) in given if o.type not in ("pointer", "scalar")]
+        self._values = [(slot, o, v) for slot, (o, v) in given if o.type != "pointer" and not o.late]
 
     @property
     def reusable(self) -> bool:
@@ -137,10 +163,10 @@ class Decoder:
             elif value == before:
                 continue
             elif operand.layout:
-                new._unpack(operand, operand.layout, new._integer(operand, value))
+                new._unpack(operand, operand.layout, _integer(self._intrinsic, operand, value))
                 changed += self._intrinsic.operands.values()
             else:
-                operands[operand.key] = new._integer(operand, value)
+                operands[operand.key] = _integer(self._intrinsic, operand, value)
                 changed.append(self._intrinsic.operands[operand.key])
         for operand in changed:
             if operand.range or operand.values:
@@ -150,7 +176,7 @@ class Decoder:
         return new
 
     def _fault(self, code: str, operand: Operand, problem: str, hint: str) -> Fault:
-        return Fault(code, f"{operand.name} of {self._intrinsic.name} {problem}", hint, operand=operand.name)
+        return _fault(self._intrinsic, code, operand, problem, hint)
 
     def _unpack(self, operand: Operand, layout: ConfigLayout, word: int) -> None:
         self.operands.update(layout.decode(word))
@@ -233,25 +259,6 @@ class Decoder:
             types = f"{wide.name} is float64 and {narrow.name} {narrow.dtype}"
             message = f"{self._intrinsic.name} moves bytes unconverted, but {types}"
             self._warn(Fault("dtype", message, f"make the array with dtype={narrow.dtype}; NumPy's default is float64"))
-
-    def _integer(self, operand: Operand, value: Any) -> int:
-        low, high = INTEGER_TYPES.get(operand.type) or INTEGER_TYPES["u64"]
-        if type(value) is int and low <= value <= high:
-            return value
-        if (number := as_integer(value)) is None:
-            hint = "use // for division, or int(...)" if isinstance(value, float | np.floating) else "pass an int"
-            hint = "use int(pointer) for its address" if type(value) is Pointer else hint
-            raise self._fault("operand", operand, f"is {brief(value)}, not an integer", hint)
-        if isinstance(value, Enumerator) and operand.enum and value.enum != operand.enum:
-            problem = f"is {value!r}, which is a {value.enum}, not a {operand.enum}"
-            raise self._fault("operand", operand, problem, f"pass {_choices(operand)}")
-        if high == 2**64 - 1 and -(2**63) <= number < 0 and not operand.enum:
-            return number + 2**64
-        if not low <= number <= high:
-            passed = int(number != 0) if operand.type == "bool" else (number - low) % (high - low + 1) + low
-            problem = f"is {brief(number)}, outside {low} to {high}; C would have passed {passed}"
-            raise self._fault("operand", operand, problem, _range_hint(operand, number))
-        return number
 
     def _scalar(self, operand: Operand, value: Any) -> Any:
         try:

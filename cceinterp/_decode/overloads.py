@@ -58,7 +58,9 @@ class Overloads:
         if any(name not in known for name in registers):
             self._registers = known = tuple(sorted({*known, *registers}))
         if (keys := self.keys.get(count)) is None or keys.registers != known:
-            keys = self.keys[count] = key_functions(forms_taking(self.target.intrinsics[self.name], count), known)
+            keys = self.keys[count] = key_functions(
+                self.name, forms_taking(self.target.intrinsics[self.name], count), known
+            )
         return keys
 
 

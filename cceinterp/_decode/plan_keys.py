@@ -10,24 +10,26 @@ from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import VALUE_TYPES, Operand
 
 KeyFunction = Callable[[tuple[Any, ...], Mapping[str, Any]], object]
+_UNLESS_COUNTING = "None if registers['mask_count_mode'] else registers['mask0']"
 
 
 class KeyFunctions(NamedTuple):
     """Each takes the arguments and the core's registers, and may raise anything on arguments that no plan takes."""
 
     exact: KeyFunction  # all that a plan depends on
-    shape: KeyFunction  # the same without on-chip addresses
+    shape: KeyFunction  # the same without on-chip addresses, and without the count of count mode
     types: KeyFunction  # only what chooses an overload
     registers: tuple[str, ...]
 
 
-def key_functions(forms: Sequence[Sequence[Operand]], registers: tuple[str, ...]) -> KeyFunctions:
+def key_functions(name: str, forms: Sequence[Sequence[Operand]], registers: tuple[str, ...]) -> KeyFunctions:
     """For overloads of one length. They are generated, since one runs on every call and a loop would triple its cost.
 
     Types are part of a key, and so is the sign of a zero, since 1 == 1.0 == PIPE_V and 0.0 == -0.0.
     """
-    state = [repr(" ".join(registers)), *(f"registers[{name!r}]" for name in registers)]
-    names, exact, shape, types = [], [*state], [*state], ["None"]
+    exact = [repr(" ".join((name, *registers))), *(f"registers[{register!r}]" for register in registers)]
+    shape = [_UNLESS_COUNTING if part == "registers['mask0']" else part for part in exact]
+    names, types = [], ["None"]
     for n, operands in enumerate(zip(*forms, strict=True)):
         names.append(arg := f"a{n}")
         kinds = {operand.type for operand in operands}
@@ -35,7 +37,7 @@ def key_functions(forms: Sequence[Sequence[Operand]], registers: tuple[str, ...]
             exact.append(f"{arg}._key")
             shape += [f"{arg}.space", f"{arg}.dtype"]
             types += shape[-2:]
-        elif kinds != {"scalar"}:
+        elif not all(operand.late for operand in operands):
             parts = [f"{arg}._key if type({arg}) is Pointer else {arg}" if "pointer" in kinds else arg, f"type({arg})"]
             parts += [f"{arg} == 0 and copysign(1, {arg})"] if kinds & set(VALUE_TYPES) else []
             exact += parts

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.state import Action, Awaited, Instruction
+from cceinterp._memory.buffers import Bank
 from cceinterp._memory.region import Region
 from cceinterp._spec.pipes import V
 
@@ -24,22 +26,25 @@ class Deferred(Action):
         self._first = Effect(reads, [], lambda *values: None)
         self.weight = self._first.weight
 
+    def bind(self, bank: Bank) -> Any:
+        return self._first.bind(bank)
+
     def issue(self, instruction: Instruction) -> None:
         self._first.issue(instruction)
 
     def execute(self, instruction: Instruction) -> bool:
-        core, given = instruction.core, iter(instruction.accesses)
+        core, first = instruction.core, instruction.accesses
+        given = iter(first)
         values = [np.zeros(r.shape, r.dtype) if r.empty else next(given).load() for r in self._reads]
         try:
             effect = self._resolve(*values) or self._first
+            instruction.accesses = effect.bind(core.bank)
             effect.issue(instruction)
         except Fault as fault:
-            self._first.issue(instruction)
+            instruction.accesses = first
             self._first.execute(instruction)  # a race or an unset register explains a wild value better
             core.launch.fault(fault, instruction)
             return True
-        if effect is not self._first:
-            del core.bank.bound[effect]
         for found in effect.faults:
             core.launch.fault(found, instruction)
         return effect.execute(instruction)
@@ -51,8 +56,8 @@ class ReadState(Action):
     def __init__(self, region: Region) -> None:
         self._effect = Effect([region], [], lambda values: int(values.item()))
 
-    def issue(self, instruction: Instruction) -> None:
-        self._effect.issue(instruction)
+    def bind(self, bank: Bank) -> Any:
+        return self._effect.bind(bank)
 
     def execute(self, instruction: Instruction) -> bool:
         return not instruction.core.pipes[V].queue and self._effect.execute(instruction)

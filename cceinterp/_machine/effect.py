@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,13 +10,11 @@ import numpy as np
 from cceinterp._decode import overlap
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.flows import Flow, lanes
-from cceinterp._machine.state import Action, Awaited, Core, Instruction
-from cceinterp._memory.buffers import Access
+from cceinterp._machine.state import Action, Awaited, Instruction
+from cceinterp._memory.buffers import Access, Bank
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.gm import bind_global
 from cceinterp._memory.region import MAX_REGION_BYTES, Region
-
-_BOUND_PLANS = 8192
 
 
 class Gate(Protocol):
@@ -62,15 +60,16 @@ class Effect(Action):
     ) -> None:
         self.reads, self.writes, self.compute, self.flow = reads, writes, compute, flow
         self.scalar, self.gate = scalar, gate
-        self._regions = regions = [*reads, *writes]
+        self.regions = regions = [*reads, *writes]
         contiguous = True
         for region in regions:
             contiguous = contiguous and region.contiguous
         if not contiguous:
             self._examine()
-            reads, writes, regions = self.reads, self.writes, self._regions
+            reads, writes, regions = self.reads, self.writes, self.regions
         self.faults = aliasing(reads, writes)
         self._count = len(reads)
+        self.kinds = ["read"] * len(reads) + [region.kind or "write" for region in writes]
         self._late: list[int] = []  # which Regions are not in this core's own buffers
         self._whole = len(writes) == 1  # whether there is one write, and each Access is just its view
         for region in () if contiguous else writes:
@@ -87,12 +86,12 @@ class Effect(Action):
         self._in_place = self._whole and alike and type(self.compute) is np.ufunc  # NumPy can store as it computes
 
     def _examine(self) -> None:
-        for region in self._regions:
+        for region in self.regions:
             if region.nbytes > MAX_REGION_BYTES:
                 raise _too_large(region)
             self.weight += 0 if region.index is None else region.index.nbytes
             self.weight += 0 if region.mask is None else region.mask.size
-        if any(region.empty for region in self._regions):
+        if any(region.empty for region in self.regions):
             self._drop_empty()
 
     def _drop_empty(self) -> None:
@@ -112,55 +111,28 @@ class Effect(Action):
         self.compute = reduced(self.compute or (lambda values: values), None)
         self.flow = reduced(self.flow, np.uint32) if len(writes) == 1 or self.flow is not lanes else lanes
         self.reads, self.writes = [r for r in reads if not r.empty], [r for r in writes if not r.empty]
-        self._regions = [*self.reads, *self.writes]
+        self.regions = [*self.reads, *self.writes]
 
-    def moved(self, distances: Mapping[int, int], args: Sequence[Any]) -> Effect | None:
-        """The same with the on-chip pointer at each position moved, unless that changes what fits or what overlaps."""
-        regions, count = self._regions.copy(), self._count
-        for n, region in enumerate(regions):
-            if (slot := region.place.slot) in distances:
-                if (placed := region.moved(distances[slot], args[slot]._extent)) is None:
-                    return None
-                regions[n] = placed
-        for n in range(count, len(regions)):
-            old, new = self._regions[n], regions[n]
-            for before, after in zip(self._regions[:n], regions, strict=False):
-                if after.start - new.start != before.start - old.start and after.place.buffer is new.place.buffer:
-                    if (after.start < new.end and new.start < after.end) or (
-                        before.start < old.end and old.start < before.end
-                    ):
-                        return None
-        effect = object.__new__(type(self))
-        effect.__dict__.update(self.__dict__)
-        effect._regions, effect.reads, effect.writes = regions, regions[:count], regions[count:]
-        return effect
+    @property
+    def movable(self) -> bool:
+        """Whether it depends on where its operands lie only through their Accesses."""
+        return self.gate is None and all(self.regions[n].place.peer is None for n in self._late)
+
+    def bind(self, bank: Bank) -> Any:
+        pairs = enumerate(zip(self.regions, self.kinds, strict=True))
+        return [None if n in self._late else bank.bind(region, kind) for n, (region, kind) in pairs]
 
     def issue(self, instruction: Instruction) -> None:
-        accesses = instruction.core.bank.bound.get(self) or self._bind_own(instruction.core)
         if self._late:
-            accesses = accesses.copy()
+            instruction.accesses = accesses = [*instruction.accesses]
             for n in self._late:
-                region = self._regions[n]
-                kind = "read" if n < self._count else region.kind or "write"
+                region = self.regions[n]
                 if region.place.peer is None:
-                    accesses[n] = bind_global(region, instruction.args[region.place.slot], kind)
+                    accesses[n] = bind_global(region, instruction.args[region.place.slot], self.kinds[n])
                 else:
-                    accesses[n] = _bind_peer(region, kind, instruction)
+                    accesses[n] = _bind_peer(region, self.kinds[n], instruction)
         if self.scalar is not None:
             instruction.scalar = self.scalar.of(instruction.args)
-        instruction.accesses = accesses
-
-    def _bind_own(self, core: Core) -> list[Access]:
-        bank, count = core.bank, self._count
-        accesses: list[Any] = []
-        for n, region in enumerate(self._regions):
-            accesses.append(
-                None if n in self._late else bank.bind(region, "read" if n < count else region.kind or "write")
-            )
-        if len(bank.bound) > _BOUND_PLANS:
-            bank.bound.clear()
-        bank.bound[self] = accesses
-        return accesses
 
     def execute(self, instruction: Instruction) -> bool:
         gate = self.gate

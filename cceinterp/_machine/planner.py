@@ -1,8 +1,9 @@
-"""Turns a call into a Plan, doing only the work that is new in it.
+"""Turns a call into a Plan bound to a core's buffers, doing only the work that is new in it.
 
-A call seen before has its plan at once. One of a known shape at other on-chip addresses gets that shape's plan, moved.
-One with other counts is decoded by what differs, and its semantics run again. Wherever a short cut meets anything
-wrong, the call is planned from scratch, so that every refusal comes from one place.
+The scalar unit keeps the calls that it has seen. One of a known shape, at other on-chip addresses or with another count
+in the mask, is only bound again (shapes.py). One with other counts or strides is decoded by what differs, and its
+semantics run again. Wherever a short cut meets anything wrong, the call is planned from scratch, so that every refusal
+comes from one place.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
 from inspect import CO_VARKEYWORDS
-from typing import Any, NamedTuple
+from typing import Any
 
 from cceinterp._decode.op import Op
 from cceinterp._decode.operands import Decoder
@@ -20,34 +21,17 @@ from cceinterp._decode.plan_keys import KeyFunctions
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.scalar_access import scalar_plan
+from cceinterp._machine.shapes import Bound, Shape, count_of
 from cceinterp._machine.state import Action, Core, Plan
-from cceinterp._memory.region import PINNED
+from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import Intrinsic, Target
 from cceinterp._spec.pipes import PIPES
 
 _PLAN_BYTES = 2000  # roughly, without its arrays
 _TABLE_BYTES = 16 << 20
+_CALLS_KEPT = 2048  # by the buffers of one core
 _LAYOUTS_KEPT = 4  # plans of one shape, which differ in how their operands overlap
 _NOTHING = Action()
-
-
-class Movable(NamedTuple):
-    """A plan, with the position, address and alignment of each on-chip pointer that it was made for."""
-
-    plan: Plan
-    effect: Effect
-    pointers: list[tuple[int, int, int]]
-
-    def at(self, args: tuple[Any, ...]) -> Plan | None:
-        distances = {}
-        for slot, address, align in self.pointers:
-            distances[slot] = distance = args[slot].address - address
-            if distance if align == PINNED else distance % align:
-                return None
-        if (effect := self.effect.moved(distances, args)) is None:
-            return None
-        old = self.plan
-        return Plan(old.name, old.pipe, effect, old.intrinsic, old.form, old.operands, old.registers, old.aligned)
 
 
 class PlanTable:
@@ -58,20 +42,41 @@ class PlanTable:
         self.intrinsic = target.intrinsics.get(name)
         self.refused = 0 if self.intrinsic and self.intrinsic.returns else None  # what a refused call returns
         self.keys = self._overloads.keys
-        self.plans: dict[object, Plan] = {}
-        self._shapes: dict[object, list[Movable]] = {}
+        self._plans: dict[object, Plan] = {}
+        self._shapes: dict[object, dict[int | None, list[Shape]]] = {}  # then by count, unless they take any
         self._bytes = 0
+
+    def bind(self, args: tuple[Any, ...], key: object, core: Core) -> Bound:
+        """For a call with its arguments in C order. `key` is its exact one, or None if it could not be made."""
+        registers, bank, bound = core.registers, core.bank, None
+        plan = self._plans.get(key)
+        if plan is None and key is not None and self._shapes:
+            by_count, count = self._shapes.get(self.keys[len(args)].shape(args, registers), {}), count_of(registers)
+            for shape in (*by_count.get(None, ()), *by_count.get(count, ())) if count else by_count.get(count, ()):
+                if bound := shape.bind(args, bank, count):
+                    break
+        if bound is None:
+            if plan is None:
+                plan = (key is not None and self._decoded_again(args, registers)) or self.plan(args, {}, registers)[0]
+            bound = plan, plan.action.bind(bank)
+            if key not in self._plans:  # it may not be kept, or it has read a register that this key lacks
+                return bound
+        if len(bank.calls) > _CALLS_KEPT:
+            bank.calls.clear()
+        bank.calls[key] = bound
+        return bound
+
+    def in_c_order(self, args: tuple[Any, ...], named: Mapping[str, Any]) -> tuple[Any, ...] | None:
+        """The arguments of a call that names some, unless the names choose another overload than their number does."""
+        args, _, reusable = self._overloads.in_c_order(args, named)
+        return args if reusable else None
 
     def plan(
         self, args: tuple[Any, ...], named: Mapping[str, Any], registers: Mapping[str, Any]
     ) -> tuple[Plan, tuple[Any, ...]]:
-        """The plan for a call that `plans` may not hold, and its arguments in C order."""
+        """The plan for a call, from scratch, and its arguments in C order."""
         overloads = self._overloads
-        if not named and (plan := self._short_cut(args, registers)):
-            return plan, args
         args, forms, reusable = overloads.in_c_order(args, named)
-        if named and reusable and (plan := self._short_cut(args, registers, look_up=True)):
-            return plan, args
         decoded, by_types = overloads.decode(forms, args)
         template = decoded.again(args) if reusable and by_types and decoded.reusable else None
         plan = self._build(template or decoded, registers)
@@ -81,21 +86,8 @@ class PlanTable:
                 overloads.decoders[keys.types(args, registers)] = decoded
         return plan, args
 
-    def _short_cut(self, args: tuple[Any, ...], registers: Mapping[str, Any], look_up: bool = False) -> Plan | None:
-        try:
-            keys = self.keys[len(args)]
-            if look_up and (plan := self.plans.get(keys.exact(args, registers))):
-                return plan
-            decoder = self._overloads.decoders.get(keys.types(args, registers))
-            shapes = self._shapes and self._shapes.get(keys.shape(args, registers))
-        except Exception:  # arguments that cannot be a key
-            return None
-        for movable in shapes or ():
-            if (plan := movable.at(args)) is not None:
-                self._make_room(_PLAN_BYTES)
-                self.plans[keys.exact(args, registers)] = plan
-                return plan
-        if decoder is None:
+    def _decoded_again(self, args: tuple[Any, ...], registers: Mapping[str, Any]) -> Plan | None:
+        if (decoder := self._overloads.decoders.get(self.keys[len(args)].types(args, registers))) is None:
             return None
         try:
             decoded = decoder.again(args)
@@ -125,25 +117,18 @@ class PlanTable:
         keys, action = self.keys.get(len(args)), plan.action
         if keys is None or not plan.registers.keys() <= {*keys.registers}:
             keys = self._overloads.keys_for(len(args), plan.registers)
-        self._make_room(_PLAN_BYTES + action.weight)
-        self.plans[keys.exact(args, registers)] = plan
-        if decoded.needs and isinstance(action, Effect) and action.gate is None and not plan.warnings:
-            if all(hasattr(args[slot], "address") for slot in decoded.needs):
-                pointers = [(slot, args[slot].address, align) for slot, align in decoded.needs.items()]
-                shapes = self._shapes.setdefault(keys.shape(args, registers), [])
-                shapes[_LAYOUTS_KEPT - 1 :] = [Movable(plan, action, pointers)]
-        return keys
-
-    def _make_room(self, size: int) -> None:
-        self._bytes += size
+        self._bytes += _PLAN_BYTES + action.weight
         if self._bytes > _TABLE_BYTES:
-            self.plans.clear()
-            self._shapes.clear()
-            self._bytes = size
-
-
-def _pointer_type(args: tuple[Any, ...], registers: Mapping[str, Any]) -> object:
-    return args[0].space, args[0].dtype
+            self._plans, self._shapes, self._bytes = {}, {}, 0
+        self._plans[keys.exact(args, registers)] = plan
+        if decoded.needs and isinstance(action, Effect) and action.movable and not plan.warnings:
+            if all(type(args[slot]) is Pointer for slot in decoded.needs):
+                shape = Shape(
+                    plan, action, args, decoded.needs, count_of(registers) if "mask0" in plan.registers else None
+                )
+                by_count = self._shapes.setdefault(keys.shape(args, registers), {})
+                by_count.setdefault(None if shape.resizable else shape.count, [])[_LAYOUTS_KEPT - 1 :] = [shape]
+        return keys
 
 
 class _ScalarTable(PlanTable):
@@ -152,14 +137,18 @@ class _ScalarTable(PlanTable):
     def __init__(self, target: Target, kind: str, name: str) -> None:
         super().__init__(target, kind, name)
         self.refused = 0
-        self.keys = dict.fromkeys((1, 2), KeyFunctions(_pointer_type, _pointer_type, _pointer_type, ()))
 
-    def plan(
-        self, args: tuple[Any, ...], named: Mapping[str, Any], registers: Mapping[str, Any]
-    ) -> tuple[Plan, tuple[Any, ...]]:
-        known, key = self._overloads, (args[0].space, args[0].dtype)
-        self.plans[key] = scalar_plan(known.target, known.kind, *key, known.name)
-        return self.plans[key], args
+        def key(args: tuple[Any, ...], registers: Mapping[str, Any]) -> object:
+            return name, args[0].space, args[0].dtype
+
+        self.keys = dict.fromkeys((1, 2), KeyFunctions(key, key, key, ()))
+
+    def bind(self, args: tuple[Any, ...], key: object, core: Core) -> Bound:
+        if (plan := self._plans.get(key)) is None:
+            known = self._overloads
+            plan = self._plans[key] = scalar_plan(known.target, known.kind, args[0].space, args[0].dtype, known.name)
+        core.bank.calls[key] = plan, ()
+        return plan, ()
 
 
 @cache

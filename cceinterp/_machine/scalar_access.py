@@ -12,7 +12,7 @@ from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.state import Instruction, Plan
-from cceinterp._memory.buffers import Access
+from cceinterp._memory.buffers import Access, Bank
 from cceinterp._memory.dtypes import Array, DType
 from cceinterp._memory.gm import bind_global
 from cceinterp._memory.pointer import Pointer
@@ -59,6 +59,9 @@ class ScalarAccess(Effect):
             super().__init__([region] if update else [], [region], compute, scalar=_Stored(dtype.to_storage, value))
         self._region, self._slot, self._offset = region, slot, offset
         self.cached = cached and place.buffer is None
+
+    def bind(self, bank: Bank) -> Any:
+        return ()
 
     def issue(self, instruction: Instruction) -> None:
         pointer: Pointer = instruction.args[self._slot]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from types import FrameType
 from typing import Any
@@ -14,9 +15,10 @@ from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack, capture
 from cceinterp._machine.actions import Query
 from cceinterp._machine.auto_sync import AutoSync, Call
-from cceinterp._machine.planner import planner_for
+from cceinterp._machine.planner import PlanTable, planner_for
 from cceinterp._machine.queues import Queues, pause
 from cceinterp._machine.scalar_access import Offsets, run_plan
+from cceinterp._machine.shapes import Bound
 from cceinterp._machine.state import Core, Instruction, Plan, site
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.pointer import Pointer
@@ -28,7 +30,7 @@ class Issuer:
     def __init__(self, core: Core, queues: Queues) -> None:
         self.core = core
         self._launch, self._queues = core.launch, queues
-        self._tables = planner_for(core)
+        self._tables, self._seen = planner_for(core), core.bank.calls
         self._refused, self._refused_after = 0, core.last  # calls in a row, and the instruction before them
         self._automatic: dict[Call, Plan] = {}
         self._auto_sync: AutoSync | None = None
@@ -44,18 +46,24 @@ class Issuer:
     ) -> Any:
         """Issues an intrinsic, and returns its result. Every instruction passes here, so it is spelt out for speed."""
         core, launch = self.core, self._launch
+        accesses = ()
         if plan is None:
             table = self._tables[name]
             try:
-                plan = None if named else table.plans.get(table.keys[len(args)][0](args, core.registers))
+                key = None if named else table.keys[len(args)][0](args, core.registers)
+                bound = self._seen.get(key)
             except Exception:  # a new number of arguments, or ones that cannot be a key
-                plan = None
-            if plan is None:
+                key = bound = None
+            if bound is None:
                 try:
-                    plan, args = table.plan(args, named, core.registers)
+                    if named:
+                        bound, args = self._bind_named(table, args, named)
+                    else:
+                        bound = table.bind(args, key, core)
                 except Fault as fault:
                     self.refuse(fault, name, frame)
                     return table.refused
+            plan, accesses = bound
         action = plan.action
         if type(action) is Query:
             return action.answer(core)
@@ -67,7 +75,8 @@ class Issuer:
         instruction.args = args
         instruction.core = core
         instruction.pipe = core.pipes[plan.pipe]
-        instruction.accesses = instruction.after = ()
+        instruction.accesses = accesses
+        instruction.after = ()
         instruction.result = None
         if self.foreign:
             instruction.stack = self.foreign
@@ -96,6 +105,18 @@ class Issuer:
         if core.paused is not None:
             pause()
         return instruction.result
+
+    def _bind_named(
+        self, table: PlanTable, args: tuple[Any, ...], named: dict[str, Any]
+    ) -> tuple[Bound, tuple[Any, ...]]:
+        """For a call that names some of its arguments; also returns them in C order."""
+        core, key = self.core, None
+        if (ordered := table.in_c_order(args, named)) is None:
+            plan, ordered = table.plan(args, named, core.registers)
+            return (plan, plan.action.bind(core.bank)), ordered
+        with suppress(KeyError, AttributeError):
+            key = table.keys[len(ordered)].exact(ordered, core.registers)
+        return self._seen.get(key) or table.bind(ordered, key, core), ordered
 
     def _synchronise(self, instruction: Instruction, frame: FrameType) -> bool:
         """Issues what the vendor's compiler would put ahead of an instruction, and says whether there was any."""

@@ -147,6 +147,10 @@ class Action:
     pipe: int | None = None  # where it queues, if not on the pipe that isa/ names
     weight = 0  # bytes of arrays that it keeps alive
 
+    def bind(self, bank: Bank) -> Any:
+        """Its Accesses to a core's own buffers, which each of its instructions starts with."""
+        return ()
+
     def issue(self, instruction: Instruction) -> None:
         """Runs on the scalar unit, in program order. A Fault refuses the instruction."""
 
@@ -168,7 +172,7 @@ class Awaited:
 
 @dataclass(slots=True, eq=False)
 class Plan:
-    """A call, decoded and checked. Instructions add what it leaves open: GM addresses and scalars."""
+    """A call, decoded and checked. Instructions add what it leaves open: addresses and scalars."""
 
     name: str
     pipe: int

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from cceinterp._memory.dtypes import Array
@@ -52,6 +54,10 @@ class Access:
     def __str__(self) -> str:
         return span_text(self.memory.label, self.start, self.end)
 
+    def placed(self) -> Region:
+        """Its Region at the address that it is bound to."""
+        return self.region.moved(self.start - self.region.start)
+
     def load(self) -> Array:
         """The elements; possibly a live view, so not to be modified."""
         index = self.region.index
@@ -85,7 +91,7 @@ class Bank:
 
     def __init__(self) -> None:
         self.memories: dict[str, OnChipMemory] = {}
-        self.bound: dict[object, list[Access]] = {}  # the on-chip Accesses of each plan that has run here
+        self.calls: dict[object, Any] = {}  # the calls that have run here, each with its plan and on-chip Accesses
 
     def memory(self, buffer: Buffer) -> OnChipMemory:
         if (memory := self.memories.get(buffer.name)) is None:

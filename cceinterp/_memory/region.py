@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from math import lcm, prod
@@ -94,13 +95,8 @@ class Place:
 
         It is `region((count,))` for a count above 0, made quickly, since lengths change from call to call.
         """
-        region, dtype = _new(Region), self.dtype.storage
-        region.place, region.dtype, region.shape, region.strides = self, dtype, (count,), (dtype.itemsize,)
-        region.origin = region.start = start = self.start
-        region.end = end = start + count * dtype.itemsize
-        region.index = region.mask = region._footprint = None
-        region.kind, region.lanes, region.contiguous = "", lanes, True
-        self.check_bounds(start, end)
+        region = _run(self, self.dtype.storage, self.start, count, lanes)
+        self.check_bounds(region.start, region.end)
         return region
 
     def scattered(self, offsets: Array, *, dtype: Any = None, mask: Array | None = None, kind: str = "") -> Region:
@@ -227,26 +223,41 @@ class Region:
         place = replace(self.place, start=self.origin, extent=None)
         return place.region(shape, dtype=self.dtype, mask=mask, kind=self.kind)
 
-    def moved(self, distance: int, extent: Extent | None) -> Region | None:
-        """The same on-chip elements `distance` bytes further on; None if they would leave the buffer or `extent`."""
-        start, end, buffer = self.start + distance, self.end + distance, self.place.buffer
-        assert buffer is not None
-        first, last = start, end
-        if self.mask is not None and self.index is None:  # its view spans the inactive elements too
-            first, last = (edge + self.origin + distance for edge in _reach(self.shape, self.strides, self.dtype))
-        if first < 0 or last > buffer.bytes or (extent is not None and (start < extent.start or end > extent.end)):
-            return None
-        region = _new(Region)
-        region.start, region.end, region.origin = start, end, self.origin + distance
-        region.place, region.dtype, region.shape, region.strides = self.place, self.dtype, self.shape, self.strides
-        region.index, region.mask, region.kind, region.lanes = self.index, self.mask, self.kind, self.lanes
-        region.contiguous, region._footprint = self.contiguous, self.footprint
+    @property
+    def view_span(self) -> tuple[int, int]:
+        """From where to where its array lies, which for a strided one includes the inactive elements."""
+        if self.index is not None:
+            return self.start, self.end
+        first, last = _reach(self.shape, self.strides, self.dtype)
+        return self.origin + first, self.origin + last
+
+    def moved(self, distance: int) -> Region:
+        """The same elements `distance` bytes further on."""
+        region = copy(self)
+        region.start, region.end, region.origin = self.start + distance, self.end + distance, self.origin + distance
         return region
+
+    def resized(self, count: int) -> Region:
+        """A run with another number of elements."""
+        return _run(self.place, self.dtype, self.start, count, self.lanes)
 
     def write_in_order(self) -> None:
         """Makes the last of several writes to one element win, which a strided assignment does not promise."""
         if self.index is None:
             self._scatter(footprint.offsets(self.shape, self.strides))
+
+
+def _run(place: Place, dtype: np.dtype[Any], start: int, count: int, lanes: int) -> Region:
+    region, size = _new(Region), dtype.itemsize
+    region.place = place
+    region.dtype = dtype
+    region.shape = (count,)
+    region.strides = (size,)
+    region.origin = region.start = start
+    region.end = start + count * size
+    region.index = region.mask = region._footprint = None
+    region.kind, region.lanes, region.contiguous = "", lanes, True
+    return region
 
 
 def _reach(shape: tuple[int, ...], strides: tuple[int, ...], dtype: np.dtype[Any]) -> tuple[int, int]:

@@ -125,6 +125,7 @@ def _operand(name: str, spec: Table) -> Operand:
         spec = {"type": "pointer", "spaces": tuple(spec.pop("space").split("|"))} | spec
     if "enum" in spec:
         spec = {"type": "u64", "values": tuple(enums()[spec["enum"]].values())} | spec
+    spec.setdefault("late", spec.get("type") == "scalar")
     operand = Operand(name, spec.pop("as", None) or snake_case(name), **spec)
     if operand.type not in OPERAND_TYPES:
         raise ValueError(f"{name} has the unknown type {operand.type}")

@@ -40,6 +40,7 @@ class Operand:
     align: int | None = None  # bytes; by default the buffer's own, and for GM none. 0 is the element size.
     dtype: str = ""  # "any", or alternatives such as "int8|uint8"; empty if the `dtypes` rows decide
     address_bits: int = 0  # the bits above these carry a second address
+    late: bool = False  # plans do not depend on its value, which semantics get as a Scalar; true of every `scalar`
     integer: bool = False  # a plain integer is accepted as the address
     layout: ConfigLayout | None = None  # a packed word, whose fields become operands
 

@@ -137,22 +137,18 @@ class RaceChecker(Watcher):
             start, end = access.start, access.end
             for rival in log.rivals:
                 known = clock[rival.index] if rival.core is core else clock[REMOTE].get(rival.pipe, 0)
-                if rival.latest > known:
-                    for other, earlier in reversed(rival.items()):
-                        if earlier.done <= known:
-                            break
-                        if other.start < end and start < other.end and earlier is not record:
-                            if other.kind != access.kind or access.kind == "write":  # streamed mads are in order
-                                if _share_bytes(access, other):
-                                    found += self._races(record, access, rival, known)
-                                    break
-                    else:
-                        if rival.older > known:
-                            found += self._races(record, access, rival, known)
-            if log.pop(access, None) is None and len(log) >= RECENT:
+                entries, n = rival.entries, -1
+                while (entry := entries[n])[0] > known:
+                    if entry[1] < end and start < entry[2] and entry[0] != number and _may_race(access, entry[3]):
+                        found += self._races(record, access, rival, known)
+                        break
+                    n -= 1
+                else:
+                    if rival.older > known:
+                        found += self._races(record, access, rival, known)
+            log.entries.append((number, start, end, access, record))
+            if len(log.entries) > RECENT:
                 log.shorten(on_chip.passed_by_all(pipe, self._able_to_reach(core)))
-            log[access] = record
-            log.latest = number
         if self._mirrors and core in self._mirrors:
             self._gm.polls.follow(record)
         if found and self._enabled:
@@ -164,20 +160,14 @@ class RaceChecker(Watcher):
         return [self._clocks[pipe] for peer in (core.peers if shared else (core,)) for pipe in peer.pipes]
 
     def _races(self, record: Record, access: Access, rival: PipeLog, known: int) -> list[Conflict]:
-        earlier = [
-            Side(before, on_chip.touched(other))
-            for other, before in rival.items()
-            if before.done > known and before is not record and _share_bytes(access, other)
-            if other.kind != access.kind or access.kind == "write"
-        ]
-        if rival.older > known:
-            earlier += rival.older_than_recent(access, known)
         if is_register(access):  # only CMPMASK is known to want a barrier between setting and using it
             if access.memory.space != "cmpmask" or access.kind != "read" or rival.pipe is not record.instruction.pipe:
                 return []
         now = Side(record, on_chip.touched(access))
-        return [Conflict(now, side, access) for side in earlier]
+        return [Conflict(now, side, access) for side in rival.rivals_of(access, record, known)]
 
 
-def _share_bytes(one: Access, other: Access) -> bool:
+def _may_race(one: Access, other: Access) -> bool:
+    if one.kind == other.kind != "write":
+        return False
     return common_bytes(one.region.footprint, other.region.footprint, other.start - one.start) > 0

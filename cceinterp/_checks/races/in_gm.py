@@ -40,6 +40,10 @@ class GlobalAccesses:
             if cell.rivals:
                 found += self._conflicts(record, access, cell, record.clock, history)
             found = self.polls.written(record, access, cell, found)
+        elif not (cell.records or cell.rivals or cached):  # the commonest: the first read of bytes that nothing writes
+            found = []
+            if self.polls.waiters:
+                self.polls.progress(pipe.core)
         else:
             fill = self.caches.load(record, access) if cached else None
             if self.polls.has_checked(record, cell):

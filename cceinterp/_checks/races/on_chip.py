@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from math import inf
+from typing import cast
 
 from cceinterp._checks.clocks import PipeClock, finished_on
 from cceinterp._checks.conflict import Conflict, Record, Side, Touched, precedes
@@ -20,51 +20,66 @@ from cceinterp._memory.buffers import Access
 from cceinterp._memory.footprint import Footprint, common_bytes
 from cceinterp._spec.pipes import S
 
-RECENT = 48  # accesses that a log holds; beyond that, the older half moves to an index
+RECENT = 64  # accesses that a log holds; beyond that, the older ones move to an index
+_STAYING = 16
 _PAGE_SHIFT = 10
 _FIRST_SWEEP = 4096
+Entry = tuple[int, int, int, Access, Record]  # its number, start and end come first, as every search reads those
 
 
-class PipeLog(dict[Access, Record]):
-    """The reads, or the writes, of one pipe: the latest of each Access, oldest first."""
+class PipeLog:
+    """The reads, or the writes, of one pipe."""
 
-    __slots__ = ("_index", "_older", "_span", "_sweep_at", "core", "index", "latest", "older", "pipe", "rivals")
+    __slots__ = ("_index", "_older", "_span", "_sweep_at", "core", "entries", "index", "older", "pipe", "rivals")
 
     def __init__(self, pipe: Pipe) -> None:
         self.pipe, self.core, self.index = pipe, pipe.core, pipe.index
-        self.latest = self.older = 0  # the number of its latest access, and of the latest that has moved out
+        self.entries: list[Entry] = [cast(Entry, (0,))]  # oldest first, after one that every clock has passed
+        self.older = 0  # the number of the latest that has moved out
         self.rivals: list[PipeLog] = []  # the logs whose accesses can race with its own
-        self._older: dict[tuple[int, Footprint, str], Record] = {}  # moved out, and not yet needed in the index
+        # Moved out and not yet needed in the index: by start, end, kind and, unless it has no gaps, footprint.
+        self._older: dict[tuple[int, int, str, Footprint | None], Record] = {}
         self._index: History | None = None
         self._span = inf, -inf  # of all that has moved out
         self._sweep_at = _FIRST_SWEEP
 
     def shorten(self, passed: int) -> None:
-        """Moves the older half out, but for the accesses up to number `passed`, which nothing can race with."""
-        start, end = self._span
-        for access, record in list(islice(self.items(), RECENT // 2)):
-            del self[access]
-            if record.done > passed:
-                self._older[access.start, access.region.footprint, access.kind] = record
-                start, end, self.older = min(start, access.start), max(end, access.end), int(record.done)
-        self._span = start, end
-        if self.older <= passed:
+        """Moves the older entries out, but for those up to number `passed`, which nothing can race with."""
+        leaving, older = self.entries[1:-_STAYING], self._older
+        del self.entries[1:-_STAYING]
+        if leaving[-1][0] <= passed:
             self._older, self._index, self._span, self.older = {}, None, (inf, -inf), 0
-        elif len(self._older) > self._sweep_at:
-            self._older = {key: record for key, record in self._older.items() if record.done > passed}
+            return
+        first, last = self._span
+        for number, start, end, access, record in {entry[3]: entry for entry in leaving}.values():
+            key = start, end, access.kind, None if access.region.contiguous else access.region.footprint
+            if number > passed and older.get(key, record).done <= number:
+                older[key] = record
+                first, last = first if first < start else start, last if last > end else end
+        self._span, self.older = (first, last), leaving[-1][0]
+        if len(older) > self._sweep_at:
+            self._older = {key: record for key, record in older.items() if record.done > passed}
             self._sweep_at = max(2 * len(self._older), _FIRST_SWEEP)
 
-    def older_than_recent(self, access: Access, known: int) -> Iterator[Side]:
-        """The accesses that have moved out, share bytes with this one and are numbered above `known`."""
-        if access.end <= self._span[0] or self._span[1] <= access.start:
-            return
-        index = self._index = self._index or History(_PAGE_SHIFT)
-        for key, record in self._older.items():
-            index.unlinked_cell(*key).records[self.pipe] = record
-        self._older = {}
-        for cell, _ in index.overlapping(access.start, access.region.footprint, access.kind):
-            if (record := cell.records[self.pipe]).done > known:
-                yield Side(record, cell)
+    def rivals_of(self, access: Access, record: Record, known: int) -> Iterator[Side]:
+        """Its accesses that are numbered above `known` and that this one would race with."""
+        start, footprint, kind = access.start, access.region.footprint, access.kind
+        for number, *_, other, earlier in reversed(self.entries[1:]):
+            if number <= known:
+                return
+            if earlier is not record and (other.kind != kind or kind == "write"):  # streamed mads are in order
+                if common_bytes(footprint, other.region.footprint, other.start - start):
+                    yield Side(earlier, touched(other))
+        if self.older > known and start < self._span[1] and self._span[0] < access.end:
+            index = self._index = self._index or History(_PAGE_SHIFT)
+            for (first, last, how, gaps), earlier in self._older.items():
+                index.unlinked_cell(first, gaps or Footprint(last - first, last - first), how).records[self.pipe] = (
+                    earlier
+                )
+            self._older = {}
+            for cell, _ in index.overlapping(start, footprint, kind):
+                if (earlier := cell.records[self.pipe]).done > known:
+                    yield Side(earlier, cell)
 
 
 class BufferLogs:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from math import inf
 
 import numpy as np
@@ -29,15 +30,16 @@ def is_small(write: Touched) -> bool:
 
 
 class SmallWrite:
-    __slots__ = ("core", "new", "old", "order", "side")
-
     def __init__(self, side: Side, order: int, old: bytes) -> None:
         self.side, self.order, self.old, self.new = side, order, old, old
+        self.atomic = side.cell.kind.startswith("atomic")
         self.core: Core = side.record.instruction.core
 
-    @property
-    def atomic(self) -> bool:
-        return self.side.cell.kind.startswith("atomic")
+    @cached_property
+    def counter(self) -> int:
+        """Of an atomic update: the first word that it changes, as one copy can span several counters."""
+        changed = int.from_bytes(self.old, "little") ^ int.from_bytes(self.new, "little")
+        return self.side.cell.start + ((changed & -changed).bit_length() - 1) // 8 >> 2
 
     def started_before(self, pipe: Pipe, clock: Clock) -> bool:
         """Whether a clock of `pipe` is ordered after this write, leaving the data cache aside."""

@@ -11,7 +11,7 @@ from cceinterp._memory.buffers import UNWRITTEN, Access, Memory, OnChipMemory, a
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.gm import GlobalArray
 
-_KNOWN_ACCESSES = 8192
+_KNOWN_ACCESSES = 2048
 
 
 class Shadow:

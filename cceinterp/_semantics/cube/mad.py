@@ -53,7 +53,8 @@ def mad(op: Op, *, dst: Place, m: int, k: int, n: int, encoding: str, unit_flag:
 
     def compute(*arrays: Array) -> Array:
         left, right = decode(*arrays[:count])
-        return finish(left[:m, :k] @ right[:, :k], *arrays[count:])
+        product = left[:m, :k] @ right[:, :k].swapaxes(0, 1).reshape(k, -1)  # one wide product beats many narrow ones
+        return finish(product.reshape(m, -1, SIDE).swapaxes(0, 1), *arrays[count:])
 
     def flow(left: Array, *others: Array) -> Array:
         rows = left.max(axis=(-2, -1)).reshape(-1, 1)[:m]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode.op import Op
+from cceinterp._decode.operands import Scalar
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.actions import Assign
-from cceinterp._machine.state import Action
+from cceinterp._machine.state import Action, Instruction
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import MAX_REGION_BYTES, Place, Region
 
@@ -20,8 +20,21 @@ REPEAT = BLOCK * BLOCKS
 _WORD = 64  # lanes in each word of the mask
 
 
-def set_vector_mask(op: Op, *, mask0: int, mask1: int | None = None) -> Action:
-    return Assign(mask0=mask0, mask1=mask0 if mask1 is None else mask1)
+class _SetMask(Action):
+    def __init__(self, high: Scalar, low: Scalar) -> None:
+        self._high, self._low = high, low
+
+    def issue(self, instruction: Instruction) -> None:
+        instruction.scalar = self._high.of(instruction.args), self._low.of(instruction.args)
+
+    def execute(self, instruction: Instruction) -> bool:
+        registers = instruction.core.registers
+        registers["mask1"], registers["mask0"] = instruction.scalar
+        return True
+
+
+def set_vector_mask(op: Op, *, mask0: Scalar, mask1: Scalar | None = None) -> Action:
+    return _SetMask(mask1 or mask0, mask0)
 
 
 def counting(op: Op) -> bool:
@@ -58,7 +71,7 @@ class Lanes:
         count = BLOCKS * width
         self._bits: Array | None = None  # of a mask in normal mode, unless all are set
         self._total: int | None = repeat * count  # the active lanes, if they are the first so many
-        if masked and op.register("mask_count_mode"):
+        if counted := masked and op.register("mask_count_mode"):
             self._total = total = op.register("mask0")
             if total * widest > MAX_REGION_BYTES:
                 message = f"in count mode the mask is the number of elements, and {total:,} of them exceed UB"
@@ -79,6 +92,7 @@ class Lanes:
             if repeat and count <= _WORD:
                 _check_word_order(op)
         self.repeats = repeat
+        self._single = repeat == 1 and not counted  # in count mode, the plan may serve larger counts too
         self.count = count  # lanes per repeat
         ratio = widest // min(sizes)
         self.shape = (repeat, count // width, width) if ratio == 1 else (repeat, BLOCKS // ratio, ratio, width)
@@ -93,7 +107,7 @@ class Lanes:
     def run(self, place: Place, block_stride: int, repeat_stride: int) -> Region | None:
         """The active lanes of an operand as a flat array, if they lie side by side. Not for `per_repeat`."""
         if self._total and block_stride == 1:
-            if self.repeats == 1 or repeat_stride * BLOCK == self.count * place.dtype.size:
+            if self._single or repeat_stride * BLOCK == self.count * place.dtype.size:
                 return place.run(self._total, self.count)
         return None
 

@@ -59,23 +59,24 @@ def held(cost: Cost, cycles: float) -> int:
 class Prices:
     def __init__(self, launch: Launch, chip: Chip | None) -> None:
         self._target, self._chip = launch.target, chip
-        self._known: dict[Plan, Price] = {}
+        self._known: dict[object, Price] = {}
 
     def of(self, instruction: Instruction) -> Price:
         plan = instruction.plan
-        if (price := self._known.get(plan)) is None:
+        key = plan, *[access.start for access in instruction.accesses if plan.pipe == V]  # banks matter there
+        if (price := self._known.get(key)) is None:
             price = self._price(plan, instruction.accesses)
             if len(self._known) > _REMEMBERED_PLANS:
                 self._known.clear()
             if not isinstance(plan.action, Deferred):
-                self._known[plan] = price
+                self._known[key] = price
         return price
 
     def _price(self, plan: Plan, accesses: Sequence[Access]) -> Price:
         role = next((role for kinds, role in _ROLES if isinstance(plan.action, kinds)), WORK)
         data = [access for access in accesses if not (access.region.place.buffer and access.region.place.buffer.state)]
-        reads = [access.region.in_repeats() for access in data if access.kind == "read"]
-        writes = [access.region.in_repeats() for access in data if access.kind != "read"]
+        reads = [access.placed().in_repeats() for access in data if access.kind == "read"]
+        writes = [access.placed().in_repeats() for access in data if access.kind != "read"]
         cost = self._chip.cost(plan.name, str(reads[0].place.dtype) if reads else "") if self._chip else ONE_CYCLE
         if cost.unit and not data:  # a count of zero
             cost = ONE_CYCLE

@@ -5,10 +5,12 @@ The choice rests on happens-before and on the cores' numbers, never on the order
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from math import inf
 
+from cceinterp._checks.clocks import Exported, merged
 from cceinterp._checks.races.polling.readings import Reading
-from cceinterp._checks.races.small_writes import SmallWrite
+from cceinterp._checks.races.small_writes import SmallWrite, told_by
 from cceinterp._machine.state import Core
 
 _ONE_BY_ONE = 8  # of more arrivals than this, all but the last are given at once
@@ -23,6 +25,7 @@ class Deliveries:
 
     def __init__(self) -> None:
         self._pairs: dict[SmallWrite, tuple[set[SmallWrite], set[SmallWrite]]] = {}
+        self._common: dict[tuple[frozenset[SmallWrite], int], Exported] = {}
 
     def _followers(self, write: SmallWrite, among: set[SmallWrite]) -> set[SmallWrite]:
         """Many cores wait on the same writes, so each pair is compared once."""
@@ -57,30 +60,29 @@ class Deliveries:
         for reading in readings:
             if writes := [write for write in chosen if reading in offers[write]]:
                 reading.give(writes)
-                reading.needed = self._needed(reading)
+                self._weigh(reading)
         return bool(chosen)
 
-    def _needed(self, reading: Reading) -> list[SmallWrite]:
-        """The writes given so far without which the reading could not have reached its value.
+    def _weigh(self, reading: Reading) -> None:
+        """Works out what the writes given so far prove.
 
-        A count does not say who has arrived: an atomic update is needed only if the others that can happen without it
-        are too few to make up the number.
+        A count does not say who has arrived. While some updates of a counter are missing, any of them could have stood
+        in for one that was given, so the count proves only what every such choice of updates would.
         """
-        missing: dict[object, list[SmallWrite]] = {}
-        for write in reading.hidden:
-            if write.atomic and write.old != write.new:
-                missing.setdefault(_counter(write), []).append(write)
-        if not missing:
-            return reading.given.copy()
-        among = {*reading.given, *reading.hidden}
-        return [
-            write
-            for write in reading.given
-            if not write.atomic or len(self._followers(write, among)) >= len(missing.get(_counter(write), ()))
-        ]
+        missing = Counter(write.counter for write in reading.hidden if write.atomic and write.old != write.new)
+        reading.needed = [write for write in reading.given if not (write.atomic and missing[write.counter])]
+        for counter in {write.counter for write in reading.given if write.atomic} & missing.keys():
+            writes = (*reading.given, *reading.hidden, *reading.own)
+            key = frozenset(w for w in writes if w.atomic and w.old != w.new and w.counter == counter), missing[counter]
+            if key not in self._common:
+                self._common[key] = _common_to(*key)
+            reading.common = merged(reading.common, self._common[key]) if reading.common else self._common[key]
 
 
-def _counter(write: SmallWrite) -> object:
-    """The first element that an atomic update changes, in 4 bytes: one copy can update several counters."""
-    changed = int.from_bytes(write.old, "little") ^ int.from_bytes(write.new, "little")
-    return write.side.cell.start + ((changed & -changed).bit_length() - 1) // 8 >> 2
+def _common_to(writes: frozenset[SmallWrite], left_out: int) -> Exported:
+    """What these writes prove whichever `left_out` of them are not counted."""
+    numbers: defaultdict[object, list[int]] = defaultdict(list)
+    for write in writes:
+        for key, number in told_by([write]).items():
+            numbers[key].append(number)
+    return {key: sorted(found)[-1 - left_out] for key, found in numbers.items() if len(found) > left_out}

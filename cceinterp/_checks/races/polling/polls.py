@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from math import inf
 
-from cceinterp._checks.clocks import Exported, PipeClock
+from cceinterp._checks.clocks import Exported, PipeClock, merged
 from cceinterp._checks.conflict import Conflict, Record, Side
 from cceinterp._checks.races.data_cache import DataCaches, Fill
 from cceinterp._checks.races.history import Cell
@@ -36,7 +36,7 @@ class Polls:
         self._launch, self._clocks, self._caches = launch, clocks, caches
         self._alone = len(launch.chosen) * len(launch.block_cores) == 1
         self._logs: defaultdict[Memory, WriteLog] = defaultdict(WriteLog)
-        self._waiters: dict[Core, Waiter] = {}
+        self.waiters: dict[Core, Waiter] = {}
         self._suspects = Suspects(launch)
         self._waiting_sites: set[object] = set()
         self._told: dict[frozenset[SmallWrite], Exported] = {}
@@ -47,8 +47,9 @@ class Polls:
     def _log(self, access: Access) -> WriteLog:
         return self._logs[access.memory.shares or access.memory]  # type: ignore[attr-defined]
 
-    def _progress(self, core: Core) -> None:
-        if (waiter := self._waiters.get(core)) is not None:
+    def progress(self, core: Core) -> None:
+        """A core writes GM, or reads bytes that are new to it."""
+        if (waiter := self.waiters.get(core)) is not None:
             waiter.progress += 1
             waiter.fruitless = 0
             self.mirrors.pop(core, None)
@@ -69,13 +70,13 @@ class Polls:
         """Before a write; returns those of its conflicts that are races whatever follows."""
         log = self._log(access)
         log.add(access, None if self._alone or not is_small(cell) else Side(record, cell))
-        if self._waiters:
-            self._progress(record.instruction.core)
+        if self.waiters:
+            self.progress(record.instruction.core)
         return self._certain(log, conflicts) if conflicts else conflicts
 
     def has_checked(self, record: Record, cell: Cell) -> bool:
         """Whether this read was made before, with no write to its array since, so that it has no new conflicts."""
-        waiter = self._waiters.get(record.instruction.core)
+        waiter = self.waiters.get(record.instruction.core)
         reading = waiter and waiter.readings.get(cell)
         return bool(reading and reading.checked == (reading.log.count, identity(record.instruction.stack)))
 
@@ -86,12 +87,12 @@ class Polls:
         instruction = record.instruction
         core, repeated = instruction.core, instruction.pipe in cell.records
         if not (repeated or conflicts) or cell.footprint.span > MAX_READ:
-            if self._waiters:
-                self._progress(core)
+            if self.waiters:
+                self.progress(core)
             return conflicts
         if not repeated:
-            self._progress(core)
-        waiter = self._waiters.get(core) or self._waiters.setdefault(core, Waiter(core))
+            self.progress(core)
+        waiter = self.waiters.get(core) or self.waiters.setdefault(core, Waiter(core))
         if (reading := waiter.readings.get(cell)) is None:
             reading = waiter.readings[cell] = Reading(self._log(access), cell, record, access)
         reading.record, reading.access = record, access
@@ -113,7 +114,7 @@ class Polls:
 
     def _order(self, reading: Reading, record: Record, writes: list[SmallWrite]) -> None:
         """Orders the instruction of `record` after writes that it has seen."""
-        if not writes:
+        if not (writes or reading.common):
             return
         instruction, seen = record.instruction, set(writes)
         reading.needed = [write for write in reading.needed if write not in seen]
@@ -123,7 +124,8 @@ class Polls:
         if key not in self._told:
             self._told[key] = told_by(list(key))
         own = self._clocks[instruction.pipe]
-        own.acquire(self._told[key], instruction.number)
+        own.acquire(merged(reading.common, self._told[key]) if reading.common else self._told[key], instruction.number)
+        reading.common = {}
         instruction.after = (*instruction.after, *(write.side.instruction for write in writes))
         if reading.record is record and instruction.effect.cached:
             self._caches.renew(reading.access, instruction.core, own.clock)
@@ -141,7 +143,7 @@ class Polls:
     def follow(self, record: Record) -> None:
         """Follows what copies have read through the on-chip accesses of an instruction, up to the scalar unit."""
         instruction = record.instruction
-        waiter, mirrors, sources = self._waiters[instruction.core], self.mirrors[instruction.core], {}
+        waiter, mirrors, sources = self.waiters[instruction.core], self.mirrors[instruction.core], {}
         for access in instruction.accesses:
             memory, start, end = access.memory, access.start, access.end
             met = [m for m in mirrors if m.memory is memory and m.start < end and start < m.end]
@@ -158,7 +160,7 @@ class Polls:
             if reading in waiter.unlooked:
                 waiter.unlooked.remove(reading)
                 self._look(waiter, reading, record, True)
-            if reading.needed and reading.record.instruction.number > reading.given_at:
+            if (reading.needed or reading.common) and reading.record.instruction.number > reading.given_at:
                 start, end = (reading.cell.start + edge for edge in (start, end))
                 cells = ((write, write.side.cell) for write in reading.needed)
                 seen = [
@@ -205,10 +207,16 @@ class Polls:
 
     def stalled(self) -> None:
         """No core can move: lets those go on for which there is news, or else those that may end their own loops."""
-        paused = sorted((w for w in self._waiters.values() if w.core.paused is not None), key=lambda w: rank(w.core))
+        paused = sorted((w for w in self.waiters.values() if w.core.paused is not None), key=lambda w: rank(w.core))
         deliveries, loops = Deliveries(), {waiter: waiter.in_its_loop() for waiter in paused}
         self._told.clear()
-        woken = [waiter for waiter in paused if self._has_news(waiter, loops[waiter], deliveries)]
+        for waiter in paused:
+            for reading in loops[waiter]:
+                reading.update(self._clocks[waiter.core.pipes[S]].clock)
+        # Counters go last, so that every arrival that does not depend on them is there to be weighed.
+        flags = [w for w in paused if not any(write.atomic for reading in loops[w] for write in reading.hidden)]
+        woken = [waiter for waiter in flags if self._has_news(waiter, loops[waiter], deliveries)]
+        woken = woken or [w for w in paused if w not in flags and self._has_news(w, loops[w], deliveries)]
         woken = woken or [waiter for waiter in paused if self._held_back_by_a_cache(loops[waiter])]
         for waiter in woken:
             trigger = waiter.trigger
@@ -231,10 +239,9 @@ class Polls:
                 reading.looks = reading.idle = 0
 
     def _has_news(self, waiter: Waiter, readings: list[Reading], deliveries: Deliveries) -> bool:
-        clock = self._clocks[waiter.core.pipes[S]].clock
         # A read from the data cache sees nothing new, however long it goes on.
         fresh = [reading for reading in readings if reading.cached < reading.looks - 1]
-        if [reading for reading in readings if reading.update(clock) != reading.seen]:
+        if any(reading.shown != reading.seen for reading in readings):
             return True
         return deliveries.give(waiter.core, fresh)
 
@@ -252,23 +259,23 @@ class Polls:
         return False
 
     def explain(self, conflict: Conflict) -> tuple[str, str] | None:
-        return broken_protocol(conflict, self._waiters)
+        return broken_protocol(conflict, self.waiters)
 
     def core_finished(self, core: Core) -> None:
         self.mirrors.pop(core, None)
-        if (waiter := self._waiters.get(core)) is not None:
+        if (waiter := self.waiters.get(core)) is not None:
             self._judge(waiter)
             if not any(reading.hidden or reading.given for reading in waiter.readings.values()):
-                del self._waiters[core]
+                del self.waiters[core]
 
     def cut_short(self) -> None:
         """The launch is about to end early. An old value may be the cause, so the races that stand go first."""
         waited_on = []
-        for waiter in self._waiters.values():
+        for waiter in self.waiters.values():
             if waiter.core.paused is not None or waiter.trial is not None:
                 readings = waiter.trial.readings if waiter.trial else waiter.in_its_loop()
                 waited_on += [bytes_of(r.log, r.cell) for r in readings if waiter.trial is None or r.changed]
         self._suspects.report(self.explain, waited_on)
 
     def close(self) -> None:
-        self._waiters.clear()
+        self.waiters.clear()

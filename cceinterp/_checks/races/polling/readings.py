@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from cceinterp._checks.clocks import REMOTE, Clock
+from cceinterp._checks.clocks import REMOTE, Clock, Exported
 from cceinterp._checks.conflict import Record, Side, Touched
 from cceinterp._checks.races.small_writes import SmallWrite, WriteLog, without
 from cceinterp._machine.state import Core
@@ -21,6 +21,7 @@ class Reading:
         self.hidden: list[SmallWrite] = []  # other cores' writes that it is not ordered after, and has not been given
         self.given: list[SmallWrite] = []  # those that it has been given, but that have yet to order it
         self.needed: list[SmallWrite] = []  # those among them that order it at its next look
+        self.common: Exported = {}  # what else that look proves
         self.own: list[SmallWrite] = []  # this core's latest write to them
         self.arrived: dict[Core, None] = {}  # whose writes it has been given in its latest wait
         self.checked: tuple[int, object] = -1, None  # the count of writes and the call site at its latest read
