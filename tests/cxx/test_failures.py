@@ -66,6 +66,14 @@ def test_a_division_by_zero_traps_only_if_its_result_is_used(compiled, findings,
     assert (found.code, found.sites[0].line) == ("trap", marked["late-division"][1])
 
 
+def test_a_division_by_zero_that_is_returned_is_a_warning(compiled, findings, marked):
+    shares, out = compiled("failures.cce").shares, np.zeros(2, np.int32)
+    (found,) = findings(shares, 0, out)
+    assert (found.code, found.severity, found.sites[0].line) == ("trap", "warning", marked["returned-division"][1])
+    assert out[1] == 1
+    assert (findings(shares, 2, out), out[0]) == ([], 3)
+
+
 def test_processes_that_are_still_running_end_with_the_launch(fails, findings, marked):
     found = findings(fails, 12, 0, np.zeros(1, np.int32), blocks=3)[-1]
     assert (found.code, found.sites[0].line) == ("deadlock", marked["blocked"][1])

@@ -1,13 +1,14 @@
 """A division by zero matters only if its result is used: an optimising compiler drops it otherwise.
 
 CATLASS depends on that. So where a quotient or a remainder goes straight into a local variable, the divisor is kept
-beside the variable, and it is a load of the variable that traps, at the division's line.
+beside the variable, and it is a load of the variable that traps, at the division's line. Where it is returned, its
+use cannot be seen, so it draws a warning and the kernel goes on.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,7 +27,39 @@ class _Division(NamedTuple):
     node: str
 
 
-def deferred(body: Body) -> Body:
+def guarded(body: Body, special: Callable[[str, str], str]) -> Body:
+    """`special` gives the call that tells the interpreter."""
+    if not any(each.opcode in ("sdiv", "udiv", "srem", "urem") for each, _ in body):
+        return body
+    return _deferred(list(_warning_if_returned(body, special)))
+
+
+def _warning_if_returned(body: Body, special: Callable[[str, str], str]) -> Iterator[tuple[IrInstruction, str]]:
+    """No phi can name the block that this splits, since it leads only to the return."""
+    for number, (instruction, node) in enumerate(body):
+        if (match := _DIVISION.fullmatch(instruction.text)) and _only_returns(body[number:]):
+            (start, kind, divisor), new = match.groups(), f"cce.returned{number}"
+            lines = [
+                f"  %{new}.zero = icmp eq {kind} {divisor}, 0",
+                f"  br i1 %{new}.zero, label %{new}.warn, label %{new}.divide",
+                f"{new}.warn:",
+                f"  %{new}.told = call i64 {special('division', '')}",
+                f"  br label %{new}.divide",
+                f"{new}.divide:",
+                f"  %{new} = select i1 %{new}.zero, {kind} 1, {kind} {divisor}",
+                f"{start}%{new}",
+            ]
+            yield from ((parse(line), node) for line in lines)
+        else:
+            yield instruction, node
+
+
+def _only_returns(rest: Body) -> bool:
+    effect = next(each for each, _ in rest if each.opcode in ("store", "call", "br", "switch", "ret", "unreachable"))
+    return effect.opcode == "ret" or (effect.opcode == "store" and effect.operands[0].value == "%retval")
+
+
+def _deferred(body: Body) -> Body:
     divisions = {
         store.operands[0].value: _Division(division.result, match[1], match[2], match[3], node)
         for (division, node), (store, _) in pairwise(body)

@@ -98,7 +98,7 @@ class Instrumenter:
         labels: set[str] = set()
         spaces: dict[str, int] = {}  # of the pointers that its variables hold
         recorded = 0
-        for instruction, node in divisions.deferred(function.body):
+        for instruction, node in divisions.guarded(function.body, self._translator.special):
             if addresses and not addresses.keys().isdisjoint(instruction.symbols):
                 instruction = instructions.parse("  " + syntax.substitute(instruction.text, addresses))
             opcode = instruction.opcode

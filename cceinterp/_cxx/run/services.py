@@ -10,7 +10,7 @@ from cceinterp import cce
 from cceinterp._cxx.run import failures
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.state import Core
-from cceinterp._memory.current import abort
+from cceinterp._memory.current import abort, report
 
 _READ_REGISTER = {"SYS_CNT": "get_sys_cnt", "PC": "get_pc"}
 
@@ -43,5 +43,9 @@ def special(core: Core, kind: str, text: str, operand: int) -> int:
     if kind == "asm" and (match := re.fullmatch(r"MOVEMASK MASK\[([01])\] ?, ?\$0", text.upper())):
         masks = {word: core.registers[word] for word in ("mask1", "mask0")} | {f"mask{match[1]}": operand}
         cce.set_vector_mask(*masks.values())
+        return 0
+    if kind == "division":
+        hint = "check for a divisor of zero; the result is meaningless, which does no harm if nothing uses it"
+        report(Fault("trap", "the kernel divides by zero", hint, severity="warning"), core.launch.name)
         return 0
     raise abort(failures.unmodelled(kind, text), core.launch.name)
