@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, product
 from math import prod
@@ -32,7 +32,7 @@ class ShapeSearch:
         self._edges = [_edges(dimension) for dimension in space.dimensions]
         self._reached: dict[Point, set[object]] = {}
         self._features: set[object] = set()
-        self._lengths: Counter[int] = Counter()
+        self._lengths = defaultdict[Point, Counter[int]](Counter)  # for each choice of the values that are not sizes
         self._files: set[str] = set()
         self._novel: list[Point] = []  # each was the first to reach something
         self._leads: deque[Iterator[Point]] = deque()
@@ -52,11 +52,14 @@ class ShapeSearch:
             self._novel.append(point)
             self._leads += [self._onset(point, axis, new) for axis in range(len(point))]
         self._features |= features
-        self._lengths.update(reach.lengths)
-        # A length that comes up at a second shape is a tile's, and not the shape's own.
-        if tiles := sorted(length for length in reach.lengths if self._lengths[length] == 2)[-_MOST_LENGTHS:]:
-            multiples = (1, 2, *sorted(reach.blocks))
-            self._leads.append(self._near(point, [tile * times for times in multiples for tile in tiles]))
+        choices = tuple(at for at, each in zip(point, self._space.dimensions, strict=True) if not each.sized)
+        (met := self._lengths[choices]).update(reach.lengths)
+        # A length that comes up at a second size is a tile's, and not the shape's own.
+        tiles = sorted(length for length in reach.lengths if met[length] >= 2)[-_MOST_LENGTHS:]
+        for tile in (tile for tile in tiles if met[tile] == 2):
+            # If it is a core's share, the last core should get a whole tile and a little more or less.
+            shares = [(blocks - 1) * tile + part for blocks in sorted(reach.blocks) for part in tiles if part < tile]
+            self._leads.append(self._near(point, [*shares[::-1], *(tile * n for n in (1, 2, *sorted(reach.blocks)))]))
         for file in sorted({file for file, _ in reach.lines} - self._files):
             self._files.add(file)
             self._leads.extendleft(self._near(point, [size]) for size in sorted(constants(file)))
@@ -96,5 +99,9 @@ class ShapeSearch:
         for axis in self._random.choices(range(len(point)), k=len(point)):
             last = self._space.dimensions[axis].last
             top = self._random.choice([last, min(last, 1 << self._random.randint(0, last.bit_length()))])
-            point = moved(point, axis, self._random.randint(0, top))
+            at, dimension = self._random.randint(0, top), self._space.dimensions[axis]
+            if dimension.sized and self._random.getrandbits(1):  # beside a round size
+                zeros = self._random.randint(0, (size := dimension.values[at]).bit_length())
+                at = self._random.choice(dimension.around([size >> zeros << zeros]) or [at])
+            point = moved(point, axis, at)
         return point
