@@ -125,7 +125,7 @@ def _fits(tensor: CallTensor, column: int, call: OperatorCall) -> bool:
     return tensor.dtype is None or not definition.dtypes or tensor.dtype in allowed
 
 
-def _format(definition: TensorDefinition, column: int) -> str:
+def format_in(definition: TensorDefinition, column: int) -> str:
     allowed = _column_of(definition.formats, definition.free_format, column)
     return "FORMAT_ND" if "FORMAT_ND" in allowed or not allowed else allowed[0]
 
@@ -135,7 +135,7 @@ def choose_column(call: OperatorCall) -> int:
     tensors = call.tensors
     count = max([1, *(len(tensor.definition.dtypes) for tensor in tensors if not tensor.definition.free_dtype)])
     if columns := [n for n in range(count) if all(_fits(tensor, n, call) for tensor in tensors)]:
-        return min(columns, key=lambda n: sum(_format(tensor.definition, n) != "FORMAT_ND" for tensor in tensors))
+        return min(columns, key=lambda n: sum(format_in(tensor.definition, n) != "FORMAT_ND" for tensor in tensors))
     name, hint = call.definition.name, "convert with .astype(...) or .to(...), or add the types to the definition"
     for tensor in tensors:
         if tensor.dtype and (listed := dict.fromkeys(tensor.definition.dtypes)) and tensor.dtype not in listed:
@@ -149,13 +149,15 @@ def choose_column(call: OperatorCall) -> int:
     raise Fault("dtype", f"the definition of {name} does not list {given}", f"it lists {shown}")
 
 
+def dtype_in(call: OperatorCall, definition: TensorDefinition, column: int) -> str | None:
+    """Where the column leaves a choice, it is the type of the input that it follows, or of the first."""
+    allowed = _column_of(definition.dtypes, definition.free_dtype, column)
+    like = next((tensor.dtype for tensor in call.input(definition.dtype_of) or call.tensors), None)
+    return like if like in allowed or not allowed else allowed[0]
+
+
 def apply_column(call: OperatorCall, column: int) -> None:
     """Gives each tensor its format, and a type if it has none yet."""
     for tensor in call.tensors:
-        definition = tensor.definition
-        like = call.input(definition.dtype_of) or call.tensors
-        allowed = (
-            definition.dtypes if definition.dtype_of else _column_of(definition.dtypes, definition.free_dtype, column)
-        )
-        tensor.dtype = tensor.dtype or (like[0].dtype if like[0].dtype in allowed or not allowed else allowed[0])
-        tensor.format = _format(definition, column)
+        tensor.dtype = tensor.dtype or dtype_in(call, tensor.definition, column)
+        tensor.format = format_in(tensor.definition, column)

@@ -88,11 +88,12 @@ class Operator:
     def run(self, /, *inputs: Any, out: Any = None, **attributes: Any) -> OperatorRun:
         """As a call, but it also gives the report and the tiling."""
         call = bind(self._definition, inputs, attributes, out)
-        launching.allocate_outputs(call, infer(self._session, call))
+        column = infer(self._session, call)
+        launching.allocate_outputs(call, column)
         if launching.has_work(call):
             tiling = self._tile(call)
             largest = max((size for _, _, size, _ in self._session.layouts), default=0)
-            report = launching.launch(self._kernel(call, tiling.key), call, tiling, largest)
+            report = launching.launch(self._kernel(typing_of(call, column), tiling.key), call, tiling, largest)
         else:
             tiling, report = _NO_TILING, Report(self._kernel_path.stem, self._source.target, 0, 0, [])
         outputs = launching.results(call)
@@ -106,8 +107,8 @@ class Operator:
             error.diagnostics[0].notes += [listing(given)] if given else []
             raise
 
-    def _kernel(self, call: OperatorCall, key: int) -> OperatorKernel:
-        if (variant := (typing_of(call), key)) not in self._kernels:
+    def _kernel(self, typing: Typing, key: int) -> OperatorKernel:
+        if (variant := (typing, key)) not in self._kernels:
             layouts = self._session.layouts
             self._kernels[variant] = build_kernel(self._source, self._definition, layouts, *variant, self._auto_sync)
         return self._kernels[variant]

@@ -9,19 +9,21 @@ from typing import Any
 
 from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build.toolkit import Toolkit
-from cceinterp._operators.arguments import OperatorCall
+from cceinterp._operators.arguments import OperatorCall, dtype_in, format_in
 from cceinterp._operators.host.steps import members
 from cceinterp._operators.numbering import DATA_TYPES, DTYPE_NUMBERS, NUMBERS, cxx_name
 
-Typing = tuple[tuple[str, str, str], ...]  # for each input and output that is present: its name, type and format
+Typing = tuple[tuple[str, str, str], ...]  # for each input and output: its name, type and format
 
 
-def typing_of(call: OperatorCall) -> Typing:
+def typing_of(call: OperatorCall, column: int) -> Typing:
+    """A package is built for whole columns, so an absent tensor has its macros too."""
     found: dict[str, tuple[str, str, str]] = {}
-    for tensor in (slot[0] for slot in (*call.inputs, *call.outputs) if slot):
-        name = tensor.definition.name.upper()
-        name += "_REF" * (name in found)
-        found[name] = name, str(tensor.dtype), tensor.format
+    definition = call.definition
+    for each, slot in zip((*definition.inputs, *definition.outputs), (*call.inputs, *call.outputs), strict=True):
+        name = each.name.upper() + "_REF" * (each.name.upper() in found)
+        if dtype := slot[0].dtype if slot else dtype_in(call, each, column):
+            found[name] = name, dtype, format_in(each, column)
     return tuple(found.values())
 
 

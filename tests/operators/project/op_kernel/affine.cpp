@@ -24,7 +24,7 @@ extern "C" __global__ __aicore__ void affine(GM_ADDR x, GM_ADDR bias, GM_ADDR y,
 #endif
     }
     for (int64_t n = block_idx * 64; n < count && n < block_idx * 64 + 64; n++) {
-        if (copy->biased) extra = ((__gm__ DTYPE_X *)bias)[n];
+        if (copy->biased) extra = ((__gm__ DTYPE_BIAS *)bias)[n];
         ((__gm__ DTYPE_Y *)y)[n] = line.scale * ((__gm__ DTYPE_X *)x)[n] + extra;  // @store
     }
 }
