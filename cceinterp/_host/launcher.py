@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from traceback import walk_stack
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,7 +16,7 @@ from cceinterp._checks.races.checker import RaceChecker
 from cceinterp._checks.values.definedness import Definedness
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault, KernelError, KernelWarning, brief
-from cceinterp._diagnostics.sources import display_path, users_traceback
+from cceinterp._diagnostics.sources import display_path, is_ours, users_traceback
 from cceinterp._host.arguments import device_call, list_taken_for_pointer
 from cceinterp._host.progress import Progress
 from cceinterp._machine.device import DEFAULT_DEVICE
@@ -81,8 +82,14 @@ def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: di
         raise KernelError(report.diagnostics)
     if not options.keep_going and not any(watcher.shows_findings for watcher in watching):
         for diagnostic in report.diagnostics:
-            warnings.warn(f"\n{diagnostic}", KernelWarning, stacklevel=3)
+            warnings.warn(f"\n{diagnostic}", KernelWarning, stacklevel=_users_level())
     return report
+
+
+def _users_level() -> int:
+    """For a warning from the caller: how far up the user's code is."""
+    files = (frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe(1)))
+    return next((level for level, file in enumerate(files, 1) if not is_ours(file)), 1)
 
 
 def _blocks(block_dim: Any, options: Options) -> int:

@@ -34,9 +34,13 @@ class OperatorCall(NamedTuple):
         return next((slot for slot in self.inputs if slot and slot[0].definition.name == name), [])
 
 
+def _shown(default: Any) -> str:
+    return "..." if default is None else str(np.float32(default)) if isinstance(default, float) else brief(default)
+
+
 def signature(definition: OperatorDefinition) -> str:
     inputs = [each.name + {"optional": "=None", "dynamic": "=[...]"}.get(each.kind, "") for each in definition.inputs]
-    attributes = [f"{a.name}={'...' if a.default is None else brief(a.default)}" for a in definition.attributes]
+    attributes = [f"{each.name}={_shown(each.default)}" for each in definition.attributes]
     outputs = ", ".join(each.name for each in definition.outputs)
     return f"{definition.name}({', '.join(inputs + attributes)}) -> {outputs or 'nothing'}"
 

@@ -20,6 +20,7 @@ from cceinterp._operators.tensors import CallTensor, like_inputs, list_table, un
 
 _TILING_SLACK = 4096  # unwritten bytes after the data: a kernel may copy a larger struct than its key uses
 _SHAPE_WORDS = 9  # for each output whose shape the kernel works out: the rank, and then the extents
+_SYSTEMS_SHARE = "which has to include GetLibApiWorkSpaceSize() for the system"
 _WIDE_EXTENTS = 1 << 31
 
 
@@ -74,6 +75,8 @@ def launch(built: OperatorKernel, call: OperatorCall, tiling: TilingResult, larg
             report = built.kernel[tiling.blocks](*arguments)
     except KernelError as error:
         first = next((each for each in error.diagnostics if each.severity == "error"), None)
+        if first and first.code == "out-of-bounds" and "workspace" in first.message:
+            first.notes.append(f"the tiling function asked for {tiling.workspace:,} bytes, {_SYSTEMS_SHARE}")
         if first and reporter.text:
             first.notes.append(reporter.text)
         raise

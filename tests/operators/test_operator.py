@@ -88,6 +88,13 @@ def test_the_output_and_the_workspace_start_unwritten(ops):
         ("uninitialized", "workspace"),
         ("out-of-bounds", "past-workspace"),
     ]
+    assert "asked for 16,777,472 bytes" in str(failure(ops("Affine"), X, scale=1, key=3))
+
+
+def test_a_warning_is_at_the_call(ops):
+    with pytest.warns(ci.KernelWarning, match="uninitialized") as caught:
+        ops("Affine")(ci.empty(4, np.float32), scale=1)
+    assert caught[0].filename == __file__
 
 
 def test_a_finding_of_the_kernel_shows_the_tiling(ops):
