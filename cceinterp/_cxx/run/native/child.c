@@ -89,7 +89,7 @@ int main(int argc, char **argv) {
         void *arguments = malloc(start.size + 1);
         receive(arguments, start.size);
         __cce_block_idx = start.block, __cce_block_num = start.blocks;
-        seed = mix(seed, 1), declared_count = computable = since_flush = 0;
+        seed = mix(seed, 1), declared_count = computable = since_flush = was_worthwhile = 0;
         reset_state();
         __cce_kernels[start.kernel](arguments);
         free(arguments);

@@ -20,7 +20,8 @@ static struct contents {
     uint8_t loaded[COUNT(groups)][PAGE / 8];  // a bit for each offset from which the group has loaded
 } *contents[COUNT(pages)];
 static struct logged { uint32_t offset; uint16_t page; uint8_t group, late; } logged[1 << 14];
-static uint32_t group_count, logged_count, warmth, staleness, paged;
+static uint32_t group_count, logged_count, warmth, staleness, paged, joined;
+static bool was_worthwhile;  // whether the last run was long, so that the next one in UB needs no warm-up
 static uint64_t repeats;  // accesses that show nothing new, and so are only counted
 static uint64_t run = 1, era = 1, since_flush, replaced_pages;
 static struct { const struct page *page; uint32_t group; } latest;  // of the last access that joined
@@ -61,8 +62,9 @@ static void report_run(void) {
 
 static void end_run(void) {
     if (group_count) report_run();
+    if (paged) was_worthwhile = joined >= WARM_UP / 2;
     run++, era++;
-    group_count = warmth = staleness = paged = 0;
+    group_count = warmth = staleness = paged = joined = 0;
 }
 
 static bool is_recent(uint64_t address) {
@@ -127,14 +129,14 @@ static bool join_run(uint32_t how, uint64_t address, void *data, uint32_t size, 
     if (!start.bulk || flushed || how & __CCE_VOLATILE || space > UB || address & (size - 1)) return end_run(), false;
     staleness = is_recent(address) ? staleness + 1 : 0;
     if (staleness > MAX_STALE) return end_run(), false;
-    if (warmth < WARM_UP) return warmth += !staleness, false;
+    if (warmth < WARM_UP && !(space == UB && was_worthwhile)) return warmth += !staleness, false;
     struct page *page = page_of(space, address, size);
     if (!page || (is_store && !page->writable)) return end_run(), false;
 
     uint32_t offset = address - page->first, stored = 0, own = 0;
     uint32_t group = group_of((struct group){context_hash(), page->base, how, size, is_store});
     struct contents *copy = contents[page - pages];
-    steps = 0, latest.page = page, latest.group = group;
+    steps = 0, joined++, latest.page = page, latest.group = group;
     if (logged_count == COUNT(logged) || repeats >> 20) report_run();
     if (!is_store) copy_element(data, copy->bytes + offset, size);
     if (!is_store && has_loaded(page, group, offset)) return ++repeats;
