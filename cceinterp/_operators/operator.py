@@ -14,7 +14,7 @@ from cceinterp._cxx.build.toolkit import find_toolkit
 from cceinterp._cxx.compiling import PathLike, checked_path, define_options, include_options
 from cceinterp._cxx.errors import refusal
 from cceinterp._diagnostics.finding import Fault, KernelError, brief, listing, suggestion
-from cceinterp._diagnostics.sources import display_path, users_traceback
+from cceinterp._diagnostics.sources import display_path
 from cceinterp._host.kernel import check_placement
 from cceinterp._machine.report import Report
 from cceinterp._memory.current import host_error
@@ -60,7 +60,7 @@ def _at_users_line(function: Callable[Arguments, Result]) -> Callable[Arguments,
             for diagnostic in error.diagnostics:
                 diagnostic.hint = diagnostic.hint.replace("ci.compile", "ci.operator")
             if not os.environ.get("CCEINTERP_TRACEBACK"):
-                error.__traceback__ = users_traceback(error.__traceback__)
+                error.__traceback__ = None
             raise
 
     return entered

@@ -20,13 +20,13 @@ void append(std::string &list, const std::string &item);
 template <class T> std::string json(const T &value);
 template <class T> std::string json(const std::vector<T> &items);
 
-template <class Items> std::string json_list(const Items &items) {
+template <class T, class Items> std::string json_list(const Items &items) {
     std::string list = "[]";
-    for (const auto &item : items) append(list, json(item));
+    for (const T &item : items) append(list, json(item));
     return list;
 }
 
-template <class T> std::string json(const std::vector<T> &items) { return json_list(items); }
+template <class T> std::string json(const std::vector<T> &items) { return json_list<T>(items); }
 
 // Hears __builtin_dump_struct, and writes {"fields": [[name, type, value], ...]}.
 struct Fields {
@@ -60,7 +60,7 @@ template <class T> std::string json(const T &value) {
     else if constexpr (std::is_floating_point<T>::value) return number((double)value);
     else if constexpr (std::is_signed<T>::value || std::is_enum<T>::value) return number((int64_t)value);
     else if constexpr (std::is_integral<T>::value || std::is_pointer<T>::value) return number((uint64_t)value);
-    else if constexpr (std::is_array<T>::value) return json_list(value);
+    else if constexpr (std::is_array<T>::value) return json_list<std::remove_extent_t<T>>(value);
     else if constexpr (std::is_class<T>::value || std::is_union<T>::value) {
         Fields fields;
         __builtin_dump_struct(&value, fields);

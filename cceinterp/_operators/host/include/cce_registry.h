@@ -28,7 +28,7 @@ public:
     template <class Info> Self &TilingParse(__cce_op::TilingParse function) {
         return functions_.parse = function, functions_.new_compile_info = __cce_op::new_compile_info<Info>, *this;
     }
-    Self &InputsDataDependency(std::initializer_list<int32_t> inputs) __CCE_NOTED(Reads, __cce_op::json_list(inputs))
+    Self &InputsDataDependency(std::initializer_list<int32_t> inputs) __CCE_NOTED(Reads, __cce_op::json_list<int32_t>(inputs))
     Self &TilingInputsDataDependency(std::initializer_list<int32_t> inputs, std::initializer_list<TilingPlacement> = {}) {
         return InputsDataDependency(inputs);
     }
