@@ -44,7 +44,7 @@ def infer(session: HostSession, call: OperatorCall) -> int:
     for tensor in unknown:
         if tensor.shape is None:
             message = f"{call.definition.name} infers no shape for its output {tensor.label}"
-            raise Fault("operand", message, "pass the outputs as out=, as in out=ci.empty(shape, dtype)", operand="out")
+            raise Fault("operand", message, "pass the outputs as out=, as in out=ci.empty(shape, dtype)")
         if min(tensor.shape, default=0) < 0 or len(tensor.shape) > _MOST_DIMENSIONS:
             message = f"the shape inference of {call.definition.name} gives {tensor.label} the shape {tensor.shape}"
             raise Fault("tiling", message, "if it cannot know the shape, pass the outputs as out=")

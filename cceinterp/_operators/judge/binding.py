@@ -63,13 +63,8 @@ def _blank(like: Any) -> Any:
 
 
 def _by_definition(op: Operator, reference: Reference) -> Any:
-    call = partial(op, *_inputs(op, reference), **_attributes(op, reference))
-    try:
-        return call()
-    except KernelError as error:
-        if error.diagnostics[0].details.get("operand") != "out":
-            raise
-    return call(out=[_blank(each) for each in reference.expected])  # it infers no shapes
+    out = None if op._definition.infers_shapes else [_blank(each) for each in reference.expected]
+    return op(*_inputs(op, reference), out=out, **_attributes(op, reference))
 
 
 def _by_function(function: Callable[..., Any], file: Path, op: Operator, reference: Reference) -> Any:
