@@ -1,7 +1,8 @@
 """Times workloads beside bare NumPy, with every check on: python tools/bench.py [NAME...]
 
 Only the launch is timed, in processor time, as the least of several runs. Each workload then runs at ten times its
-size; the exit status is 1 if time or peak memory grows more than 12 times.
+size; the exit status is 1 if time or peak memory grows more than 12 times. `barrier` sets a software barrier over
+48 cores against the hardware's, and fails above 10.
 """
 
 import os
@@ -21,6 +22,7 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._diagnostics.finding import plural
 from cceinterp._machine.report import Report
 from cceinterp._machine.settings import configured
 from cceinterp._machine.state import Launch
@@ -28,7 +30,7 @@ from cceinterp._machine.watcher import Watcher
 
 ROOT = Path(__file__).resolve().parent.parent
 KERNELS = runpy.run_path(str(ROOT / "tools/bench_kernels.py"))
-GROWTH_LIMIT = 12
+GROWTH_LIMIT, BARRIER_LIMIT = 12, 10
 Work = Callable[[], object]
 Pair = tuple[Work, Work]  # ours, which checks its own result, and the same job in NumPy
 
@@ -162,12 +164,26 @@ def bare_seconds(work: Work) -> float:
     return time.process_time() - started
 
 
+def barrier_ratio(rounds: int) -> float:
+    def run(in_software: bool) -> None:
+        KERNELS["pass_round"][48](np.zeros(8 * 48 * rounds, np.int32), np.zeros(8, np.int32), rounds, in_software)
+
+    runs = [[measure(partial(run, in_software)).seconds for in_software in (True, False)] for _ in range(5)]
+    software, hardware = map(min, zip(*runs, strict=True))
+    print(f"{plural(rounds, 'barrier')} over 48 cores: {software * 1e3:.1f} ms in software, ", end="")
+    print(f"{hardware * 1e3:.1f} ms in hardware, {software / hardware:.1f} times", flush=True)
+    return software / hardware
+
+
 def main(names: list[str]) -> int:
-    if unknown := set(names) - WORKLOADS.keys():
-        sys.exit(f"no workload {', '.join(sorted(unknown))}; there are {', '.join(WORKLOADS)}")
+    if unknown := set(names) - {*WORKLOADS, "barrier"}:
+        sys.exit(f"no workload {', '.join(sorted(unknown))}; there are {', '.join(WORKLOADS)}, barrier")
+    slow_barrier = (not names or "barrier" in names) and max(map(barrier_ratio, (1, 10))) > BARRIER_LIMIT
+    if not (names := [name for name in names or WORKLOADS if name != "barrier"]):
+        return int(slow_barrier)
     print(f"{'':12}{'instructions':>13}{'ms':>9}{'/ NumPy':>9}{'10x time':>10}{'10x memory':>12}")
     worst = 0.0
-    for name in names or WORKLOADS:
+    for name in names:
         (ours, bare), (larger, _) = WORKLOADS[name](1), WORKLOADS[name](10)
         small, floor, slowdowns = [measure(ours), measure(ours)], [], []
         for _ in range(3):  # each large run is set against the small ones around it, as the machine's load drifts
@@ -180,7 +196,7 @@ def main(names: list[str]) -> int:
         worst = max(worst, *growth)
         figures = f"{small[0].instructions:13,}{seconds * 1e3:9.1f}{seconds / min(floor):9.1f}"
         print(f"{name:12}{figures}{growth[0]:10.1f}{growth[1]:12.1f}", flush=True)
-    return int(worst > GROWTH_LIMIT)
+    return int(worst > GROWTH_LIMIT or slow_barrier)
 
 
 if __name__ == "__main__":

@@ -106,3 +106,27 @@ def columns(z: ci.Pointer, rows: int) -> None:
     pipe_barrier(PIPE_ALL)
     for row in range(0, rows, 128):
         copy_ubuf_to_gm(z + (row * blocks + get_block_idx()) * 8, tile, 0, 128, 1, 0, blocks - 1)
+
+
+@ci.kernel(core="vector")
+def pass_round(data: ci.Pointer, counter: ci.Pointer, rounds: int, in_software: bool) -> None:
+    """Each core writes a block, meets the others at a barrier, and reads its neighbour's."""
+    tile, ones, me, cores = ubuf(int32, 0), ubuf(int32, 256), get_block_idx(), get_block_num()
+    set_ffts_base_addr(0)
+    vector_dup(tile, 1, 2, 1, 1, 8, 8)
+    for turn in range(rounds):
+        pipe_barrier(PIPE_ALL)
+        copy_ubuf_to_gm(data + 8 * (turn * cores + me), tile, 0, 1, 1, 0, 0)
+        pipe_barrier(PIPE_ALL)
+        if in_software:
+            set_atomic_s32()
+            set_atomic_add()
+            copy_ubuf_to_gm(counter, ones, 0, 1, 1, 0, 0)
+            set_atomic_none()
+            dcci(counter, SINGLE_CACHE_LINE)
+            while counter[0] < (turn + 1) * cores:
+                dcci(counter, SINGLE_CACHE_LINE)
+        else:
+            ffts_cross_core_sync(PIPE_MTE3, 1)
+            wait_flag_dev(0)
+        copy_gm_to_ubuf(tile, data + 8 * (turn * cores + (me + 1) % cores), 0, 1, 1, 0, 0)

@@ -18,13 +18,18 @@ Exported = dict[object, int]  # a clock as other cores take it: by Pipe, and by 
 
 
 class Remote(Exported):
-    """Never changed once shared. Of two that the same `pipe` acquired, the later includes the earlier."""
+    """Never changed once shared. Of two that the same `pipe` acquired, the later includes the earlier.
 
-    __slots__ = ("number", "pipe")
+    It is `base` with the entries of `extra`. The cores that have passed one barrier share their base.
+    """
 
-    def __init__(self, known: Mapping[object, int], pipe: object = None, number: int = 0) -> None:
-        super().__init__(known)
-        self.pipe, self.number = pipe, number
+    __slots__ = ("base", "extra", "number", "pipe")
+
+    def __init__(self, base: Exported, own: Exported | None = None, pipe: object = None, number: int = 0) -> None:
+        super().__init__(base)
+        self.base, self.pipe, self.number = base, pipe, number
+        self.extra = {key: n for key, n in own.items() if n > base.get(key, 0)} if own else {}
+        self.update(self.extra)
 
 
 Clock = Sequence[Any]
@@ -54,7 +59,7 @@ def _join_remote(a: Remote, b: Remote) -> Remote:
     for big, small in ((a, b), (b, a)):
         if all(big.get(key, 0) >= number for key, number in small.items()):
             return big
-    return Remote(merged(a, b))
+    return Remote(a, b)
 
 
 def merged(a: Mapping[object, int], b: Mapping[object, int]) -> Exported:
@@ -68,16 +73,17 @@ def finished(clock: Clock, pipe: int, number: int) -> Clock:
     return entries
 
 
-def exported(clocks: Iterable[tuple[Instruction, Clock]]) -> Exported:
-    """All that these clocks know, each given with an instruction of its core."""
+def exported(clocks: Iterable[tuple[Instruction, Clock]], but: Exported | None = None) -> Exported:
+    """All that these clocks know, each given with an instruction of its core. `but` is a base to leave out."""
     known: Exported = {}
-    remotes: set[int] = set()
+    bases = {id(but)}
     for instruction, clock in clocks:
-        own = zip(instruction.core.pipes, clock, strict=False)
-        for key, number in own if id(clock[REMOTE]) in remotes else (*own, *clock[REMOTE].items()):
+        remote = clock[REMOTE]
+        others = remote.extra if id(remote.base) in bases else remote
+        bases.add(id(remote.base))
+        for key, number in (*zip(instruction.core.pipes, clock, strict=False), *others.items()):
             if number > known.get(key, 0):
                 known[key] = number
-        remotes.add(id(clock[REMOTE]))
     return known
 
 
@@ -120,7 +126,7 @@ class PipeClock:
         """Learns what other cores have exported."""
         clock, pipe = self.clock, self.pipe
         own = (*[known.get(each, 0) for each in pipe.core.pipes], clock[REMOTE])
-        remote = Remote(merged(clock[REMOTE], known) if clock[REMOTE] else known, pipe, number)
+        remote = Remote(known, clock[REMOTE], pipe, number)
         self.learn((*join(clock, own)[:REMOTE], remote), number)
 
 

@@ -36,9 +36,7 @@ class Allocation:
     def array(self) -> HostArray | None:
         if (owner := self.owner()) is None:
             return None
-        data = bytes_at(self.location, self.size, owner)
-        data.flags.writeable = self.writeable
-        return HostArray(data, self.dtype, owner)
+        return HostArray(bytes_at(self.location, self.size, owner, self.writeable), self.dtype, owner)
 
     @property
     def data(self) -> Array:

@@ -19,10 +19,10 @@ from cceinterp._decode.operands import Decoder
 from cceinterp._decode.overloads import overloads_of
 from cceinterp._decode.plan_keys import KeyFunctions
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.effect import Effect
+from cceinterp._machine.effect import Effect, LateValue
 from cceinterp._machine.scalar_access import scalar_plan
 from cceinterp._machine.shapes import Bound, Shape, count_of
-from cceinterp._machine.state import Action, Core, Plan
+from cceinterp._machine.state import Action, Core, Instruction, Plan
 from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import Intrinsic, Target
 from cceinterp._spec.pipes import PIPES
@@ -32,6 +32,16 @@ _TABLE_BYTES = 16 << 20
 _CALLS_KEPT = 2048  # by the buffers of one core
 _LAYOUTS_KEPT = 4  # plans of one shape, which differ in how their operands overlap
 _NOTHING = Action()
+
+
+class _Idle(Action):
+    """Touches no element, but still has to be given a scalar that it can use."""
+
+    def __init__(self, scalar: LateValue) -> None:
+        self._scalar = scalar
+
+    def issue(self, instruction: Instruction) -> None:
+        self._scalar.of(instruction.args)
 
 
 class PlanTable:
@@ -108,7 +118,8 @@ class PlanTable:
         faults = decoded.warnings + op.warnings
         if isinstance(action, Effect):
             faults += action.faults
-            action = action if action.writes or intrinsic.returns else _NOTHING
+            if not (action.writes or intrinsic.returns):
+                action = _NOTHING if action.scalar is None else _Idle(action.scalar)
         pipe = pipe if action.pipe is None else action.pipe
         aligned = () if action is _NOTHING else decoded.aligned
         return Plan(intrinsic.name, pipe, action, intrinsic, decoded.form, operands, op.captured, aligned, faults)

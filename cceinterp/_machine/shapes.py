@@ -77,7 +77,7 @@ class Shape:
 
 
 def _pairs(regions: list[Region], reads: int) -> list[tuple[int, int, int | None, bool]]:
-    """Each write with each Region before it in its buffer: how far apart they start if they meet, and if they coincide."""
+    """Each write with each Region before it in its buffer: their distance if they meet, and whether they coincide."""
     pairs = []
     for n, one in enumerate(regions[reads:], reads):
         for m, other in enumerate(regions[:n]):

@@ -205,7 +205,7 @@ class Instruction:
     result: Any  # what the call returns
     scalar: Any  # the value of its scalar operand, or what it stores
     effect: Any  # of a memory instruction, from its commit on: its Effect
-    carried: Any  # of one that has released others: by watcher, what that one passes on to them
+    carried: Any  # of one that has released others: by name, what the watchers pass on to them
     step: Any  # the timeline's record of it, when timing is on
 
     def site(self, label: str = "") -> Site:

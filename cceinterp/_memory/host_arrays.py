@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import ctypes
 from dataclasses import dataclass
-from typing import Any
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -12,11 +11,10 @@ from cceinterp._memory.buffers import POISON, UNWRITTEN
 from cceinterp._memory.dtypes import Array, DType
 
 
-def bytes_at(location: int, size: int, keep: object = None) -> Array:
+def bytes_at(location: int, size: int, keep: object = None, writeable: bool = True) -> Array:
     """An array over host memory, which keeps `keep` alive."""
-    memory: Any = (ctypes.c_uint8 * size).from_address(location)
-    memory.keep = keep
-    return np.frombuffer(memory, np.uint8)
+    interface = {"version": 3, "shape": (size,), "typestr": "|u1", "data": (location or 1, not writeable)}
+    return np.asarray(SimpleNamespace(__array_interface__=interface, keep=keep))
 
 
 @dataclass(frozen=True, eq=False)

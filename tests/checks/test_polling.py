@@ -1,5 +1,7 @@
 """A poll is clean whichever core runs first, and a read that only looks like one is a race whichever does."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -117,6 +119,32 @@ def more(work):
     return next(work, 0)
 
 
+def through_the_vector_unit(flag):
+    tile, total = ubuf(int32, 512), ubuf(int32, 1024)
+    set_vector_mask(0, 0xFF)
+    while True:
+        copy_gm_to_ubuf(tile, flag, 0, 1, 1, 0, 0)
+        pipe_barrier(PIPE_ALL)
+        vadds(total, tile, 5, 1, 1, 1, 8, 8)
+        pipe_barrier(PIPE_ALL)
+        seen = total[0]
+        pipe_barrier(PIPE_ALL)
+        if seen == 6:
+            break
+
+
+def with_a_heartbeat(flag):
+    while not fresh(flag):
+        st_dev(1, flag.cast(uint32) + 16, 0)
+
+
+def with_a_rare_dcci(flag):
+    n = 0
+    while not flag[0]:
+        if (n := n + 1) % 16 == 0:
+            dcci(flag, 0)
+
+
 def once(flag):
     return fresh(flag)
 
@@ -138,6 +166,18 @@ def scanning(flag):
         n += 1
 
 
+def giving_up(flag):
+    for _ in range(200):
+        if fresh(flag) == 7:
+            break
+
+
+def in_each_round_of_real_work(flag):
+    for n in range(1500):
+        flag.cast(uint8)[64 + n % 64] = fresh(flag)
+        dcci(flag + 16, 0)
+
+
 def without_dcci(flag):
     while flag[0] == 0:
         pass
@@ -155,11 +195,12 @@ def hand_over(poll, writer, write=publish, **options):
             got.append(data[0])
 
     with ci.options(keep_going=True, max_polls=200, **options):
-        return kernel[2](np.zeros(16, np.int32), np.zeros(16, np.int32)).diagnostics, got
+        return kernel[2](np.zeros(16, np.int32), np.zeros(32, np.int32)).diagnostics, got
 
 
 POLLS = [in_the_condition, with_a_break, primed, through_a_helper, with_retries, over_several_words, by_copy]
 POLLS += [on_one_line, with_continue, advancing_on_success, after_a_fast_path]
+POLLS += [through_the_vector_unit, with_a_heartbeat, with_a_rare_dcci]
 
 
 @pytest.mark.parametrize("schedule", ["eager", "lazy", "random:1"])
@@ -177,7 +218,17 @@ def test_polling_makes_progress_without_checks(writer):
 
 @pytest.mark.parametrize("writer", [0, 1])
 @pytest.mark.parametrize(
-    "read", [once, in_a_counted_loop, as_a_loop_bound, scanning, without_dcci, until_an_iterator_ends]
+    "read",
+    [
+        once,
+        in_a_counted_loop,
+        as_a_loop_bound,
+        scanning,
+        without_dcci,
+        until_an_iterator_ends,
+        giving_up,
+        in_each_round_of_real_work,
+    ],
 )
 def test_other_reads_of_the_flag_race(read, writer):
     found, _ = hand_over(read, writer)
@@ -214,7 +265,7 @@ def test_a_handshake_in_one_line_that_the_receiver_resets(sender):
     assert kernel[2](np.zeros(16, np.int32)).diagnostics == []
 
 
-def test_a_poll_with_no_source_is_recognised_by_its_rounds():
+def test_a_poll_needs_no_source():
     scope = {"dcci": dcci}
     exec("def poll(flag):\n while flag[0] == 0:\n  dcci(flag, 0)", scope)
     assert hand_over(scope["poll"], 1) == ([], [1])
@@ -231,3 +282,112 @@ def test_a_long_loop_over_a_constant_is_no_deadlock():
 
     with ci.options(max_polls=100):
         assert kernel[1](np.array([2], np.int32)).diagnostics == []
+
+
+SCHEDULES = ["eager", "lazy", "random:1"]
+
+
+def findings(body, blocks, *arrays, **options):
+    arrays = arrays or (np.zeros(256, np.int32), np.zeros(256, np.int32))
+    with ci.options(keep_going=True, max_polls=200, **options):
+        return ci.kernel(core="vector")(body)[blocks](*arrays).diagnostics
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize("writer", [0, 1])
+def test_a_declared_signal_is_no_race_but_orders_nothing_without_a_wait(writer, schedule):
+    def glance(flag):
+        dcci(flag, 0)
+        return flag[0]  # cce: signal
+
+    found, _ = hand_over(glance, writer, schedule=schedule)
+    assert [diagnostic.details["memory"] for diagnostic in found] == ["data"]
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+def test_a_scalar_payload_read_before_its_flag_races(schedule):
+    def body(data, flag):
+        if get_block_idx() == 0:
+            return publish_by_store(data, flag)
+        while not (fresh(data), fresh(flag))[1]:
+            pass
+
+    assert [found.details["memory"] for found in findings(body, 2, schedule=schedule)] == ["data"]
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize("blocks", [4, 20])
+def test_a_barrier_that_is_one_short_names_who_arrived_and_who_did_not(blocks, schedule):
+    def body(data, counter):
+        st_dev(1, data.cast(uint32) + get_block_idx(), 0)
+        set_st_atomic_cfg(ATOMIC_S32, ATOMIC_SUM)
+        st_atomic(1, counter)
+        if get_block_idx() == 1:
+            while fresh(counter) < blocks - 1:
+                pass
+            ld_dev(data.cast(uint32) + 2, 0)
+
+    (found,) = findings(body, blocks, schedule=schedule)
+    assert found.details["memory"] == "data" and "wait for every arrival" in found.hint
+    assert re.search(r"when \(block 2, .* had arrived, without \(block 0, vector core\)", found.notes[0])
+
+
+def test_a_flag_left_set_is_named_as_that():
+    def body(data, flag):
+        return in_the_condition(flag) or data[0] if get_block_idx() else publish_by_store(data, flag)
+
+    found = findings(body, 2, np.zeros(16, np.int32), np.ones(16, np.int32))
+    assert all("clear the flag before each use" in each.hint for each in found) and len(found) == 2
+
+
+def test_the_race_comes_before_the_error_that_its_old_value_causes():
+    @ci.kernel(core="vector")
+    def kernel(index, data):
+        if get_block_idx():
+            return data[fresh(index)]
+        index[0] = 0
+        dcci(index, 0)
+
+    with pytest.raises(ci.KernelError) as caught:
+        kernel[2](np.full(1, 99, np.int32), np.zeros(1, np.int32))
+    assert [found.code for found in caught.value.diagnostics] == ["race", "out-of-bounds"]
+
+
+def test_an_error_elsewhere_does_not_turn_a_wait_into_a_race():
+    @ci.kernel(core="vector")
+    def kernel(data, flag):
+        if get_block_idx() == 0:
+            return in_the_condition(flag)
+        publish_by_store(data, flag)
+        data[99] = 0
+
+    with pytest.raises(ci.KernelError) as caught:
+        kernel[2](np.zeros(16, np.int32), np.zeros(16, np.int32))
+    assert [found.code for found in caught.value.diagnostics] == ["out-of-bounds"]
+
+
+def test_a_deadlock_names_each_core_its_bytes_and_their_last_writer():
+    def body(data, flag):
+        me = get_block_idx()
+        st_dev(1, flag.cast(uint32) + me, 0)
+        while ld_dev(flag.cast(uint32) + (me + 1) % 3, 0) < 2:
+            pass
+
+    deadlock = findings(body, 3)[-1]
+    assert [(each["core"][:7], each["waits_for"]) for each in deadlock.details["blocked"]] == [
+        (f"block {me}", f"flag[{4 * n:#x}:{4 * n + 4:#x}] to change, which (block {n}, vector core) wrote last")
+        for me, n in ((0, 1), (1, 2), (2, 0))
+    ]
+    assert all(f"block {n}" in str(deadlock) for n in range(3))
+
+
+def test_a_time_out_does_not_run_out_while_the_writer_is_in_a_long_loop_of_its_own():
+    def body(data, flag):
+        if get_block_idx() == 0:
+            assert any(fresh(flag) for _ in range(20_000))
+        else:
+            assert not any(fresh(data + 32) for _ in range(5000))
+            publish_by_store(data, flag)
+
+    with ci.options(strict=True):
+        ci.kernel(core="vector")(body)[2](np.zeros(64, np.int32), np.zeros(16, np.int32))

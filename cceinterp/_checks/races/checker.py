@@ -60,22 +60,22 @@ class RaceChecker(Watcher):
         own = self._clocks[instruction.pipe]
         if own.inherited:
             own.catch_up(instruction.number)
-        instruction.carried[self] = clock = [*own.clock]  # clocks.finished, inlined
+        instruction.carried["clock"] = clock = [*own.clock]  # clocks.finished, inlined
         clock[instruction.pipe.index] = instruction.number
 
     def waited(self, instruction: Instruction) -> None:
         own, after = self._clocks[instruction.pipe], instruction.after
         if len(after) == 1 and after[0].core is instruction.core and not own.siblings:
-            own.clock = join(own.clock, after[0].carried[self])
+            own.clock = join(own.clock, after[0].carried["clock"])
         elif all(release.core is instruction.core for release in after):
             for release in after:
-                own.learn(join(own.clock, release.carried[self]), instruction.number)
+                own.learn(join(own.clock, release.carried["clock"]), instruction.number)
         else:
             own.acquire(self._told_by(after), instruction.number)
 
     def _told_by(self, signals: Sequence[Instruction]) -> Exported:
         if self._met[0] is not signals:
-            self._met = signals, exported((signal, signal.carried[self]) for signal in signals)
+            self._met = signals, exported((signal, signal.carried["clock"]) for signal in signals)
         return self._met[1]
 
     def drained(self, instruction: Instruction, every_pipe: bool) -> None:

@@ -9,7 +9,7 @@ from cceinterp._checks.conflict import Conflict, Record, Side, precedes
 from cceinterp._checks.races.data_cache import DataCaches, Fill
 from cceinterp._checks.races.history import Cell, History
 from cceinterp._checks.races.polling.polls import Polls
-from cceinterp._checks.races.small_writes import observed
+from cceinterp._checks.races.small_writes import is_small, observed
 from cceinterp._machine.state import Launch, Pipe
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.gm import GlobalArray
@@ -59,10 +59,15 @@ class GlobalAccesses:
     def _conflicts(self, record: Record, access: Access, cell: Cell, clock: Clock, history: History) -> list[Conflict]:
         pipe = record.instruction.pipe
         core, remote, found, idle = pipe.core, clock[REMOTE], [], 0
+        waited_on = self.polls.waited_on
         for rival, superseded in cell.rivals.items():
             if not (records := rival.records):
                 idle += 1
                 continue
+            if waited_on and rival.kind != cell.kind and clock is record.clock:  # a barrier has many of these pairs
+                read, write = (cell, rival) if cell.kind == "read" else (rival, cell)
+                if read in waited_on and write.kind.startswith("atomic") and is_small(write):
+                    continue
             for other, earlier in records.items():  # conflict.precedes, inlined
                 if earlier.done > (clock[other.index] if other.core is core else remote.get(other, 0)):
                     if (other is not pipe or pipe.index != S) and earlier is not record:

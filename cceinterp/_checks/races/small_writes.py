@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from math import inf
 
@@ -36,6 +36,14 @@ class SmallWrite:
         self.core: Core = side.record.instruction.core
 
     @cached_property
+    def addend(self) -> Array | None:
+        """What an atomic sum has added."""
+        kind = self.side.cell.kind
+        if not kind.startswith("atomic add") or len(self.old) % (dtype := as_dtype(kind.split()[-1]).dtype).itemsize:
+            return None
+        return np.frombuffer(self.new, dtype) - np.frombuffer(self.old, dtype)
+
+    @cached_property
     def counter(self) -> int:
         """Of an atomic update: the first word that it changes, as one copy can span several counters."""
         changed = int.from_bytes(self.old, "little") ^ int.from_bytes(self.new, "little")
@@ -48,12 +56,10 @@ class SmallWrite:
 
     def precedes(self, other: SmallWrite) -> bool:
         """Whether whoever sees the other write has seen this one."""
-        later = other.side.record
-        if other.order <= self.order:
-            return False
-        return later.instruction.pipe is self.side.record.instruction.pipe or self.started_before(
-            later.instruction.pipe, later.clock
-        )
+        own, later = self.side.record.instruction, other.side.record
+        if later.instruction.pipe is own.pipe:
+            return later.instruction.number > own.number
+        return self.started_before(later.instruction.pipe, later.clock)
 
 
 def observed(write: Side, clock: Clock) -> bool:
@@ -69,10 +75,10 @@ def _released(record: Record) -> Clock:
     return finished(record.clock, S, record.instruction.number if record.done == inf else int(record.done))
 
 
-def told_by(writes: Sequence[SmallWrite]) -> Exported:
+def told_by(writes: Sequence[SmallWrite], but: Exported | None = None) -> Exported:
     """What seeing these writes proves: that they have happened, and so has all that had finished when they started."""
     records = [write.side.record for write in writes]
-    known = exported((record.instruction, _released(record)) for record in records)
+    known = exported(((record.instruction, _released(record)) for record in records), but)
     for write, record in zip(writes, records, strict=True):
         token = write.side.cell, record.instruction.pipe
         known[token] = max(known.get(token, 0), record.instruction.number)
@@ -125,25 +131,19 @@ class WriteLog:
         return [found[order] for order in sorted(found)]
 
 
-def without(hidden: Iterable[SmallWrite], start: int, present: Array) -> bytes:
+def without(hidden: Sequence[SmallWrite], start: int, present: Array) -> bytes:
     """The bytes from `start` on, as they would be without some writes, which come oldest first."""
-    hidden = list(hidden)
-    first = min(start, *(write.side.cell.start for write in hidden))
-    last = max(start + present.size, *(write.side.cell.start + len(write.old) for write in hidden))
-    data = np.zeros(last - first, np.uint8)
+    cells = {write.side.cell for write in hidden}
+    first = min(start, *(cell.start for cell in cells))
+    data = np.zeros(max(start + present.size, *(cell.start + cell.footprint.span for cell in cells)) - first, np.uint8)
     data[start - first :][: present.size] = present
+    parts = {cell: data[cell.start - first :][: cell.footprint.span] for cell in cells}
     for write in reversed(hidden):
-        cell = write.side.cell
-        old, new, part = (
-            np.frombuffer(write.old, np.uint8),
-            np.frombuffer(write.new, np.uint8),
-            data[cell.start - first :],
-        )
-        part = part[: old.size]
-        if cell.kind.startswith("atomic add"):  # other sums may have followed, so take back only this one's share
-            dtype = as_dtype(cell.kind.split()[-1]).dtype
-            if old.size % dtype.itemsize == 0:
-                part.view(dtype)[:] -= new.view(dtype) - old.view(dtype)
-                continue
-        np.copyto(part, old, where=old != new)
+        part = parts[write.side.cell]
+        if (addend := write.addend) is not None:  # other sums may have followed, so take back only this one's share
+            part = part.view(addend.dtype)
+            part -= addend
+        else:
+            old = np.frombuffer(write.old, np.uint8)
+            np.copyto(part, old, where=old != np.frombuffer(write.new, np.uint8))
     return data[start - first :][: present.size].tobytes()

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from math import inf
 
-from cceinterp._checks.clocks import Exported, merged
+from cceinterp._checks.clocks import REMOTE, Exported, merged
 from cceinterp._checks.races.polling.readings import Reading
 from cceinterp._checks.races.small_writes import SmallWrite, told_by
 from cceinterp._machine.state import Core
@@ -82,7 +82,11 @@ class Deliveries:
 def _common_to(writes: frozenset[SmallWrite], left_out: int) -> Exported:
     """What these writes prove whichever `left_out` of them are not counted."""
     numbers: defaultdict[object, list[int]] = defaultdict(list)
+    base, *others = (write.side.record.clock[REMOTE].base for write in writes)
+    shared = base if all(other is base for other in others) else {}
     for write in writes:
-        for key, number in told_by([write]).items():
+        for key, number in told_by([write], but=shared).items():
             numbers[key].append(number)
-    return {key: sorted(found)[-1 - left_out] for key, found in numbers.items() if len(found) > left_out}
+    return merged(
+        shared, {key: sorted(found)[-1 - left_out] for key, found in numbers.items() if len(found) > left_out}
+    )

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from math import inf
 
 from cceinterp._checks.clocks import Exported, PipeClock, merged
-from cceinterp._checks.conflict import Conflict, Record, Side
+from cceinterp._checks.conflict import Conflict, Record, Side, Touched
 from cceinterp._checks.races.data_cache import DataCaches, Fill
 from cceinterp._checks.races.history import Cell
 from cceinterp._checks.races.polling.delivery import Deliveries, rank
@@ -40,6 +40,7 @@ class Polls:
         self._suspects = Suspects(launch)
         self._waiting_sites: set[object] = set()
         self._told: dict[frozenset[SmallWrite], Exported] = {}
+        self.waited_on: set[Touched] = set()  # the cells of the reads whose waits have ended
         self.mirrors: dict[Core, list[Mirror]] = {}  # of the cores that have any
         launch.at_end.append(lambda: self._suspects.report(self.explain))
         launch.findings.before_stop = self.cut_short
@@ -86,7 +87,7 @@ class Polls:
         """Before a read, which it may show an old value. Returns as `written` does."""
         instruction = record.instruction
         core, repeated = instruction.core, instruction.pipe in cell.records
-        if not (repeated or conflicts) or cell.footprint.span > MAX_READ:
+        if not (repeated or conflicts or cell in self.waited_on) or cell.footprint.span > MAX_READ:
             if self.waiters:
                 self.progress(core)
             return conflicts
@@ -119,12 +120,13 @@ class Polls:
         instruction, seen = record.instruction, set(writes)
         reading.needed = [write for write in reading.needed if write not in seen]
         reading.given = [write for write in reading.given if write not in seen]
-        # With a count's own share, every core that passes a barrier learns the same.
-        key = frozenset((*seen, *(write for write in reading.own if write.atomic and not reading.hidden)))
-        if key not in self._told:
-            self._told[key] = told_by(list(key))
-        own = self._clocks[instruction.pipe]
-        own.acquire(merged(reading.common, self._told[key]) if reading.common else self._told[key], instruction.number)
+        own, known = self._clocks[instruction.pipe], reading.common
+        if writes:  # with a count's own share, every core that passes a barrier learns the same
+            key = frozenset((*writes, *(write for write in reading.own if write.atomic and writes[0].atomic)))
+            if key not in self._told:
+                self._told[key] = told_by(list(key))
+            known = merged(known, self._told[key]) if known else self._told[key]
+        own.acquire(known, instruction.number)
         reading.common = {}
         instruction.after = (*instruction.after, *(write.side.instruction for write in writes))
         if reading.record is record and instruction.effect.cached:
@@ -204,6 +206,7 @@ class Polls:
                 self._suspects.signals.add(bytes_of(reading.log, reading.cell))
                 self._suspects.signal_sites.add(reading.site)
                 reading.changed, reading.ended = False, True
+                self.waited_on.add(reading.cell)
 
     def stalled(self) -> None:
         """No core can move: lets those go on for which there is news, or else those that may end their own loops."""
