@@ -13,6 +13,7 @@ from cceinterp._cxx.build.dialect.syntax import rewrite
         ("const_cast<__gm__ char *>(s)", "__cce_cast(__gm__ char *)(s)"),
         ("{ __ubuf__ half a[8]; __cc__ A<B> b{}; }", "{ _S_ubuf_ half a[8]; _S_cc_ A<B> b{}; }"),
         ("uint32_t get_block_idx();\nint x;", "                         \nint x;"),
+        ("__attribute__((aic)) __attribute__((aiv)) f", "__cube__             __vector__           f"),
         ("const __gm__ char *s;", "const        char *s;"),
         ("reinterpret_cast<A<B<(1 > 2)>> *>(p)[0]", "__cce_cast      (A<B<(1 > 2)>> *)(p)[0]"),
         ("int n = 1'000; [aicore] void f(char c = '\"');", "int n = 1'000;          void f(char c = '\"');"),

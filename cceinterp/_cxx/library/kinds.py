@@ -34,8 +34,8 @@ _CUBE, _VECTOR, _MIX, _PAIR = Block(1, 0), Block(0, 1), Block(1, 2), Block(1, 1)
 # By the end of a name in KernelMetaType. The others are for coupled cores.
 _TASK_TYPES = {"AIV_ONLY": _VECTOR, "AIC_ONLY": _CUBE, "AIV_1_0": _VECTOR, "AIC_1_0": _CUBE, "1_1": _PAIR, "1_2": _MIX}
 _STATEMENTS = {
-    _VECTOR: rb"__vector__|__mix__\s*\(\s*0|AIV_ONLY|AIV_1_0",
-    _CUBE: rb"__cube__|__mix__\s*\(\s*1\s*,\s*0|AIC_ONLY|AIC_1_0",
+    _VECTOR: rb"__vector__|\(aiv\)|__mix__\s*\(\s*0|AIV_ONLY|AIV_1_0",
+    _CUBE: rb"__cube__|\(aic\)|__mix__\s*\(\s*1\s*,\s*0|AIC_ONLY|AIC_1_0",
     _PAIR: rb"__mix__\s*\(\s*1\s*,\s*1|MIX_AIC_1_1",
     _MIX: rb"__mix__\s*\(\s*1\s*,\s*2|MIX_AIC_1_2",
 }
@@ -50,7 +50,7 @@ def placed_kernels(builds: Builds, given: Block | None) -> Iterator[tuple[Entry,
     builds.prepare(variants := likely.variants)
     for entry in {entry.symbol: entry for variant in variants for entry in builds[variant].entries}.values():
         block = _stated(entry) if given in (None, _MIX) else None
-        block = given if given and block != _PAIR else block or _inferred(builds, entry.symbol)
+        block = given if given and block != _PAIR else block or _inferred(builds, entry)
         builds.prepare(block.variants)
         yield entry, block
 
@@ -69,11 +69,11 @@ def _stated(entry: Entry) -> Block | None:
     return None
 
 
-def _inferred(builds: Builds, symbol: str) -> Block:
+def _inferred(builds: Builds, kernel: Entry) -> Block:
     """Copies are weak evidence: the library chooses among those of both cores when it runs."""
     builds.prepare(_MIX.variants)
     cube, vector = (
-        next((entry.intrinsics for entry in builds[variant].entries if entry.symbol == symbol), None)
+        next((entry.intrinsics for entry in builds[variant].entries if entry.symbol == kernel.symbol), None)
         for variant in _MIX.variants
     )
     if cube is None or vector is None:
@@ -81,5 +81,5 @@ def _inferred(builds: Builds, symbol: str) -> Block:
     computes, uses_ub = any(name.startswith("v") for name in vector), any("ubuf" in name for name in vector)
     if not any(name.startswith(("mad", "load_cbuf_to_c")) for name in cube):
         return _CUBE if any("cbuf" in name for name in cube) and not (computes or uses_ub) else _VECTOR
-    has_work = computes or (uses_ub and bool(_ONLY_ON_VECTOR.search(builds.files.code)))
+    has_work = computes or (uses_ub and bool(_ONLY_ON_VECTOR.search(builds.files.contents.get(kernel.where.file, b""))))
     return _MIX if has_work or not vector.isdisjoint(_SIGNALS) else _CUBE

@@ -25,6 +25,7 @@ _NAMED_CAST = re.compile(r"(\w+_cast)\s*<")
 _LAUNCH = re.compile(r"(?<!operator)<<<(?!<)([^;{}]*?)>>>")
 _ASM = re.compile(r"\b(?:asm|__asm|__asm__)\b[^;]*;")
 _NAME_BEFORE = re.compile(r"(?:::)?(?:\w+(?:\s*##\s*|::))*\w+[\s\\]*$")
+_CORE_ATTRIBUTE = re.compile(r"\b__attribute__ *\(\( *ai([cv]) *\)\)")
 _ON_CHIP = re.compile(
     r"(?:\A|[;{}]|^[ \t]*#.*$)[\s\\]*(?:(?:alignas|__align__)\(\w+\)\s*)?(__(ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__)"
     r"\s+[\w:]+(?:<[^;=()]*>)?(?:\s+\w+)+\s*(?=[\[{;])",
@@ -88,6 +89,11 @@ def _assembly(code: str, text: str) -> Iterator[Splice]:
             yield match.start() + constraint.start(1), match.start() + constraint.end(1), "r"
 
 
+def _core_attributes(code: str, text: str) -> Iterator[Splice]:
+    for match in _CORE_ATTRIBUTE.finditer(code):
+        yield *match.span(), ("__cube__" if match[1] == "c" else "__vector__").ljust(len(match[0]))
+
+
 def _on_chip_variables(code: str, text: str) -> Iterator[Splice]:
     return ((*match.span(1), f"_S_{match[2]}_") for match in _ON_CHIP.finditer(code))
 
@@ -111,6 +117,7 @@ _RULES = [
     (_strings, re.compile(r"_gm__\s+(?:const\s+)?char")),
     (_casts, re.compile(r"reinterpret_cast|const_cast")),
     (_assembly, re.compile(r'l"\s*\(')),
+    (_core_attributes, re.compile(r"ai[cv] *\)\)")),
     (_on_chip_variables, re.compile(r"__(?:ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__\s[^*&;\[{]*[;\[{]")),
     (_declared_again, re.compile(r"(?:void|_t|int|long|unsigned)[ \t]+[a-z]\w*\([^();{}]*\);")),
     (_launches, re.compile("<<<")),
