@@ -23,6 +23,7 @@ _GM_STRING = re.compile(rf"const\s+({_GM.pattern})\s+char\b|({_GM.pattern})\s+(?
 _SPECIALISATION = re.compile(r"\b(?:struct|class)\s+\w+\s*<[^{;]*")
 _LAUNCH = re.compile(r"(?<!operator)<<\s*<(?!<)([^;{}]*?)>>\s*>\s*(?=\()")
 _CALLEE = re.compile(r"(?:::\s*)?(?:\w+\s*::\s*)*\w+\s*$")
+_NAMED = re.compile(r"\s*(?!__null\b)(?=[A-Za-z_(*])")
 _BRACKET = re.compile(r"[(){}\[\]]")
 _IN_HEADING = re.compile(r"[(){}\[\];]|(?<!:):(?!:)")
 _NEXT = re.compile(r"\s*(\S?)")
@@ -182,4 +183,11 @@ def _launch(text: str, code: str, match: re.Match[str]) -> Iterator[Edit]:
     end = _after_group(code, match.end())
     yield start, start, f"(::__cce_host::Launch({configuration}), "
     yield match.start(), match.end(), _lines(text, *match.span())
+    position = match.end() + 1
+    for piece in _flat(code[position : end - 1]).split(","):  # a name may stand for a void pointer, and no literal does
+        argument = code[position : position + len(piece)]
+        if (name := _NAMED.match(argument)) and "," not in argument:
+            yield position + name.end(), position + name.end(), "::__cce_host::passed("
+            yield (close := position + len(re.sub(r"\.\.\.\s*$", "", argument))), close, ")"
+        position += len(piece) + 1
     yield end, end, ")"

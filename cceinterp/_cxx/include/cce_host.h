@@ -49,6 +49,14 @@ struct Launch {
     ~Launch();
 };
 
+// As in the device pass, a launch converts a void pointer to any other.
+template <class T> const T &passed(const T &value) { return value; }
+template <class T, size_t Count> T *passed(T (&array)[Count]) { return array; }
+#ifdef __CCE__
+inline __cce::AnyPointer passed(void *const &pointer) { return {(uint64_t)pointer}; }
+inline __cce::AnyPointer passed(const void *const &pointer) { return {(uint64_t)pointer}; }
+#endif
+
 extern "C" void __cce_send(const Argument *arguments, uint64_t count);
 
 template <class... A> void launched(const A &...values) {

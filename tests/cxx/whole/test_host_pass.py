@@ -172,8 +172,8 @@ def test_the_name_in_a_symbol(symbol, names):
             "{ ::__cce_host::launched(__cce_argument0, b, c...); }",
         ),
         (
-            "if (a) n::k<(1 > 2), A<B>><<<f(1, 2), 0>>>(x);",
-            "if (a) (::__cce_host::Launch(f(1, 2), 0), n::k<(1 > 2), A<B>>(x));",
+            "if (a) n::k<(1 > 2), A<B>><<<f(1, 2), 0>>>(0, {});",
+            "if (a) (::__cce_host::Launch(f(1, 2), 0), n::k<(1 > 2), A<B>>(0, {}));",
         ),
         ('s << "k<<<1>>>()"; operator<<<A<B<C>>>(s);', 's << "k<<<1>>>()"; operator<<<A<B<C>>>(s);'),
     ],
