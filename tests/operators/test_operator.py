@@ -297,9 +297,12 @@ LIBRARY = {
     "math/fill/op_host/arch35/fill_tiling.cpp": "#include <for_another_chip.h>",
     "math/fill/op_host/op_api/aclnn_fill.cpp": "#include <aclnn/aclnn_base.h>",
     "math/fill/op_host/fill_def.cpp": """
+        #include "error/ops_error.h"
+        #include "graph/operator_reg.h"
         #include "infershape_broadcast_util.h"
         #include "register/op_def_registry.h"
         #include "shared/blocks.h"
+        REG_OP(Fill).INPUT(a, TensorType({DT_FLOAT})).OUTPUT(y, "T").OP_END_FACTORY_REG(Fill)
         struct Fill : ops::OpDef {
             Fill(const char *name) : OpDef(name) {
                 Input("a"), Input("b"), Output("y");

@@ -34,11 +34,12 @@ _EMPTY_HEADERS = (
     *(f"register/{name}" for name in ("op_impl_registry", "device_op_impl_registry", "register_types")),
     *(f"{folder}/{name}" for folder in ("exe_graph/runtime", "runtime") for name in _RUNTIME_HEADERS),
     *(f"graph/{name}" for name in ("utils/type_utils", "ge_error_codes", "ascend_string", "operator", "c_types")),
-    *("alog_pub", "toolchain/slog", "slog", "base/err_msg", "log/error_code"),
+    *("base/err_msg", "log/error_code"),
 )
 _LIBRARY = [str(path.relative_to(_HERE / "library").with_suffix("")) for path in sorted(_HERE.glob("library/**/*.h"))]
 _OTHER_NAMES = {
     **{f"{folder}/{name}": name for folder in ("op_common", "op_common/op_host", "op_host") for name in _LIBRARY},
+    **dict.fromkeys(("toolchain/slog", "alog_pub", "base/alog_pub"), "slog"),
     "platform/platform_ascendc": "tiling/platform/platform_ascendc",
 }
 _FAILURE = re.compile(r"\breturn(?=\s+(?:::)?(?:ge::)?(?:GRAPH_)?(?:FAILED|PARAM_INVALID)\s*;)")

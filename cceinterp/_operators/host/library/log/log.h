@@ -1,7 +1,6 @@
 // Stands in for the log of the vendor's operator libraries. Errors are shown if the function then fails.
 #pragma once
-
-enum { OP = 63 };
+#include "../slog.h"
 
 #define OP_LOGE(where, ...) __cce_op::log_error(__VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
