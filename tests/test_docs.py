@@ -6,6 +6,8 @@
 - In a `console` block, `$ ` starts a command, `(cce) ` is typed at the debugger, and `...` stands for any text.
 - The commands of an `sh` block must succeed, but for those that install or test: .ci/run runs the README's.
 - A block after `<!-- needs: clang -->` is skipped where there is no compiler, with the rest of its page.
+- A block after `<!-- needs: toolkit -->` runs only with CCEINTERP_TOOLKIT set, which stands in for `~/asc-devkit`.
+- `<!-- copy: PATH without PATTERN -->` first copies a file to the working directory, less the lines that match.
 """
 
 import json
@@ -27,6 +29,7 @@ WITH_CODE = sorted(page for page in PAGES if any(b[1] != "text" for b in BLOCK.f
 
 def shell(folder, command, typed=""):
     program, *words = shlex.split(command, comments=True)
+    words = [os.environ["CCEINTERP_TOOLKIT"] if word == "~/asc-devkit" else word for word in words]
     start = {"cceinterp": [sys.executable, "-m", "cceinterp"], "python": [sys.executable]}[program]
     environment = os.environ | {"PYTHONPATH": str(folder), "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
     streams = {"input": typed, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
@@ -59,6 +62,12 @@ def test_code_blocks(page, tmp_path):
     for folder in ("cceinterp", "isa", "docs", "programs", "tools"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     for comments, language, text in BLOCK.findall(page.read_text("utf-8")):
+        if "needs: toolkit" in comments and not os.environ.get("CCEINTERP_TOOLKIT"):
+            continue
+        if copied := re.search(r"copy: (\S+) without (\S+)", comments):
+            lines = (ROOT / copied[1]).read_text("utf-8").splitlines(keepends=True)
+            kept = "".join(line for line in lines if not re.search(copied[2], line))
+            (tmp_path / Path(copied[1]).name).write_text(kept, encoding="utf-8")
         if "needs: clang" in comments:
             from tests.cxx.conftest import require_compiler
 
@@ -75,7 +84,7 @@ def test_code_blocks(page, tmp_path):
             check_session(tmp_path, text)
         elif language == "sh":
             for command in re.split(r"\n| && ", text.strip()):
-                if not command.startswith(("pip ", "pytest", "apt ")):
+                if not command.startswith(("pip ", "pytest", "apt ", "git ")):
                     done = shell(tmp_path, command)
                     assert done.returncode == 0, done.stdout
 
