@@ -29,7 +29,7 @@ import cceinterp as ci
 from cceinterp._diagnostics.edits import Edit, apply_edits
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sources import Stack, capture, is_ours, position
-from cceinterp._machine.scalar_unit import Issuer
+from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._machine.settings import configured
 from cceinterp._machine.state import Plan
 from cceinterp._machine.watcher import Watcher

@@ -11,9 +11,9 @@ from greenlet import GreenletExit, greenlet
 
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._machine import endings
-from cceinterp._machine.policies import policy_named
-from cceinterp._machine.queues import Queues
-from cceinterp._machine.scalar_unit import Issuer
+from cceinterp._machine.issue.policies import policy_named
+from cceinterp._machine.issue.queues import Queues
+from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._machine.state import Core, Launch
 from cceinterp._memory.buffers import Bank
 from cceinterp._memory.current import CURRENT

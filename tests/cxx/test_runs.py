@@ -8,7 +8,7 @@ import pytest
 
 import cceinterp as ci
 from cceinterp._cxx.run import child
-from cceinterp._machine.scalar_unit import Issuer
+from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._machine.settings import configured
 from cceinterp._machine.watcher import Watcher
 

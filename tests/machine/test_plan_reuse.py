@@ -9,7 +9,7 @@ import cceinterp as ci
 from cceinterp import cce
 from cceinterp._checks.values.definedness import shadow_of
 from cceinterp._machine.current import current_core
-from cceinterp._machine.planner import PlanTable
+from cceinterp._machine.issue.planner import PlanTable
 from cceinterp._memory.pointer import bounded
 from cceinterp._spec.loader import load_target
 from tests.fuzz import NOISE, Draw

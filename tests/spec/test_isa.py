@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from cceinterp import cce
-from cceinterp._machine.planner import _semantics
+from cceinterp._machine.issue.planner import _semantics
 from cceinterp._spec.loader import load_target, target_names
 
 ROOT = Path(__file__).parents[2]

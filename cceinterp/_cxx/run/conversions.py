@@ -12,7 +12,7 @@ import numpy as np
 from cceinterp._cxx.wire import LOCAL
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
-from cceinterp._machine.planner import planner_for
+from cceinterp._machine.issue.planner import planner_for
 from cceinterp._machine.state import Core, Plan
 from cceinterp._memory.current import report
 from cceinterp._memory.dtypes import void

@@ -10,7 +10,7 @@ import numpy as np
 
 from cceinterp._cxx import wire
 from cceinterp._cxx.run.arguments import GM, TYPES, CallDecoder
-from cceinterp._machine.scalar_unit import Issuer
+from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._memory.dtypes import uint8
 from cceinterp._memory.gm import GlobalArray
 from cceinterp._memory.pointer import Pointer

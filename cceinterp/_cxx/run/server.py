@@ -24,7 +24,7 @@ from cceinterp._cxx.run.stacks import Context, context_of, with_tensors
 from cceinterp._cxx.wire import ANSWER, Answer, Message
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._history.frames import COMPILED_CALLS
-from cceinterp._machine.scalar_unit import Issuer
+from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._memory import current
 
 _CALLS_KEPT = 1 << 14

@@ -25,8 +25,8 @@ from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._history.frames import Frame
 from cceinterp._history.journal import CorePosition, Journal
 from cceinterp._machine.actions import Query
-from cceinterp._machine.planner import planner_for
-from cceinterp._machine.scalar_unit import peek
+from cceinterp._machine.issue.planner import planner_for
+from cceinterp._machine.issue.scalar_unit import peek
 from cceinterp._machine.state import Core, Launch
 from cceinterp._memory.buffers import Memory
 from cceinterp._memory.current import CURRENT, ScalarUnit

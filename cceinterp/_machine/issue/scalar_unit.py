@@ -14,11 +14,11 @@ from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack, capture
 from cceinterp._machine.actions import Query
-from cceinterp._machine.auto_sync import AutoSync, Call
-from cceinterp._machine.planner import PlanTable, planner_for
-from cceinterp._machine.queues import Queues, pause
+from cceinterp._machine.issue.auto_sync import AutoSync, Call
+from cceinterp._machine.issue.planner import PlanTable, planner_for
+from cceinterp._machine.issue.queues import Queues, pause
+from cceinterp._machine.issue.shapes import Bound
 from cceinterp._machine.scalar_access import Offsets, run_plan
-from cceinterp._machine.shapes import Bound
 from cceinterp._machine.state import Core, Instruction, Plan, site
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.pointer import Pointer

@@ -7,7 +7,7 @@ from types import FrameType
 from greenlet import getcurrent
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.policies import Eager
+from cceinterp._machine.issue.policies import Eager
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._spec.pipes import S
 

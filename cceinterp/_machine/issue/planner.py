@@ -20,8 +20,8 @@ from cceinterp._decode.overloads import overloads_of
 from cceinterp._decode.plan_keys import KeyFunctions
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect, LateValue
+from cceinterp._machine.issue.shapes import Bound, Shape, count_of
 from cceinterp._machine.scalar_access import scalar_plan
-from cceinterp._machine.shapes import Bound, Shape, count_of
 from cceinterp._machine.state import Action, Core, Instruction, Plan
 from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import Intrinsic, Target
