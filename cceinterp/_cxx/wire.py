@@ -21,6 +21,8 @@ CALLED = INTRINSIC_NAMES + SERVICES
 # Once the machine has answered a call of one of these, the child answers for the rest of the block.
 GETTERS = ("get_block_idx", "get_block_num", "get_subblockid", "get_subblockdim", "get_coreid")
 BIT_HELPERS = ("sbitset0", "sbitset1", "sff0", "sff1", "bcnt0", "bcnt1", "clz")
+# These and the vector instructions neither reach GM nor order other cores.
+_ON_CHIP = ("set_flag", "wait_flag", "pipe_barrier", "set_vector_mask", "set_mask_norm", "set_mask_count")
 ENUM_NAMES = tuple(ENUMS)
 
 # A GM pointer that comes from a launch argument names that argument in the bits above these, so that it stays bounded
@@ -108,6 +110,7 @@ def child_macros() -> dict[str, int | str]:
         "__CCE_SPACE(how)": "((how) & 255)",
         "__CCE_ELEMENT(how)": "((how) >> 8 & 255)",
         "__CCE_VOLATILE": _VOLATILE,
+        "__CCE_STAYS_ON_CHIP": '"' + "".join(str(int(name[0] == "v" or name in _ON_CHIP)) for name in CALLED) + '"',
         **{f"__CCE_MESSAGE_{message.name}": message.value for message in Message},
         **{f"__CCE_ANSWER_{answer.name}": answer.value for answer in Answer},
         **{f"__CCE_CALL_{name}": CALLED.index(name) for name in ("dcci", *BIT_HELPERS)},

@@ -52,7 +52,8 @@ uint64_t __cce_call(uint32_t intrinsic, uint32_t returns, uint32_t count, const 
         key = mix(mix(key, (uint64_t)value->kind << 32 | value->type), is_in_gm(*value) ? 0 : value->bits);
     if (returns && remembered[key % COUNT(remembered)].key == key) return remembered[key % COUNT(remembered)].value;
 
-    end_run();
+    if (__CCE_STAYS_ON_CHIP[intrinsic] == '1') interrupt_run();
+    else end_run();
     if (intrinsic == __CCE_CALL_dcci) since_flush = AFTER_FLUSH;
     send_call(key, intrinsic, returns, count, values);
     if (!returns && !start.lock_step) return 0;

@@ -1,10 +1,12 @@
 // Long runs of scalar loads and stores. They work on copies of pages of GM and UB, and are reported in bulk, by site.
-// Whatever else a kernel does ends the run, as does an access that the machine might refuse or take for a poll.
+// A run ends at an access that the machine might refuse or take for a poll, and at most intrinsics.
 
 enum {
     WARM_UP = 64,        // accesses to new addresses that go singly before a run starts
     MAX_STALE = 256,     // accesses in a row to the same few addresses, which may be a loop that waits
     AFTER_FLUSH = 4096,  // accesses after a dcci during which those to GM go singly
+    BREAK_COST = 64,     // accesses that earn a run the right to outlast one intrinsic
+    MAX_CREDIT = 32 * BREAK_COST,
     PAGE = __CCE_PAGE_BYTES,
 };
 
@@ -20,9 +22,10 @@ static struct contents {
     uint8_t loaded[COUNT(groups)][PAGE / 8];  // a bit for each offset from which the group has loaded
 } *contents[COUNT(pages)];
 static struct logged { uint32_t offset; uint16_t page; uint8_t group, late; } logged[1 << 14];
-static uint32_t group_count, logged_count, warmth, staleness, paged, joined;
+static uint32_t group_count, logged_count, warmth, staleness, paged, joined, credit;
 static bool was_worthwhile;  // whether the last run was long, so that the next one in UB needs no warm-up
 static uint64_t repeats;  // accesses that show nothing new, and so are only counted
+static uint64_t breaks;   // the intrinsics that runs have outlasted
 static uint64_t run = 1, era = 1, since_flush, replaced_pages;
 static struct { const struct page *page; uint32_t group; } latest;  // of the last access that joined
 
@@ -64,8 +67,17 @@ static void end_run(void) {
     if (group_count) report_run();
     if (paged) was_worthwhile = joined >= WARM_UP / 2;
     run++, era++;
-    group_count = warmth = staleness = paged = joined = 0;
+    group_count = warmth = staleness = paged = joined = credit = 0;
 }
+
+// For an intrinsic that neither reaches GM nor orders other cores. A long run keeps its pages of GM, and its rereads.
+static void interrupt_run(void) {
+    if (credit < BREAK_COST) return end_run();
+    report_run();
+    credit -= BREAK_COST, breaks++, replaced_pages++;
+}
+
+static uint64_t lease(uint64_t space) { return space == UB ? run + breaks : run; }
 
 static bool is_recent(uint64_t address) {
     static struct { uint64_t run, address; } recent[64];
@@ -75,22 +87,31 @@ static bool is_recent(uint64_t address) {
     return false;
 }
 
+static bool is_lent(const struct page *page) { return page->run == lease(page->space); }
+
+static bool holds(const struct page *page, uint32_t space, uint64_t address, uint64_t size) {
+    uint64_t offset = address - page->first;
+    return is_lent(page) && page->space == space && offset < page->size && size <= page->size - offset;
+}
+
+// A page has two places to choose from, so that two which a loop uses in turn do not keep replacing each other.
 static struct page *page_of(uint32_t space, uint64_t address, uint64_t size) {
-    uint64_t index = (address / PAGE + mix(space, address >> 40)) % COUNT(pages);
-    struct page *page = &pages[index];
-    for (int attempt = 0; attempt < 2; attempt++) {
-        uint64_t offset = address - page->first;
-        if (page->run == run && page->space == space && offset < page->size && size <= page->size - offset) return page;
-        if (attempt || !(contents[index] || (contents[index] = calloc(1, sizeof **contents)))) break;
-        if (page->run == run) report_run(), replaced_pages++;
-        uint64_t request[] = {address, paged++};
-        send(__CCE_MESSAGE_page, space, request, sizeof request);
-        flush();
-        receive(&page->first, 4 * sizeof page->first);
-        receive(contents[index]->bytes, page->size);
-        page->run = run, page->space = space, page->readers = 0;
-    }
-    return NULL;
+    struct page *page = &pages[(address / PAGE + mix(space, address >> 40)) % COUNT(pages)];
+    if (holds(page, space, address, size)) return page;
+    struct page *other = &pages[mix(space, address / PAGE) % COUNT(pages)];
+    if (holds(other, space, address, size)) return other;
+    if (is_lent(page) && (!is_lent(other) || mix(0, paged) & 1)) page = other;
+
+    struct contents **copy = &contents[page - pages];
+    if (!*copy && !(*copy = calloc(1, sizeof **copy))) return NULL;
+    if (is_lent(page)) report_run(), replaced_pages++;
+    uint64_t request[] = {address, paged++};
+    send(__CCE_MESSAGE_page, space, request, sizeof request);
+    flush();
+    receive(&page->first, 4 * sizeof page->first);
+    receive((*copy)->bytes, page->size);
+    page->run = lease(space), page->space = space, page->readers = 0;
+    return holds(page, space, address, size) ? page : NULL;
 }
 
 static uint32_t group_of(struct group wanted) {
@@ -136,7 +157,7 @@ static bool join_run(uint32_t how, uint64_t address, void *data, uint32_t size, 
     uint32_t offset = address - page->first, stored = 0, own = 0;
     uint32_t group = group_of((struct group){context_hash(), page->base, how, size, is_store});
     struct contents *copy = contents[page - pages];
-    steps = 0, joined++, latest.page = page, latest.group = group;
+    steps = 0, joined++, credit += credit < MAX_CREDIT, latest.page = page, latest.group = group;
     if (logged_count == COUNT(logged) || repeats >> 20) report_run();
     if (!is_store) copy_element(data, copy->bytes + offset, size);
     if (!is_store && has_loaded(page, group, offset)) return ++repeats;
