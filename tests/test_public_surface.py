@@ -64,9 +64,9 @@ def surface():
     yield from (" ".join(("debugger", name, *known.short)) for name, known in sorted(COMMANDS.items()))
     for command in _COMMANDS:
         (commands,) = (a for a in parser_for(command)._actions if isinstance(a, argparse._SubParsersAction))
-        yield from (
-            f"cceinterp {command} {'/'.join(a.option_strings) or a.dest}" for a in commands.choices[command]._actions
-        )
+        for action in commands.choices[command]._actions:
+            operand = action.metavar.lower() if action.dest == "files" else action.dest  # as the user sees it
+            yield f"cceinterp {command} {'/'.join(action.option_strings) or operand}"
 
 
 def test_the_public_surface_is_the_released_one(snapshot):

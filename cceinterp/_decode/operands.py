@@ -2,98 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from types import CodeType
 from typing import Any
 
 import numpy as np
 
-from cceinterp._diagnostics.finding import Fault, brief, listing, plural, suggestion
-from cceinterp._memory.dtypes import DTYPES, DType, as_integer, as_number
+from cceinterp._decode.forms import Form
+from cceinterp._decode.values import Scalar, checked_integer, operand_fault, range_hint, unusable_scalar
+from cceinterp._diagnostics.finding import Fault, brief, listing
+from cceinterp._memory.dtypes import DTYPES, as_integer, as_number
 from cceinterp._memory.pointer import Pointer
 from cceinterp._memory.region import PINNED, Place
-from cceinterp._spec.enums import Enumerator, enumerator_name
+from cceinterp._spec.enums import enumerator_name
 from cceinterp._spec.layout import ConfigLayout
 from cceinterp._spec.model import INTEGER_TYPES, VALUE_TYPES, Intrinsic, Operand, Target
 
-Form = tuple[Operand, ...]
 _new = object.__new__
-
-
-def signature(intrinsic: Intrinsic, form: Form) -> str:
-    return f"{intrinsic.name}({', '.join(operand.name for operand in form)})"
-
-
-def positional(intrinsic: Intrinsic, args: tuple[Any, ...], named: Mapping[str, Any]) -> tuple[tuple[Any, ...], Form]:
-    """The arguments in C order, and the overload that their names chose."""
-    for form in intrinsic.forms:
-        rest = [operand.name if operand.name in named else operand.key for operand in form[len(args) :]]
-        if len(form) > len(args) and set(rest) == set(named):
-            return (*args, *(named[name] for name in rest)), form
-    known = {name for form in intrinsic.forms for operand in form for name in (operand.name, operand.key)}
-    if unknown := sorted(named.keys() - known):
-        message = f"{intrinsic.name} has no parameter {unknown[0]}.{suggestion(unknown[0], sorted(known))}"
-    else:
-        message = f"no overload of {intrinsic.name} takes {plural(len(args), 'argument')} and then {listing(named)}"
-    raise Fault("operand", message, _overloads(intrinsic, len(args) + len(named)))
-
-
-def _overloads(intrinsic: Intrinsic, count: int) -> str:
-    nearest = min(intrinsic.forms, key=lambda form: abs(len(form) - count))
-    others = f"; `cceinterp isa {intrinsic.name}` lists all overloads" if len(intrinsic.forms) > 1 else ""
-    return f"call it as {signature(intrinsic, nearest)}{others}"
-
-
-def forms_taking(intrinsic: Intrinsic, count: int) -> list[Form]:
-    if forms := [form for form in intrinsic.forms if len(form) == count]:
-        return forms
-    counts = listing(sorted({len(form) for form in intrinsic.forms}), "or")
-    raise Fault("operand", f"{intrinsic.name} takes {counts} arguments, not {count}", _overloads(intrinsic, count))
-
-
-class Scalar:
-    """An operand on whose value plans do not depend. Each instruction takes it from its own arguments."""
-
-    def __init__(self, intrinsic: Intrinsic, operand: Operand, slot: int, dtype: DType | None) -> None:
-        """It is converted to `dtype` as in C; without one, it is an integer of the operand's own type."""
-        self._intrinsic, self._operand, self._slot, self._dtype = intrinsic, operand, slot, dtype
-
-    def of(self, args: Sequence[Any]) -> Any:
-        if self._dtype is None:
-            return _integer(self._intrinsic, self._operand, args[self._slot])
-        try:
-            return self._dtype.to_storage(args[self._slot])
-        except Fault as fault:
-            raise _unusable(self._intrinsic, self._operand, fault) from None
-
-
-def _fault(intrinsic: Intrinsic, code: str, operand: Operand, problem: str, hint: str) -> Fault:
-    return Fault(code, f"{operand.name} of {intrinsic.name} {problem}", hint, operand=operand.name)
-
-
-def _integer(intrinsic: Intrinsic, operand: Operand, value: Any) -> int:
-    low, high = INTEGER_TYPES.get(operand.type) or INTEGER_TYPES["u64"]
-    if type(value) is int and low <= value <= high:
-        return value
-    if (number := as_integer(value)) is None:
-        hint = "use // for division, or int(...)" if isinstance(value, float | np.floating) else "pass an int"
-        hint = "use int(pointer) for its address" if type(value) is Pointer else hint
-        raise _fault(intrinsic, "operand", operand, f"is {brief(value)}, not an integer", hint)
-    if isinstance(value, Enumerator) and operand.enum and value.enum != operand.enum:
-        problem = f"is {value!r}, which is a {value.enum}, not a {operand.enum}"
-        raise _fault(intrinsic, "operand", operand, problem, f"pass {_choices(operand)}")
-    if high == 2**64 - 1 and -(2**63) <= number < 0 and not operand.enum:
-        return number + 2**64
-    if not low <= number <= high:
-        passed = int(number != 0) if operand.type == "bool" else (number - low) % (high - low + 1) + low
-        problem = f"is {brief(number)}, outside {low} to {high}; C would have passed {passed}"
-        raise _fault(intrinsic, "operand", operand, problem, _range_hint(operand, number))
-    return number
-
-
-def _unusable(intrinsic: Intrinsic, operand: Operand, fault: Fault) -> Fault:
-    return _fault(intrinsic, fault.code, operand, f"is not a usable scalar: {fault.message}", fault.hint)
 
 
 class Decoder:
@@ -120,11 +46,13 @@ class Decoder:
                 scalar.of(args)
                 self.operands[operand.key] = scalar
             elif operand.layout:
-                self._unpack(operand, operand.layout, _integer(intrinsic, operand, value))
+                self._unpack(operand, operand.layout, checked_integer(intrinsic, operand, value))
             elif operand.type in INTEGER_TYPES:
-                self.operands[operand.key] = _integer(intrinsic, operand, value)
+                self.operands[operand.key] = checked_integer(intrinsic, operand, value)
             elif operand.type == "integers":
-                self.operands[operand.key] = tuple(_integer(intrinsic, operand, v) for v in self._items(operand, value))
+                self.operands[operand.key] = tuple(
+                    checked_integer(intrinsic, operand, v) for v in self._items(operand, value)
+                )
             elif not operand.type.startswith("pointer"):
                 self.operands[operand.key] = self._scalar(operand, value)
         for operand in intrinsic.operands.values():
@@ -163,10 +91,10 @@ class Decoder:
             elif value == before:
                 continue
             elif operand.layout:
-                new._unpack(operand, operand.layout, _integer(self._intrinsic, operand, value))
+                new._unpack(operand, operand.layout, checked_integer(self._intrinsic, operand, value))
                 changed += self._intrinsic.operands.values()
             else:
-                operands[operand.key] = _integer(self._intrinsic, operand, value)
+                operands[operand.key] = checked_integer(self._intrinsic, operand, value)
                 changed.append(self._intrinsic.operands[operand.key])
         for operand in changed:
             if operand.range or operand.values:
@@ -176,7 +104,7 @@ class Decoder:
         return new
 
     def _fault(self, code: str, operand: Operand, problem: str, hint: str) -> Fault:
-        return _fault(self._intrinsic, code, operand, problem, hint)
+        return operand_fault(self._intrinsic, code, operand, problem, hint)
 
     def _unpack(self, operand: Operand, layout: ConfigLayout, word: int) -> None:
         self.operands.update(layout.decode(word))
@@ -267,7 +195,7 @@ class Decoder:
                 return number % 2**64 if isinstance(number, int) else value
             return DTYPES[operand.type].to_storage(value)
         except Fault as fault:
-            raise _unusable(self._intrinsic, operand, fault) from None
+            raise unusable_scalar(self._intrinsic, operand, fault) from None
 
     def _check_range(self, operand: Operand) -> None:
         value = self.operands[operand.key]
@@ -281,7 +209,7 @@ class Decoder:
         else:
             return
         if not (operand.moot and self._holds(operand.moot)):
-            raise self._fault("operand", operand, problem, _range_hint(operand, value))
+            raise self._fault("operand", operand, problem, range_hint(operand, value))
         self._excused.append(operand)
 
     def _holds(self, condition: str) -> bool:
@@ -306,20 +234,6 @@ def _matches(token: str, place: Place) -> bool:
     """`token` lists alternatives: dtype names, "any", or a width such as "b16"."""
     names = token.split("|")
     return "any" in names or place.dtype.name in names or f"b{8 * place.dtype.size}" in names
-
-
-def _choices(operand: Operand) -> str:
-    assert operand.values is not None
-    return listing((enumerator_name(operand.enum, v) if operand.enum else v for v in operand.values), "or")
-
-
-def _range_hint(operand: Operand, value: int) -> str:
-    if operand.values:
-        return f"pass {_choices(operand)}"
-    low, high = operand.range or INTEGER_TYPES.get(operand.type, INTEGER_TYPES["u64"])
-    unit = f", in {operand.unit}" if operand.unit else ""
-    split = "; split larger work over several instructions" if value > high > 1 else ""
-    return f"keep {operand.name} from {low} to {high}{unit}{split}"
 
 
 def misaligned(name: str, operand: str, label: str, address: int, align: int, size: int) -> Fault:

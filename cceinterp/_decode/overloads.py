@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._decode.operands import Decoder, Form, forms_taking, positional
+from cceinterp._decode.forms import Form, forms_taking, positional
+from cceinterp._decode.operands import Decoder
 from cceinterp._decode.plan_keys import KeyFunctions, key_functions
 from cceinterp._diagnostics.finding import Fault, listing
 from cceinterp._memory.pointer import Pointer

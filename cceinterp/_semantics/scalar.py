@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode.op import Op
-from cceinterp._decode.operands import Scalar
+from cceinterp._decode.values import Scalar
 from cceinterp._diagnostics.finding import Diagnostic, Fault
 from cceinterp._machine.actions import Query
 from cceinterp._machine.scalar_access import ScalarAccess

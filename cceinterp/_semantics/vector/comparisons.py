@@ -9,7 +9,7 @@ import numpy as np
 
 from cceinterp._decode import overlap
 from cceinterp._decode.op import Op
-from cceinterp._decode.operands import Scalar
+from cceinterp._decode.values import Scalar
 from cceinterp._machine import flows
 from cceinterp._machine.effect import Effect
 from cceinterp._memory.dtypes import Array

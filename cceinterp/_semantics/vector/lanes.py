@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cceinterp._decode.op import Op
-from cceinterp._decode.operands import Scalar
+from cceinterp._decode.values import Scalar
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.state import Action, Instruction
 from cceinterp._memory.dtypes import Array

@@ -6,7 +6,7 @@ import numpy as np
 
 from cceinterp._decode import overlap
 from cceinterp._decode.op import Op
-from cceinterp._decode.operands import Scalar
+from cceinterp._decode.values import Scalar
 from cceinterp._machine.effect import Effect
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.vector.lanes import BLOCK, BLOCKS, Lanes

@@ -1,8 +1,8 @@
-"""Follows the small reads of GM, pauses a core that keeps looking, and lets it go on when there is news."""
+"""Follows the small reads and writes of GM, and pauses a core that keeps looking."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from math import inf
 
@@ -10,11 +10,11 @@ from cceinterp._checks.clocks import Exported, PipeClock, merged
 from cceinterp._checks.conflict import Conflict, Record, Side, Touched
 from cceinterp._checks.races.data_cache import DataCaches, Fill
 from cceinterp._checks.races.history import Cell
-from cceinterp._checks.races.polling.delivery import Deliveries, rank
-from cceinterp._checks.races.polling.explanation import broken_protocol, endless_wait
-from cceinterp._checks.races.polling.readings import Mirror, Reading, Trial, Waiter
+from cceinterp._checks.races.polling.explanation import broken_protocol
+from cceinterp._checks.races.polling.mirrors import Mirrors
+from cceinterp._checks.races.polling.readings import Reading, Waiter
+from cceinterp._checks.races.polling.stalls import LONG_PATIENCE, resume
 from cceinterp._checks.races.polling.suspects import Suspects, bytes_of
-from cceinterp._checks.races.report import report_races
 from cceinterp._checks.races.small_writes import SmallWrite, WriteLog, is_small, told_by
 from cceinterp._diagnostics.sources import identity
 from cceinterp._machine.state import Awaited, Core, Launch, Pipe
@@ -24,10 +24,7 @@ from cceinterp._spec.pipes import S
 MAX_READ = 8192  # bytes from the first to the last; a larger read is never a poll
 PATIENCE = 64  # looks in a row that make a wait; a loop that ends sooner has only glanced
 _KNOWN_PATIENCE = 4  # the same at a call site that has waited before
-LONG_PATIENCE = 1024  # the same where the looks come from the data cache, or the loop also gets work done in GM
 _CACHED_LOOKS = 4  # count as one towards max_polls, as long arithmetic loops make those too
-_LEAST_CACHED = 4096  # of that count, whatever max_polls is
-_MIRRORS_KEPT = 16
 _PAUSED = Awaited("other cores to run")
 
 
@@ -41,7 +38,7 @@ class Polls:
         self._waiting_sites: set[object] = set()
         self._told: dict[frozenset[SmallWrite], Exported] = {}
         self.waited_on: set[Touched] = set()  # the cells of the reads whose waits have ended
-        self.mirrors: dict[Core, list[Mirror]] = {}  # of the cores that have any
+        self.mirrors: dict[Core, Mirrors] = {}  # of the cores that have any
         launch.at_end.append(lambda: self._suspects.report(self.explain))
         launch.findings.before_stop = self.cut_short
 
@@ -110,7 +107,8 @@ class Polls:
             self._look(waiter, reading, record, fill is None or fill.number > reading.last)
             self._order(reading, record, reading.needed)
         else:
-            self._mirror(waiter, reading)
+            self.mirrors.setdefault(core, Mirrors()).copied(reading)
+            waiter.unlooked.add(reading)
         return self._certain(reading.log, conflicts, reading.misled) if conflicts else conflicts
 
     def _order(self, reading: Reading, record: Record, writes: list[SmallWrite]) -> None:
@@ -132,43 +130,19 @@ class Polls:
         if reading.record is record and instruction.effect.cached:
             self._caches.renew(reading.access, instruction.core, own.clock)
 
-    def _mirror(self, waiter: Waiter, reading: Reading) -> None:
-        target = reading.record.instruction.accesses[-1]
-        exact = reading.cell.footprint.dense and target.region.footprint == reading.cell.footprint
-        mirrors = [mirror for mirror in self.mirrors.get(waiter.core, ()) if mirror.reading is not reading]
-        self.mirrors[waiter.core] = [
-            *mirrors[-_MIRRORS_KEPT:],
-            Mirror(reading, target.memory, target.start, target.end, exact),
-        ]
-        waiter.unlooked.add(reading)
-
     def follow(self, record: Record) -> None:
-        """Follows what copies have read through the on-chip accesses of an instruction, up to the scalar unit."""
+        """Before an instruction of a core that has mirrors."""
         instruction = record.instruction
-        waiter, mirrors, sources = self.waiters[instruction.core], self.mirrors[instruction.core], {}
-        for access in instruction.accesses:
-            memory, start, end = access.memory, access.start, access.end
-            met = [m for m in mirrors if m.memory is memory and m.start < end and start < m.end]
-            if access.kind == "read":
-                for mirror in met:
-                    sources[mirror.reading] = mirror, start - mirror.start, end - mirror.start
-                continue
-            for mirror in met:
-                if start <= mirror.start and mirror.end <= end and mirror.reading.record is not record:
-                    mirrors.remove(mirror)
-            mirrors += [Mirror(reading, memory, start, end, False) for reading in sources]
-            del mirrors[: -2 * _MIRRORS_KEPT]
-        for reading, (mirror, start, end) in sources.items() if instruction.pipe.index == S else ():
+        waiter, sources = self.waiters[instruction.core], self.mirrors[instruction.core].follow(record)
+        for reading, (start, end) in sources.items() if instruction.pipe.index == S else ():
             if reading in waiter.unlooked:
                 waiter.unlooked.remove(reading)
                 self._look(waiter, reading, record, True)
             if (reading.needed or reading.common) and reading.record.instruction.number > reading.given_at:
-                start, end = (reading.cell.start + edge for edge in (start, end))
                 cells = ((write, write.side.cell) for write in reading.needed)
-                seen = [
-                    w for w, c in cells if not mirror.exact or (c.start < end and start < c.start + c.footprint.span)
-                ]
-                self._order(reading, record, seen)
+                self._order(
+                    reading, record, [w for w, c in cells if c.start < end and start < c.start + c.footprint.span]
+                )
 
     def _look(self, waiter: Waiter, reading: Reading, record: Record, fresh: bool) -> None:
         """The value of a reading reaches the scalar unit, in the instruction of `record`."""
@@ -209,57 +183,12 @@ class Polls:
                 self.waited_on.add(reading.cell)
 
     def stalled(self) -> None:
-        """No core can move: lets those go on for which there is news, or else those that may end their own loops."""
-        paused = sorted((w for w in self.waiters.values() if w.core.paused is not None), key=lambda w: rank(w.core))
-        deliveries, loops = Deliveries(), {waiter: waiter.in_its_loop() for waiter in paused}
+        paused = [waiter for waiter in self.waiters.values() if waiter.core.paused is not None]
         self._told.clear()
         for waiter in paused:
-            for reading in loops[waiter]:
+            for reading in waiter.in_its_loop():
                 reading.update(self._clocks[waiter.core.pipes[S]].clock)
-        # Counters go last, so that every arrival that does not depend on them is there to be weighed.
-        flags = [w for w in paused if not any(write.atomic for reading in loops[w] for write in reading.hidden)]
-        woken = [waiter for waiter in flags if self._has_news(waiter, loops[waiter], deliveries)]
-        woken = woken or [w for w in paused if w not in flags and self._has_news(w, loops[w], deliveries)]
-        woken = woken or [waiter for waiter in paused if self._held_back_by_a_cache(loops[waiter])]
-        for waiter in woken:
-            trigger = waiter.trigger
-            waiter.trial = Trial(trigger, loops[waiter], trigger.site, trigger.last - trigger.previous)
-        limit, sharing = self._launch.options.max_polls, Counter[object]()
-        for waiter in paused if not woken else ():
-            trigger = waiter.trigger
-            # One core at each call site gets the whole limit, and the others share as much again.
-            sharing[trigger.site] += 1
-            allowed = limit if sharing[trigger.site] == 1 else limit // len(paused)
-            allowed = max(allowed, _LEAST_CACHED) if trigger.cached else allowed
-            if waiter.fruitless < allowed:
-                waiter.grace = min(LONG_PATIENCE, allowed - waiter.fruitless)
-                woken.append(waiter)
-            else:
-                waiter.core.paused = trigger.record.instruction, endless_wait(trigger, limit)
-        for waiter in woken:
-            waiter.core.paused = None
-            for reading in loops[waiter]:
-                reading.looks = reading.idle = 0
-
-    def _has_news(self, waiter: Waiter, readings: list[Reading], deliveries: Deliveries) -> bool:
-        # A read from the data cache sees nothing new, however long it goes on.
-        fresh = [reading for reading in readings if reading.cached < reading.looks - 1]
-        if any(reading.shown != reading.seen for reading in readings):
-            return True
-        return deliveries.give(waiter.core, fresh)
-
-    def _held_back_by_a_cache(self, readings: list[Reading]) -> bool:
-        """Reports a wait that only a missing dcci keeps going, and lets it see the write."""
-        for reading in readings:
-            if writes := [write for write in reading.hidden if write.old != write.new]:
-                cache = "unflushed" if writes[0].side.record.done == inf else "stale"
-                conflict = Conflict(reading.side, writes[0].side, reading.access, cache)
-                if self._launch.options.checks:
-                    report_races(self._launch, [conflict], self.explain)
-                reading.give(writes[:1])
-                reading.needed = reading.given.copy()
-                return True
-        return False
+        resume(self._launch, paused, self.explain)
 
     def explain(self, conflict: Conflict) -> tuple[str, str] | None:
         return broken_protocol(conflict, self.waiters)

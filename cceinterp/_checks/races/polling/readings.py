@@ -71,17 +71,6 @@ class Reading:
 
 
 @dataclass
-class Mirror:
-    """On-chip bytes that hold what a copy has read, or something computed from that."""
-
-    reading: Reading
-    memory: object
-    start: int
-    end: int
-    exact: bool  # whether they are the bytes of GM, one for one
-
-
-@dataclass
 class Trial:
     """A paused core has been given a write. Did it wait for that, or does its loop go on as before?"""
 
