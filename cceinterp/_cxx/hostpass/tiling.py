@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -27,21 +27,33 @@ class TilingLibrary:
         self._taken: set[Path] = set()
 
     @cached_property
-    def _definers(self) -> dict[tuple[str, str], set[Path]]:
-        """The sources that seem to define each name, by its class or namespace."""
-        found: dict[tuple[str, str], set[Path]] = {}
-        for path in (path for pattern in _SOURCES for path in self._toolkit.root.glob(pattern)):
-            text = path.read_text(encoding="latin-1")
+    def _texts(self) -> dict[Path, str]:
+        paths = (path for pattern in _SOURCES for path in self._toolkit.root.glob(pattern))
+        return {path: path.read_text(encoding="latin-1") for path in paths}
+
+    @cached_property
+    def _definers(self) -> dict[str, dict[str, set[Path]]]:
+        """By class or namespace, and then by name: the sources that seem to define it."""
+        found: dict[str, dict[str, set[Path]]] = {}
+        for path, text in self._texts.items():
             namespaces = set(_NAMESPACE.findall(text))
             for owner, name in set(_DEFINITION.findall(text)):
                 for scope in (owner,) if owner else namespaces:
-                    found.setdefault((scope, name), set()).add(path)
+                    found.setdefault(scope, {}).setdefault(name, set()).add(path)
         return found
+
+    def _likely(self, symbol: str) -> set[Path]:
+        names = names_in(symbol)
+        if len(names) < 2 or names[0].startswith("__") or not (members := self._definers.get(names[-2])):
+            return set()
+        of_scope = set().union(*members.values())
+        if symbol.startswith("_ZT"):  # a class's tables are with one of its virtual functions
+            return of_scope
+        return members.get(names[-1]) or {path for path in of_scope if names[-1] in self._texts[path]}
 
     def sources_for(self, symbols: Collection[str]) -> list[Path]:
         """Each source is given once."""
-        wanted = {path for symbol in symbols for key in _keys(symbol) for path in self._definers.get(key, ())}
-        wanted -= self._taken
+        wanted = set().union(*map(self._likely, symbols)) - self._taken
         self._taken |= wanted
         return sorted(wanted)
 
@@ -81,8 +93,3 @@ def names_in(symbol: str) -> list[str]:
         names.append(symbol[length.end() : position])
     special = symbol.startswith("_ZT") or (start[1] and symbol[position : position + 1] in ("C", "D"))
     return names + names[-1:] if special else names
-
-
-def _keys(symbol: str) -> Iterator[tuple[str, str]]:
-    if len(names := names_in(symbol)) > 1 and not names[0].startswith("__"):
-        yield names[-2], names[-1]

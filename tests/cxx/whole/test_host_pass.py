@@ -102,6 +102,7 @@ TILING_LIBRARY = {
         }
         }""",
     "impl/adv_api/tiling/more/halved.cpp": "namespace AscendC {\nint Halved(int n) { return n / 2; }\n}",
+    "impl/adv_api/tiling/virtual.cpp": "struct Base { virtual int Get(); };\nint Base::Get() { return 1; }",
     "impl/adv_api/tiling/unneeded.cpp": "namespace AscendC {\nint Unneeded() { does not compile }\n}",
 }
 TILED = """
@@ -113,6 +114,7 @@ namespace optiling {
 #include "matmul/mock_tilingdata.h"
 }
 namespace AscendC { int Split(int); }
+struct Base { virtual int Get(); } base;
 __global__ __vector__ void show(MockTiling tiling) {
     AscendC::printf("%d %d %d\\n", tiling.inner.flag, tiling.length, tiling.steps[2]);
 }
