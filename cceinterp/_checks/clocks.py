@@ -95,7 +95,7 @@ def finished_on(pipe: Pipe, observer: Pipe, clock: Clock) -> int:
 class PipeClock:
     """The clock of one pipe: what has finished before its next instruction starts."""
 
-    __slots__ = ("accesses", "clock", "inherited", "pipe", "reads", "siblings", "writes")
+    __slots__ = ("accesses", "clock", "inherited", "pipe", "siblings")
 
     def __init__(self, pipe: Pipe) -> None:
         self.pipe = pipe
@@ -104,8 +104,6 @@ class PipeClock:
         self.inherited: list[tuple[int, Clock]] = []
         self.siblings: Sequence[PipeClock] = ()  # of the scalar unit: its core's other pipes
         self.accesses = 0  # memory instructions so far
-        self.reads: dict[object, Any] = {}  # by buffer: its recent accesses (races/on_chip.py)
-        self.writes: dict[object, Any] = {}
 
     def catch_up(self, number: int) -> None:
         """Before the instruction of this number."""

@@ -70,3 +70,20 @@ def test_memory_stays_level_over_ever_new_bytes_that_a_barrier_follows():
 
     peak(1)
     assert peak(15_000) < 1.5 * peak(5000)
+
+
+@pytest.mark.parametrize("block", [0, 2])
+@pytest.mark.parametrize("mistake", ["none", "a barrier left out", "a new access"])
+def test_a_mistake_in_a_late_round_of_a_settled_loop(mistake, block):
+    def body(x):
+        for n in range(20):
+            wrong = mistake if (get_block_idx(), n) == (block, 15) else "none"
+            copy_gm_to_ubuf(TILE, x, 0, 1, 8, 0, 0)
+            if wrong != "a barrier left out":
+                pipe_barrier(PIPE_ALL)
+            vadds(TILE + 64, TILE, 1, 1, 1, 1, 8, 8)
+            if wrong == "a new access":
+                TILE[70] = 0
+            pipe_barrier(PIPE_ALL)
+
+    assert codes(body, np.zeros(64, np.int32), blocks=3) == ["race"] * (mistake != "none")

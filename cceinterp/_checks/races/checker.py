@@ -6,21 +6,19 @@ what lies on a path not taken, and what docs/machine.md lists under polling.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from cceinterp._checks.clocks import REMOTE, Exported, PipeClock, clocks_of, exported, join
-from cceinterp._checks.conflict import Conflict, Record, Side, is_register
-from cceinterp._checks.races import on_chip
+from cceinterp._checks.conflict import Conflict, Record
 from cceinterp._checks.races.in_gm import GlobalAccesses
-from cceinterp._checks.races.on_chip import RECENT, BufferLogs, PipeLog
+from cceinterp._checks.races.on_chip import BufferAccesses, Regular
+from cceinterp._checks.races.pipe_logs import distinct, passed_by_all
 from cceinterp._checks.races.report import report_races
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.report import Report
 from cceinterp._machine.state import Core, Instruction, Launch, Pipe
 from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Access, Memory
-from cceinterp._memory.footprint import common_bytes
 from cceinterp._spec.pipes import S
 
 
@@ -32,7 +30,8 @@ class RaceChecker(Watcher):
     def launch_started(self, launch: Launch) -> None:
         self._launch, self._enabled = launch, launch.options.checks
         self._clocks: dict[Pipe, PipeClock] = {}
-        self._buffers: defaultdict[Memory, BufferLogs] = defaultdict(BufferLogs)
+        self._buffers: dict[Memory, BufferAccesses] = {}
+        self._settled: dict[Access, Regular] = {}
         self._gm = GlobalAccesses(launch, self._clocks)
         self._mirrors = self._gm.polls.mirrors
         self._met: tuple[object, Exported] = None, {}  # the latest signals of other cores, and what they tell
@@ -48,13 +47,13 @@ class RaceChecker(Watcher):
                 for pipe in peer.pipes:
                     del self._clocks[pipe]
                 for memory in peer.bank.memories.values():
-                    if (logs := self._buffers.pop(memory, None)) is not None:
-                        logs.close()
+                    if memory in self._buffers:
+                        self._buffers[memory].clear()
 
     def launch_finished(self, launch: Launch, report: Report) -> None:
         self._gm.close()
-        for logs in self._buffers.values():
-            logs.close()
+        while self._buffers:
+            self._buffers.popitem()[1].close()
 
     def released(self, instruction: Instruction) -> None:
         own = self._clocks[instruction.pipe]
@@ -108,66 +107,45 @@ class RaceChecker(Watcher):
         self._gm.polls.cut_short()
 
     def committing(self, instruction: Instruction) -> None:
-        pipe = instruction.pipe
-        own, core = self._clocks[pipe], pipe.core
+        own = self._clocks[instruction.pipe]
         if own.inherited:
             own.catch_up(instruction.number)
         record = Record()
         record.instruction = instruction
-        record.done = number = instruction.number
+        record.done = instruction.number
         record.clock = clock = own.clock
         record.ordinal = own.accesses = own.accesses + 1
-        found: list[Conflict] = []
+        found: Sequence[Conflict] = ()
         for access in instruction.accesses:
-            memory = access.memory
-            if access.kind != "read":
-                log = own.writes.get(memory)
-            elif access.region.kind:  # the read half of an update is ordered as its write is
-                continue
-            else:
-                log = own.reads.get(memory)
-            if log is None:
-                if memory.space == "gm":
-                    found += self._gm.add(record, access, instruction.effect.cached)
-                    continue
-                if not self._enabled:
-                    continue
-                log = self._buffers[memory].add(pipe, access.kind == "read")
-                (own.reads if access.kind == "read" else own.writes)[memory] = log
-            start, end = access.start, access.end
-            for rival in log.rivals:
-                known = clock[rival.index] if rival.core is core else clock[REMOTE].get(rival.pipe, 0)
-                entries, n = rival.entries, -1
-                while (entry := entries[n])[0] > known:
-                    if entry[1] < end and start < entry[2] and entry[0] != number and _may_race(access, entry[3]):
-                        found += self._races(record, access, rival, known)
+            if (regular := self._settled.get(access)) is not None:
+                for other, index in regular.neighbours:
+                    if other.record.done > clock[index] and other.record is not record:
                         break
-                    n -= 1
                 else:
-                    if rival.older > known:
-                        found += self._races(record, access, rival, known)
-            log.entries.append((number, start, end, access, record))
-            if len(log.entries) > RECENT:
-                log.shorten(on_chip.passed_by_all(pipe, self._able_to_reach(core)))
-        if self._mirrors and core in self._mirrors:
+                    regular.record = record
+                    continue
+            if access.kind == "read" and access.region.kind:  # the read half of an update is ordered as its write is
+                continue
+            if access.memory.space == "gm":
+                conflicts: Sequence[Conflict] = self._gm.add(record, access, instruction.effect.cached)
+            elif self._enabled:
+                conflicts = (self._buffers.get(access.memory) or self._new_buffer(access.memory)).add(record, access)
+            else:
+                continue
+            if conflicts:
+                found = [*found, *conflicts]
+        if self._mirrors and instruction.core in self._mirrors:
             self._gm.polls.follow(record)
         if found and self._enabled:
-            report_races(self._launch, on_chip.distinct(found), self._gm.polls.explain)
+            report_races(self._launch, distinct(found), self._gm.polls.explain)
 
-    def _able_to_reach(self, core: Core) -> list[PipeClock]:
-        """The pipes that may yet touch a core's buffers."""
+    def _new_buffer(self, memory: Memory) -> BufferAccesses:
+        self._buffers[memory] = BufferAccesses(self._settled, self._passed)
+        return self._buffers[memory]
+
+    def _passed(self, pipe: Pipe) -> int:
+        """Up to which instruction of a pipe nothing can race with its on-chip accesses any more."""
+        core = pipe.core
         shared = "set_intra_block" in core.launch.target.intrinsics  # there, a core writes into its peers' buffers
-        return [self._clocks[pipe] for peer in (core.peers if shared else (core,)) for pipe in peer.pipes]
-
-    def _races(self, record: Record, access: Access, rival: PipeLog, known: int) -> list[Conflict]:
-        if is_register(access):  # only CMPMASK is known to want a barrier between setting and using it
-            if access.memory.space != "cmpmask" or access.kind != "read" or rival.pipe is not record.instruction.pipe:
-                return []
-        now = Side(record, on_chip.touched(access))
-        return [Conflict(now, side, access) for side in rival.rivals_of(access, record, known)]
-
-
-def _may_race(one: Access, other: Access) -> bool:
-    if one.kind == other.kind != "write":
-        return False
-    return common_bytes(one.region.footprint, other.region.footprint, other.start - one.start) > 0
+        cores = core.peers if shared else (core,)
+        return passed_by_all(pipe, [self._clocks[each] for peer in cores for each in peer.pipes])

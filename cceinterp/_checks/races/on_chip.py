@@ -1,149 +1,139 @@
-"""The accesses to one on-chip buffer, kept by pipe in the order in which they ran.
+"""The accesses to one on-chip buffer.
 
-A new access is held only against those that its clock has not passed, which in a sound kernel are the last few. So its
-cost does not depend on how many different addresses and lengths there have been.
+Any access can be checked against the logs of the pipes (pipe_logs.py). But most kernels settle into a loop over the
+same few Accesses, and while no new one appears, each is held only against those that it is known to share bytes with.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from math import inf
-from typing import cast
+from collections.abc import Callable, Sequence
 
-from cceinterp._checks.clocks import PipeClock, finished_on
-from cceinterp._checks.conflict import Conflict, Record, Side, Touched, precedes
-from cceinterp._checks.races.history import History
-from cceinterp._diagnostics.sources import identity
+from cceinterp._checks.clocks import REMOTE
+from cceinterp._checks.conflict import Conflict, Record, Side, is_register
+from cceinterp._checks.races.pipe_logs import RECENT, PipeLog, touched
 from cceinterp._machine.state import Pipe
 from cceinterp._memory.buffers import Access
-from cceinterp._memory.footprint import Footprint, common_bytes
+from cceinterp._memory.footprint import common_bytes
 from cceinterp._spec.pipes import S
 
-RECENT = 64  # accesses that a log holds; beyond that, the older ones move to an index
-_STAYING = 16
-_PAGE_SHIFT = 10
-_FIRST_SWEEP = 4096
-Entry = tuple[int, int, int, Access, Record]  # its number, start and end come first, as every search reads those
+_LOOP_ACCESSES = 256  # a loop with more different ones is checked against the logs
+_NOTHING = Record()
+_NOTHING.done = 0
 
 
-class PipeLog:
-    """The reads, or the writes, of one pipe."""
+class Regular:
+    """An Access that recurs: its latest record, and the others that it can race with, each with its pipe's index."""
 
-    __slots__ = ("_index", "_older", "_span", "_sweep_at", "core", "entries", "index", "older", "pipe", "rivals")
+    __slots__ = ("logged", "neighbours", "record")
 
-    def __init__(self, pipe: Pipe) -> None:
-        self.pipe, self.core, self.index = pipe, pipe.core, pipe.index
-        self.entries: list[Entry] = [cast(Entry, (0,))]  # oldest first, after one that every clock has passed
-        self.older = 0  # the number of the latest that has moved out
-        self.rivals: list[PipeLog] = []  # the logs whose accesses can race with its own
-        # Moved out and not yet needed in the index: by start, end, kind and, unless it has no gaps, footprint.
-        self._older: dict[tuple[int, int, str, Footprint | None], Record] = {}
-        self._index: History | None = None
-        self._span = inf, -inf  # of all that has moved out
-        self._sweep_at = _FIRST_SWEEP
-
-    def shorten(self, passed: int) -> None:
-        """Moves the older entries out, but for those up to number `passed`, which nothing can race with."""
-        leaving, older = self.entries[1:-_STAYING], self._older
-        del self.entries[1:-_STAYING]
-        if leaving[-1][0] <= passed:
-            self._older, self._index, self._span, self.older = {}, None, (inf, -inf), 0
-            return
-        first, last = self._span
-        for number, start, end, access, record in {entry[3]: entry for entry in leaving}.values():
-            key = start, end, access.kind, None if access.region.contiguous else access.region.footprint
-            if number > passed and older.get(key, record).done <= number:
-                older[key] = record
-                first, last = first if first < start else start, last if last > end else end
-        self._span, self.older = (first, last), leaving[-1][0]
-        if len(older) > self._sweep_at:
-            self._older = {key: record for key, record in older.items() if record.done > passed}
-            self._sweep_at = max(2 * len(self._older), _FIRST_SWEEP)
-
-    def rivals_of(self, access: Access, record: Record, known: int) -> Iterator[Side]:
-        """Its accesses that are numbered above `known` and that this one would race with."""
-        start, footprint, kind = access.start, access.region.footprint, access.kind
-        for number, *_, other, earlier in reversed(self.entries[1:]):
-            if number <= known:
-                return
-            if earlier is not record and (other.kind != kind or kind == "write"):  # streamed mads are in order
-                if common_bytes(footprint, other.region.footprint, other.start - start):
-                    yield Side(earlier, touched(other))
-        if self.older > known and start < self._span[1] and self._span[0] < access.end:
-            index = self._index = self._index or History(_PAGE_SHIFT)
-            for (first, last, how, gaps), earlier in self._older.items():
-                index.unlinked_cell(first, gaps or Footprint(last - first, last - first), how).records[self.pipe] = (
-                    earlier
-                )
-            self._older = {}
-            for cell, _ in index.overlapping(start, footprint, kind):
-                if (earlier := cell.records[self.pipe]).done > known:
-                    yield Side(earlier, cell)
-
-
-class BufferLogs:
     def __init__(self) -> None:
-        self._readers: list[PipeLog] = []
-        self._writers: list[PipeLog] = []
+        self.record = self.logged = _NOTHING
+        self.neighbours: list[tuple[Regular, int]] = []
 
-    def add(self, pipe: Pipe, reads: bool) -> PipeLog:
-        log = PipeLog(pipe)
-        (self._readers if reads else self._writers).append(log)
-        for other in self._writers if reads else (*self._writers, *self._readers):
+
+class BufferAccesses:
+    def __init__(self, settled: dict[Access, Regular], passed: Callable[[Pipe], int]) -> None:
+        """Into `settled` go the Accesses whose neighbours are known. `passed` is as pipe_logs.passed_by_all."""
+        self._all_settled, self._passed = settled, passed
+        self._reads: dict[Pipe, PipeLog] = {}
+        self._writes: dict[Pipe, PipeLog] = {}
+        self._seen: dict[Access, tuple[int, int]] = {}  # with its pipe's index, and `_novelties` when it last ran
+        self._novelties = 0  # how many new Accesses there have been
+        self._regulars: dict[Access, Regular] = {}
+        self._settled: dict[Access, Regular] = {}
+
+    def add(self, record: Record, access: Access) -> Sequence[Conflict]:
+        """Logs an access, and returns its races."""
+        if self._settled:
+            self._log_the_settled()
+        instruction, clock, found = record.instruction, record.clock, []
+        pipe, number, start, end = instruction.pipe, instruction.number, access.start, access.end
+        log = (self._reads if access.kind == "read" else self._writes).get(pipe) or self._new_log(pipe, access)
+        for rival in log.rivals:
+            known = clock[rival.index] if rival.core is pipe.core else clock[REMOTE].get(rival.pipe, 0)
+            entries, n = rival.entries, -1
+            while (entry := entries[n])[0] > known:
+                if entry[1] < end and start < entry[2] and entry[0] != number and _may_race(access, entry[3]):
+                    break
+                n -= 1
+            if entry[0] > known or rival.older > known:
+                found += _races(record, access, rival, known)
+        log.entries.append((number, start, end, access, record))
+        if len(log.entries) > RECENT:
+            log.shorten(self._passed(pipe))
+        if (before := self._seen.get(access)) is None:
+            self._novelties += 1
+            if self._settled or len(self._seen) > _LOOP_ACCESSES:
+                self._unsettle()
+        elif access in self._regulars:
+            self._regulars[access].record = self._regulars[access].logged = record
+        if before is not None and before[1] == self._novelties and not found and access not in self._settled:
+            self._settle(record, access)
+        elif access.region.place.peer is None:  # another core's are new each time
+            self._seen[access] = pipe.index, self._novelties
+        return found
+
+    def _new_log(self, pipe: Pipe, access: Access) -> PipeLog:
+        log, reads = PipeLog(pipe), access.kind == "read"
+        (self._reads if reads else self._writes)[pipe] = log
+        for other in self._writes.values() if reads else (*self._writes.values(), *self._reads.values()):
             if other.pipe is not pipe or pipe.index != S:  # the scalar unit is ordered with itself
                 log.rivals.append(other)
                 if other is not log:
                     other.rivals.append(log)
         return log
 
-    def close(self) -> None:
-        for log in (*self._readers, *self._writers):
+    def _settle(self, record: Record, access: Access) -> None:
+        """It has passed all that came before, so from now on only its neighbours' later runs can race with it."""
+        regulars, own = self._regulars, record.instruction.pipe.index
+        regular = self._all_settled[access] = self._settled[access] = regulars.setdefault(access, Regular())
+        regular.record = regular.logged = record
+        regular.neighbours = [
+            (regulars.get(other) or regulars.setdefault(other, Regular()), index)
+            for other, (index, _) in self._seen.items()
+            if other.start < access.end and access.start < other.end and not index == own == S
+            if _may_race(access, other)
+        ]
+
+    def _log_the_settled(self) -> None:
+        unlogged = [(access, each) for access, each in self._settled.items() if each.record is not each.logged]
+        for access, regular in sorted(unlogged, key=lambda item: item[1].record.done):
+            record = regular.logged = regular.record
+            pipe = record.instruction.pipe
+            log = (self._reads if access.kind == "read" else self._writes).get(pipe) or self._new_log(pipe, access)
+            log.entries.append((record.instruction.number, access.start, access.end, access, record))
+
+    def _unsettle(self) -> None:
+        for access in self._settled:
+            del self._all_settled[access]
+        for regular in self._regulars.values():
+            regular.neighbours = []
+        self._settled, self._regulars = {}, {}
+        if len(self._seen) > _LOOP_ACCESSES:
+            self._seen = {}
+
+    def clear(self) -> None:
+        """Forgets the accesses, but not who neighbours whom: the next block is likely to run the same loop."""
+        for log in (*self._reads.values(), *self._writes.values()):
             log.rivals.clear()
+        self._reads, self._writes = {}, {}
+        for regular in self._regulars.values():
+            regular.record = regular.logged = _NOTHING
+
+    def close(self) -> None:
+        self.clear()
+        self._unsettle()
 
 
-def passed_by_all(pipe: Pipe, clocks: Iterable[PipeClock]) -> int:
-    """Up to which instruction of `pipe` every later instruction of these pipes is sure to start after it."""
-    least = inf
-    for each in clocks:
-        known = finished_on(pipe, each.pipe, each.clock)
-        if each.inherited and not each.pipe.queue:
-            known = max(known, finished_on(pipe, each.pipe, each.inherited[-1][1]))
-        if each.pipe is not pipe or pipe.index != S:
-            least = min(least, known)
-    return int(least)
-
-
-def touched(access: Access) -> Touched:
-    return Touched(access.start, access.region.footprint, access.kind)
-
-
-def distinct(conflicts: list[Conflict]) -> list[Conflict]:
-    """Without the on-chip conflicts that one with a later access makes redundant, or that would be the same finding."""
-    kept: list[Conflict] = []
-    later: defaultdict[Access, list[Side]] = defaultdict(list)
-    findings: set[object] = set()  # a loop of scalar stores gives hundreds of conflicts, and one finding
-    for conflict in sorted(conflicts, key=lambda conflict: -conflict.before.instruction.number):
-        access, before = conflict.access, conflict.before
-        if access.memory.space == "gm":
-            kept.append(conflict)
-            continue
-        finding = access, conflict.severity, before.instruction.pipe, identity(before.instruction.stack)
-        if finding not in findings:
-            if any(_stands_for(side, before) for side in later[access]):
-                continue
-            findings.add(finding)
-            kept.append(conflict)
-        later[access].append(before)
-    return kept
-
-
-def _stands_for(later: Side, side: Side) -> bool:
-    """Whether it is the same access again, or an ordered write of all its bytes."""
-    new, old = later.cell, side.cell
-    same_pipe = later.instruction.pipe is side.instruction.pipe
-    if same_pipe and (new.start, new.footprint, new.kind) == (old.start, old.footprint, old.kind):
-        return True
-    if new.kind != "write" or common_bytes(new.footprint, old.footprint, old.start - new.start) < old.footprint.size:
+def _may_race(one: Access, other: Access) -> bool:
+    if one.kind == other.kind != "write":  # two reads, or streamed mads, which are in order
         return False
-    return (same_pipe and later.instruction.pipe.index == S) or precedes(side.record, later.record)
+    return common_bytes(one.region.footprint, other.region.footprint, other.start - one.start) > 0
+
+
+def _races(record: Record, access: Access, rival: PipeLog, known: int) -> list[Conflict]:
+    if is_register(access):  # only CMPMASK is known to want a barrier between setting and using it
+        if access.memory.space != "cmpmask" or access.kind != "read" or rival.pipe is not record.instruction.pipe:
+            return []
+    now = Side(record, touched(access))
+    return [Conflict(now, side, access) for side in rival.rivals_of(access, record, known)]

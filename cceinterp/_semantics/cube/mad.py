@@ -112,8 +112,12 @@ def _plain(
     left = _left(src0, m, k, src0.dtype.storage, gemv=not disable_gemv, aligned=aligned)
     right = right_matrix(src1, k, n, dtype=src1.dtype.storage)
     decode = products.decoder(op, src0.dtype, src1.dtype, k, hf32_bits)
-    left_shape, right_shape = (-1, left.shape[-2] * left.shape[-1]), (pieces(n), -1, SIDE)
-    return _Inputs([left, right], lambda a, b: (decode(a).reshape(left_shape), decode(b).reshape(right_shape)))
+    left_shape, right_shape = (-1, left.shape[-2] * left.shape[-1]), (-1, pieces(n), SIDE)
+
+    def matrices(a: Array, b: Array) -> tuple[Array, Array]:  # B is decoded row by row, as the product wants it
+        return decode(a).reshape(left_shape), decode(b.transpose(1, 2, 0, 3)).reshape(right_shape).swapaxes(0, 1)
+
+    return _Inputs([left, right], matrices)
 
 
 def _int4(op: Op, *, src0: Place, src1: Place, m: int, k: int, n: int, **_: Any) -> _Inputs:
