@@ -66,6 +66,15 @@ def test_findings_in_a_run_name_their_line(module, findings, marked):
     assert (found.code, found.sites[0].line) == ("race", marked["loop-load"][1])
 
 
+@pytest.mark.parametrize("barrier", [False, True])
+@pytest.mark.parametrize("last_ordered", [0, 2, 3])
+def test_a_reread_after_a_flag_is_not_covered_by_that_flag(module, findings, last_ordered, barrier):
+    for watchers in ([Stepper()], []):
+        with configured(*watchers):
+            found = findings(module.overwritten_after_rereads, np.ones(1024, np.int32), 4, last_ordered, barrier)
+        assert [d.code for d in found] == ["race"] * (last_ordered < 3), watchers
+
+
 def test_a_loop_that_waits_leaves_the_run(module, findings):
     assert [d.code for d in findings(module.spin_after_a_run, np.ones(1000, np.int32), max_polls=50)] == ["deadlock"]
 

@@ -70,11 +70,12 @@ static void end_run(void) {
     group_count = warmth = staleness = paged = joined = credit = 0;
 }
 
-// For an intrinsic that neither reaches GM nor orders other cores. A long run keeps its pages of GM, and its rereads.
+// For an intrinsic that neither reaches GM nor orders other cores. A long run keeps its pages of GM.
+// It forgets what it has loaded: a flag that follows one load does not order the next load of the same bytes.
 static void interrupt_run(void) {
     if (credit < BREAK_COST) return end_run();
     report_run();
-    credit -= BREAK_COST, breaks++, replaced_pages++;
+    credit -= BREAK_COST, breaks++, era++;
 }
 
 static uint64_t lease(uint64_t space) { return space == UB ? run + breaks : run; }
