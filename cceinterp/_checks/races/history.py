@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from math import inf
 from typing import Any
 
-from cceinterp._checks.conflict import Touched
+from cceinterp._checks.conflict import Record, Touched
 from cceinterp._machine.state import Pipe
 from cceinterp._memory.footprint import Footprint, common_bytes
+from cceinterp._memory.region import Region
 
 _SMALL = 32  # bytes; scalar accesses are this small, and a page can hold a thousand of them
 _FINE_SHIFT = 5
@@ -50,11 +51,35 @@ class History:
         # A cell outside the span of all that it could race with needs no search, and is indexed only when another does.
         self._unindexed: list[Cell] = []
         self._written, self._touched = [inf, -inf], [inf, -inf]
+        self._beyond: list[tuple[int, Region, str, Record]] = []
         self._links, self._crowd = 0, _FIRST_CROWD
         self.crowded = False  # whether it has grown enough since `retire` to be worth another try
 
+    def add_if_beyond(self, start: int, end: int, region: Region, kind: str, record: Record) -> bool:
+        """Takes an access that lies past all others, as streaming ones do. It gets a cell only if another needs one."""
+        touched = self._touched
+        if not touched[0] <= touched[1] <= start:
+            return False
+        touched[1] = end
+        if kind != "read":
+            self._written[:] = min(self._written[0], start), end
+        self._beyond.append((start, region, kind, record))
+        self.crowded = self._links + len(self._beyond) > self._crowd
+        return True
+
+    def _make_cells(self) -> None:
+        for start, region, kind, record in self._beyond:
+            cell = self._new_cell(start, region.footprint, kind)
+            cell.records[record.instruction.pipe] = record
+            if kind == "write":
+                cell.rivals[cell] = True
+        self._links += len(self._beyond)
+        self._beyond.clear()
+
     def cell(self, start: int, footprint: Footprint, kind: str) -> Cell:
         """The cell for an access, linked with its rivals."""
+        if self._beyond:
+            self._make_cells()
         if (cell := self._cells.get((start, footprint, kind))) is not None:
             return cell
         span = self._written if kind == "read" else self._touched
@@ -139,11 +164,12 @@ class History:
     def retire(self, passed: Callable[[Pipe, Any], bool] | None) -> None:
         """Forgets the cells whose records nothing can race with any more; None says that there are none."""
         if passed is not None:
+            self._beyond = [entry for entry in self._beyond if not passed(entry[3].instruction.pipe, entry[3])]
             for cell in [c for c in self._cells.values() if all(passed(*item) for item in c.records.items())]:
                 self._unlink(cell)
             self._readers, self._writers, self._unindexed = _Index(), _Index(), list(self._cells.values())
             self._links = sum(1 + len(cell.rivals) for cell in self._unindexed)
-        self._crowd, self.crowded = max(4 * self._links, _FIRST_CROWD), False
+        self._crowd, self.crowded = max(4 * (self._links + len(self._beyond)), _FIRST_CROWD), False
 
     def close(self) -> None:
         """Unties the cells, so that they are freed at once."""

@@ -9,7 +9,7 @@ from cceinterp._checks.conflict import Conflict, Record, Side, precedes
 from cceinterp._checks.races.data_cache import DataCaches, Fill
 from cceinterp._checks.races.history import Cell, History
 from cceinterp._checks.races.polling.polls import Polls
-from cceinterp._checks.races.small_writes import is_small, observed
+from cceinterp._checks.races.small_writes import MAX_WRITE, is_small, observed
 from cceinterp._machine.state import Launch, Pipe
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.gm import GlobalArray
@@ -34,6 +34,17 @@ class GlobalAccesses:
         if leader is not memory:
             start += memory.location - leader.location
         history = self._histories.get(leader) or self._histories.setdefault(leader, History(_PAGE_SHIFT))
+        if (
+            leader is memory
+            and not cached
+            and (access.kind == "read" or (access.kind == "write" and access.end - start > MAX_WRITE))
+        ):
+            if history.add_if_beyond(start, access.end, access.region, access.kind, record):
+                if self.polls.waiters:
+                    self.polls.progress(pipe.core)
+                if history.crowded:
+                    self._retire(history)
+                return []
         cell = history.cell(start, access.region.footprint, access.kind)
         if access.kind != "read":
             found = self.caches.store(record, access, cell) if cached else []

@@ -53,8 +53,7 @@ def mad(op: Op, *, dst: Place, m: int, k: int, n: int, encoding: str, unit_flag:
 
     def compute(*arrays: Array) -> Array:
         left, right = decode(*arrays[:count])
-        product = left[:m, :k] @ right[:, :k].swapaxes(0, 1).reshape(k, -1)  # one wide product beats many narrow ones
-        return finish(product.reshape(m, -1, SIDE).swapaxes(0, 1), *arrays[count:])
+        return finish(left[:m, :k] @ right[:, :k], *arrays[count:])
 
     def flow(left: Array, *others: Array) -> Array:
         rows = left.max(axis=(-2, -1)).reshape(-1, 1)[:m]
@@ -112,12 +111,8 @@ def _plain(
     left = _left(src0, m, k, src0.dtype.storage, gemv=not disable_gemv, aligned=aligned)
     right = right_matrix(src1, k, n, dtype=src1.dtype.storage)
     decode = products.decoder(op, src0.dtype, src1.dtype, k, hf32_bits)
-    left_shape, right_shape = (-1, left.shape[-2] * left.shape[-1]), (-1, pieces(n), SIDE)
-
-    def matrices(a: Array, b: Array) -> tuple[Array, Array]:  # B is decoded row by row, as the product wants it
-        return decode(a).reshape(left_shape), decode(b.transpose(1, 2, 0, 3)).reshape(right_shape).swapaxes(0, 1)
-
-    return _Inputs([left, right], matrices)
+    left_shape, right_shape = (-1, left.shape[-2] * left.shape[-1]), (pieces(n), -1, SIDE)
+    return _Inputs([left, right], lambda a, b: (decode(a).reshape(left_shape), decode(b).reshape(right_shape)))
 
 
 def _int4(op: Op, *, src0: Place, src1: Place, m: int, k: int, n: int, **_: Any) -> _Inputs:
