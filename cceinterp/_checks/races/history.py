@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from math import inf
 from typing import Any
 
+from cceinterp._checks.clocks import ZERO
 from cceinterp._checks.conflict import Record, Touched
 from cceinterp._machine.state import Pipe
 from cceinterp._memory.footprint import Footprint, common_bytes
@@ -51,7 +52,8 @@ class History:
         # A cell outside the span of all that it could race with needs no search, and is indexed only when another does.
         self._unindexed: list[Cell] = []
         self._written, self._touched = [inf, -inf], [inf, -inf]
-        self._beyond: list[tuple[int, Region, str, Record]] = []
+        # Five items for each access that has no cell yet: flat, as the garbage collector would visit every tuple.
+        self._beyond: list[Any] = []
         self._links, self._crowd = 0, _FIRST_CROWD
         self.crowded = False  # whether it has grown enough since `retire` to be worth another try
 
@@ -63,17 +65,27 @@ class History:
         touched[1] = end
         if kind != "read":
             self._written[:] = min(self._written[0], start), end
-        self._beyond.append((start, region, kind, record))
-        self.crowded = self._links + len(self._beyond) > self._crowd
+        self._beyond += start, region, kind, record.instruction, record.ordinal
+        self._links += 1
+        self.crowded = self._links > self._crowd
         return True
 
+    def _without_cells(self) -> Iterator[tuple[Any, ...]]:
+        return zip(*[iter(self._beyond)] * 5, strict=True)
+
     def _make_cells(self) -> None:
-        for start, region, kind, record in self._beyond:
+        for start, region, kind, instruction, ordinal in self._without_cells():
             cell = self._new_cell(start, region.footprint, kind)
-            cell.records[record.instruction.pipe] = record
+            cell.records[instruction.pipe] = record = Record()
+            # Only the later side of a conflict needs its clock.
+            record.instruction, record.done, record.clock, record.ordinal = (
+                instruction,
+                instruction.number,
+                ZERO,
+                ordinal,
+            )
             if kind == "write":
                 cell.rivals[cell] = True
-        self._links += len(self._beyond)
         self._beyond.clear()
 
     def cell(self, start: int, footprint: Footprint, kind: str) -> Cell:
@@ -161,15 +173,16 @@ class History:
                 for page in pages:
                     by_page[page].remove(cell)
 
-    def retire(self, passed: Callable[[Pipe, Any], bool] | None) -> None:
-        """Forgets the cells whose records nothing can race with any more; None says that there are none."""
+    def retire(self, passed: Callable[[Pipe, float], bool] | None) -> None:
+        """Forgets the accesses that nothing can race with any more, if `passed` can tell them by pipe and number."""
         if passed is not None:
-            self._beyond = [entry for entry in self._beyond if not passed(entry[3].instruction.pipe, entry[3])]
-            for cell in [c for c in self._cells.values() if all(passed(*item) for item in c.records.items())]:
+            left = (entry for entry in self._without_cells() if not passed(entry[3].pipe, entry[3].number))
+            self._beyond = [item for entry in left for item in entry]
+            for cell in [c for c in self._cells.values() if all(passed(p, r.done) for p, r in c.records.items())]:
                 self._unlink(cell)
             self._readers, self._writers, self._unindexed = _Index(), _Index(), list(self._cells.values())
-            self._links = sum(1 + len(cell.rivals) for cell in self._unindexed)
-        self._crowd, self.crowded = max(4 * (self._links + len(self._beyond)), _FIRST_CROWD), False
+            self._links = len(self._beyond) // 5 + sum(1 + len(cell.rivals) for cell in self._unindexed)
+        self._crowd, self.crowded = max(4 * self._links, _FIRST_CROWD), False
 
     def close(self) -> None:
         """Unties the cells, so that they are freed at once."""

@@ -113,9 +113,9 @@ class GlobalAccesses:
                 busy = [self._clocks[pipe].clock for pipe in core.pipes if pipe.index == S or pipe.queue]
                 horizon += [(core, clock) for clock in (*busy, *self.caches.clocks(core))]
 
-        def passed(pipe: Pipe, record: Record) -> bool:
+        def passed(pipe: Pipe, done: float) -> bool:
             return all(
-                record.done <= (clock[pipe.index] if pipe.core is core else clock[REMOTE].get(pipe, 0))
+                done <= (clock[pipe.index] if pipe.core is core else clock[REMOTE].get(pipe, 0))
                 for core, clock in horizon
             )
 
