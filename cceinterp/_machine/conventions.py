@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, brief
-from cceinterp._machine.current import current_core
-from cceinterp._memory.current import abort
+from cceinterp._memory.current import abort, running
 from cceinterp._memory.dtypes import DType, as_integer, float32, half
 from cceinterp._memory.pointer import Pointer, checked_address, checked_dtype
 
@@ -39,17 +38,17 @@ fbuf = _constructor("fbuf", "the fixpipe buffer")
 
 def gm(dtype: Any, address: int) -> Pointer:
     """A pointer to `dtype` at a GM address, bounded by the array that lies there."""
-    return current_core("gm").launch.memory.pointer(checked_dtype(dtype, "gm"), checked_address(address, "gm"))
+    return running("gm").core.launch.memory.pointer(checked_dtype(dtype, "gm"), checked_address(address, "gm"))
 
 
 def is_cube() -> bool:
     """Whether this core has the cube unit."""
-    return current_core("is_cube").kind != "vector"
+    return running("is_cube").core.kind != "vector"
 
 
 def is_vector() -> bool:
     """Whether this core has the vector unit."""
-    return current_core("is_vector").kind != "cube"
+    return running("is_vector").core.kind != "cube"
 
 
 def sizeof(dtype: Any) -> int:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._memory.buffers import Access, Memory
+from cceinterp._memory.extent import Extent
 from cceinterp._memory.host_arrays import Blank, HostArray
 from cceinterp._memory.pointer import Pointer
-from cceinterp._memory.region import Extent, Region, out_of_bounds
+from cceinterp._memory.region import Region, out_of_bounds
 
 
 class GlobalArray(Memory):

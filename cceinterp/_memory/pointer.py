@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 from cceinterp._diagnostics.finding import Fault, brief, listing
 from cceinterp._memory.current import CURRENT, abort, outside_kernel
 from cceinterp._memory.dtypes import DType, as_dtype, as_integer
-from cceinterp._memory.region import Extent
+from cceinterp._memory.extent import Extent
 
 if TYPE_CHECKING:
     from cceinterp._memory.buffers import Memory

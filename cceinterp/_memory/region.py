@@ -7,13 +7,14 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from math import lcm, prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._memory import footprint
 from cceinterp._memory.dtypes import Array, DType
+from cceinterp._memory.extent import Extent
 from cceinterp._memory.footprint import Footprint
 from cceinterp._spec.model import Buffer
 
@@ -24,14 +25,6 @@ MAX_REGION_BYTES = 8 << 20
 PINNED = 0  # in Place.needs: the plan holds only at this very address
 _BLOCK = 32
 _new = object.__new__
-
-
-class Extent(NamedTuple):
-    """The addresses that a pointer may reach, where that is less than its buffer."""
-
-    start: int
-    end: int
-    label: str
 
 
 @dataclass(slots=True, eq=False)
