@@ -57,10 +57,10 @@ def mark(diagnostic):
 def test_a_run_gives_the_outputs_and_the_tiling(ops):
     run = ops("Affine").run(X, scale=2)
     np.testing.assert_array_equal(run.outputs[0], 2 * X.ravel(), strict=True)
-    assert run.tiling == {"cores": 24, "line": {"biased": 0, "scale": 2.0}, "dims": [2, 5, 13]}
+    assert run.tiling == {"cores": 48, "line": {"biased": 0, "scale": 2.0}, "dims": [2, 5, 13]}
     assert (run.tiling_key, run.block_dim, run.workspace) == (1, 3, (16 << 20) + 256)
     assert (run.report.tiling, run.report.diagnostics) == (run.tiling, [])
-    assert "tiling key 1: cores=24, line={biased=0, scale=2}, dims=[2, 5, 13]" in repr(run.report)
+    assert "tiling key 1: cores=48, line={biased=0, scale=2}, dims=[2, 5, 13]" in repr(run.report)
 
 
 def test_inputs_may_be_optional_named_or_strided(ops):
@@ -100,7 +100,7 @@ def test_a_warning_is_at_the_call(ops):
 def test_a_finding_of_the_kernel_shows_the_tiling(ops):
     found = failure(ops("Affine"), X, scale=1, out=np.zeros(129, np.float32))
     assert (found.code, mark(found)) == ("out-of-bounds", "store")
-    assert found.notes[-1].startswith("tiling key 1: cores=24")
+    assert found.notes[-1].startswith("tiling key 1: cores=48")
 
 
 def test_a_key_can_have_its_own_kind_of_core(ops):
@@ -109,7 +109,12 @@ def test_a_key_can_have_its_own_kind_of_core(ops):
 
 def test_the_host_sees_the_options_cores(ops):
     with ci.options(cores=5):
-        assert ops("Affine").run(X, scale=1).tiling["cores"] == 5
+        assert ops("Affine").run(X, scale=1).tiling["cores"] == 10
+
+
+def test_a_coupled_chip_counts_its_ai_cores(load):
+    with ci.options(cores=5):
+        assert load("Affine", target="dav-m200").run(X, scale=1).tiling["cores"] == 5
 
 
 def test_nothing_is_launched_for_empty_outputs(ops):
@@ -155,7 +160,7 @@ def test_attributes_of_every_type(ops, attributes, flag, seen):
 def test_values_for_the_host_a_first_value_and_a_shape_from_the_kernel(ops):
     run = ops("Select").run(np.array([5, 1, 7, 2], np.int32), 3)
     assert [each.tolist() for each in run.outputs] == [[5, 7], [0, -1, 1, -1]]
-    assert run.tiling["tensors"] == 24
+    assert run.tiling["tensors"] == 48
 
 
 @pytest.mark.parametrize(
@@ -254,7 +259,7 @@ def test_the_command_line_shows_the_tiling_and_debugs_the_kernel(ops, tmp_path):
         return done.stdout + done.stderr
 
     shown = cli("run", script, "--profile", "--json", tmp_path / "report.json")
-    assert "\n  tiling key 1: cores=24" in shown and "affine.cpp" in shown
+    assert "\n  tiling key 1: cores=48" in shown and "affine.cpp" in shown
     (launch,) = json.loads(tmp_path.joinpath("report.json").read_text())["launches"]
     assert (launch["tiling"]["dims"], launch["tiling_key"], launch["cycles"] > 0) == ([3, 1, 1], 1, True)
     commands = ("break affine.cpp:28", "continue", "print data.dims, data.line.scale")

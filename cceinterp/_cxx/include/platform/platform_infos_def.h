@@ -28,8 +28,11 @@ public:
         return GetPlatformResWithLock(label, key, value);
     }
 
-    void SetCoreNumByCoreType(const std::string &type) { vector_ = type == "VectorCore"; }
-    uint32_t GetCoreNum() { return Number(vector_ ? "vector_core_cnt" : "ai_core_cnt"); }
+    void SetCoreNumByCoreType(const std::string &type) { counted_ = type == "VectorCore" ? VECTOR : AI_CORE; }
+    uint32_t GetCoreNum() {
+        bool vector = counted_ == BY_CHIP ? IsSplit() : counted_ == VECTOR;
+        return Number(vector ? "vector_core_cnt" : "ai_core_cnt");
+    }
     void GetLocalMemSize(const LocalMemType &type, uint64_t &size) { size = Number(Name(type) + "_size"); }
     void GetLocalMemBw(const LocalMemType &type, uint64_t &rate) { rate = Number(Name(type) + "_rate"); }
 
@@ -42,8 +45,9 @@ private:
         const char *known = __cce_platform(key.c_str());
         return known ? std::stoull(known) : 0;
     }
+    static bool IsSplit() { return std::string(__cce_platform("core_type_list")) == "CubeCore,VectorCore"; }
 
-    bool vector_ = false;
+    enum { BY_CHIP, AI_CORE, VECTOR } counted_ = BY_CHIP;
 };
 
 }  // namespace fe
