@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._cxx.runtime.launches import entry_of
 from cceinterp._diagnostics.finding import Fault, KernelError
 from cceinterp._host.api import written
 from cceinterp._machine.report import Report, tiling_text
@@ -17,6 +18,7 @@ from cceinterp._operators.arguments import OperatorCall
 from cceinterp._operators.host.steps import TilingResult
 from cceinterp._operators.kernel.build import OperatorKernel
 from cceinterp._operators.tensors import CallTensor, like_inputs, list_table, unwritten
+from cceinterp._operators.unwritten_outputs import OutputChecker
 
 _TILING_SLACK = 4096  # unwritten bytes after the data: a kernel may copy a larger struct than its key uses
 _SHAPE_WORDS = 9  # for each output whose shape the kernel works out: the rank, and then the extents
@@ -71,7 +73,7 @@ def launch(built: OperatorKernel, call: OperatorCall, tiling: TilingResult, larg
     arguments = [*map(_pointer, (*call.inputs, *call.outputs)), *[shapes] * has_shapes, workspace, data]
     reporter = TilingReporter(tiling)
     try:
-        with configured(reporter):
+        with configured(reporter, OutputChecker(call.results, entry_of(built.kernel).where)):
             report = built.kernel[tiling.blocks](*arguments)
     except KernelError as error:
         first = next((each for each in error.diagnostics if each.severity == "error"), None)

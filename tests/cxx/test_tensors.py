@@ -54,6 +54,8 @@ def test_right_use_draws_nothing(module, findings, schedule):
         (16, "warning out-of-bounds", "4 bytes past the end of its LocalTensor", "loop-past"),
         (17, "error out-of-bounds", "288 bytes past the 256", "view-past queue-buffers"),
         (24, "warning out-of-bounds", "Power writes UB[0x2020:0x2120]", "high-level-past"),
+        (26, "warning operand", "DataCopy moves only 56 of 61 elements", "rounded-out"),
+        (27, "warning operand", "DataCopy moves only 8 of 12 elements", "rounded-in"),
         (20, "error queue", "was already given back", "freed-twice freed"),
         (21, "error queue", "Adds reads UB[0x100:0x200] after FreeTensor", "used-late freed allocated"),
         (22, "error queue", "GetValue reads UB[0x10c:0x110] after", "element-late freed allocated"),

@@ -81,7 +81,8 @@ def test_tensors_in_give_tensors_out(ops):
 
 
 def test_the_output_and_the_workspace_start_unwritten(ops):
-    assert list(ci.written(ops("Affine")(X, scale=1, key=2))) == [True] * 129 + [False]
+    with pytest.warns(ci.KernelWarning, match=r"nothing wrote 1 of the 130 elements of the output y \(flat 129:130"):
+        assert list(ci.written(ops("Affine")(X, scale=1, key=2))) == [True] * 129 + [False]
     with ci.options(keep_going=True):
         found = ops("Affine").run(X[0, 0], scale=1, key=3).report.diagnostics
     assert [(each.code, mark(each)) for each in found] == [
@@ -89,6 +90,16 @@ def test_the_output_and_the_workspace_start_unwritten(ops):
         ("out-of-bounds", "past-workspace"),
     ]
     assert "asked for 16,777,472 bytes" in str(failure(ops("Affine"), X, scale=1, key=3))
+
+
+def test_an_unwritten_output_follows_the_options(ops):
+    with ci.options(strict=True):
+        found = failure(ops("Affine"), X, scale=1, key=2)
+        assert (found.code, mark(found)) == ("uninitialized", "affine.cpp")
+        with ci.options(blocks=[0]):
+            assert ops("Affine").run(X, scale=1).report.diagnostics == []
+        with ci.options(ignore=["uninitialized"]):
+            assert ops("Affine").run(X, scale=1, key=2).report.silenced == {"uninitialized": 1}
 
 
 def test_a_warning_is_at_the_call(ops):

@@ -62,6 +62,12 @@ class QueueChecker:
         if known is None or known[0] < end:
             self.ranges[length, address] = end, here
 
+    def rounded_down(self, core: Core, here: Stack, note: Note) -> None:
+        moved = note.count - note.count % max(256 // note.bits, 1)
+        message = f"DataCopy moves only {moved:,} of {plural(note.count, 'element')}: it rounds down to 32 bytes"
+        hint = "use DataCopyPad, which takes any number of bytes, or round the count up if both tensors have room"
+        report(core, Fault("operand", message, hint, severity="warning"), (here, ""))
+
     def initialising(self, core: Core, here: Stack, note: Note) -> None:
         if note.taken + _count(note) > note.room:
             message = f"InitBuffer makes buffer {note.taken + _count(note)} of a pool that holds at most {note.room}"

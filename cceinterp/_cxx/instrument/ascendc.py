@@ -6,6 +6,7 @@ A check is left out where a toolkit lacks the members that it reads.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ declare dso_local void @__cce_tensor(i64, i64, i64, i64)
 declare dso_local void @__cce_tensors_done()
 declare dso_local i64 @__cce_occupied(i64, i64, i64, i64)
 declare dso_local void @__cce_note(i64, ...)
+declare dso_local void @__cce_copying(i64, i64, i64)
 """
 _LOCAL_TENSOR = ("address_.logicPos", "address_.bufferAddr", "address_.dataLen", "address_.bufferHandle")
 # The methods of a tensor that access its elements. operator() gives a reference, through which the caller does.
@@ -81,8 +83,33 @@ class LibraryHooks:
         elif not owner.endswith("Tensor") or name in ELEMENT_ACCESSES:
             given = [each for role, each in self._objects(call, callee, function) if role != "result"]
             if pushed := [line for each in given for line in self._tensor(each)]:
-                return [*pushed, *lines, "  call void @__cce_tensors_done()"]
+                lines = [*pushed, *lines, "  call void @__cce_tensors_done()"]
+            if (owner, name) == ("", "DataCopy") and (counted := self._counted_copy(call, given)):
+                lines = [*inside(counted), *lines]
         return lines
+
+    def _counted_copy(self, call: IrInstruction, given: list[_Object]) -> list[str]:
+        """For DataCopy(to, from, count), to or from GM."""
+        tensors = {_bare(each.type): each.type for each in given}
+        if set(tensors) != {"LocalTensor", "GlobalTensor"} or [each.type for each in call.operands[2:]] != ["i32"]:
+            return []
+        try:
+            bits = self._element_bits(tensors["GlobalTensor"])
+        except KeyError:
+            return []
+        lines: list[str] = []
+        count = self._widened("i32", call.operands[2].value, lines)
+        number = self._number(QueueNote("rounded_down", ("count",), {"bits": bits}))
+        return [*lines, f"  call void @__cce_copying(i64 {number}, {count}, i64 {bits})"]
+
+    def _element_bits(self, global_tensor: Node) -> int:
+        element = self._pointee(self._member(global_tensor, "oriAddress_")[1])
+        return 4 if re.search("int4|float4|fp4", element.get("name", "").lower()) else int(element["size"])
+
+    def _number(self, note: QueueNote) -> int:
+        if note not in self.notes:
+            self.notes.append(note)
+        return self.notes.index(note)
 
     def _objects(self, call: IrInstruction, callee: IrFunction, function: Node) -> list[tuple[str, _Object]]:
         """The structs that are passed or returned by their address, with their roles."""
@@ -172,10 +199,8 @@ class LibraryHooks:
         except (KeyError, IndexError, ValueError):
             return []
         values |= {f"number{n}": self._widened(*number, lines) for n, number in enumerate(numbers)}
-        note = QueueNote(event, tuple(values), facts)
-        if note not in self.notes:
-            self.notes.append(note)
-        arguments = ", ".join([f"i64 {len(values) + 1}", f"i64 {self.notes.index(note)}", *values.values()])
+        number = self._number(QueueNote(event, tuple(values), facts))
+        arguments = ", ".join([f"i64 {len(values) + 1}", f"i64 {number}", *values.values()])
         return [*lines, f"  call void (i64, ...) @__cce_note({arguments})"]
 
     def _length(self, struct: Node, path: str) -> int:
@@ -185,8 +210,7 @@ class LibraryHooks:
 
     def _facts(self, event: str, objects: dict[str, _Object]) -> Iterator[tuple[str, int]]:
         if event == "declared":
-            element = self._pointee(self._member(objects["this"].type, "oriAddress_")[1])
-            yield "bits", 4 if "int4" in element.get("name", "").lower() else int(element["size"])
+            yield "bits", self._element_bits(objects["this"].type)
             return
         queue = objects["argument" if event.startswith("initialis") else "this"].type
         record = self._pointee(self._member(queue, "bufStart")[1])

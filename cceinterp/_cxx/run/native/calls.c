@@ -80,3 +80,8 @@ void __cce_note(uint64_t count, ...) {
     va_end(given);
     __cce_call(__CCE_SERVICE_note, __CCE_TYPE_void, count, values);
 }
+
+// Only a copy that ends within a 32-byte block is worth a note.
+void __cce_copying(uint64_t note, uint64_t count, uint64_t bits) {
+    if (count * bits % 256) __cce_note(2, note, count);
+}
