@@ -14,7 +14,7 @@ from cceinterp._cli import profiling
 from cceinterp._cli.output_file import output_file
 from cceinterp._cli.program import add_program_arguments, chosen_options, chosen_program
 from cceinterp._cli.script import describe_exception
-from cceinterp._cli.terminal import flush_output
+from cceinterp._cli.terminal import UsageError, flush_output
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.render import printable, styled_lines
 from cceinterp._diagnostics.styled import write_styled
@@ -94,4 +94,7 @@ def main(arguments: argparse.Namespace) -> int:
             lcov_file.write(coverage.as_lcov())
         if json_file:
             json.dump(reporter.as_json(), json_file, indent=1, default=int)
+    if status != 130 and reporter.reports and all(report.blocks_run == [] for report in reporter.reports):
+        last = max(report.blocks for report in reporter.reports) - 1
+        raise UsageError(f"no block ran, so nothing was checked: choose blocks from 0 to {last}")
     return status

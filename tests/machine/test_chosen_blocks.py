@@ -54,3 +54,12 @@ def test_the_flag_takes_a_list_that_starts_with_a_minus(cli, tmp_path):
     assert cli("run", program, "--blocks", "-1,0", "--json", output).status == 0
     assert json.loads(output.read_text())["launches"][0]["blocks_run"] == [0, 8]
     assert cli("run", program, "--blocks", "0-3").status == 2
+
+
+def test_a_run_in_which_no_block_ran_is_refused(cli, tmp_path):
+    (program := tmp_path / "program.py").write_text(
+        "import cceinterp as ci\nfor n in 2, 9: ci.kernel(core='vector')(lambda: None)[n]()"
+    )
+    assert cli("run", program, "--blocks", "8").status == 0
+    done = cli("run", program, "--blocks", "9")
+    assert done.status == 2 and "no block ran" in done.err and "0 to 8" in done.err
