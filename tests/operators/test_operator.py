@@ -125,7 +125,7 @@ def test_the_host_sees_the_options_cores(ops):
 
 def test_a_coupled_chip_counts_its_ai_cores(load):
     with ci.options(cores=5):
-        assert load("Affine", target="dav-m200").run(X, scale=1).tiling["cores"] == 5
+        assert load("Affine", target="dav-m200").run(X.astype(np.int32), scale=1).tiling["cores"] == 5
 
 
 def test_nothing_is_launched_for_empty_outputs(ops):
