@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from cceinterp._cli.terminal import UsageError
+from cceinterp._cli.terminal import UsageError, not_a_product
 from cceinterp._diagnostics.finding import Diagnostic, brief, listing
 from cceinterp._spec.index import TARGETS
 
@@ -24,7 +24,7 @@ _MOST_IN_A_FOLDER = 2000
 
 
 def add_build_arguments(group: argparse._ActionsContainer, letters: str = "ID") -> None:
-    group.add_argument("--target", choices=list(TARGETS), help="default dav-c220")
+    group.add_argument("--target", type=not_a_product, choices=list(TARGETS), help="default dav-c220")
     for letter in letters:
         value, text = _LISTS[letter]
         group.add_argument(f"-{letter}", action="append", default=[], metavar=value, help=text)
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def is_cxx(file: str) -> bool:
-    return file.endswith(SUFFIXES) or os.path.isdir(file)
+    return file.lower().endswith(SUFFIXES) or os.path.isdir(file)
 
 
 def refuse_arguments(arguments: argparse.Namespace) -> None:
@@ -54,7 +54,7 @@ def _in_folder(folder: Path) -> Iterator[Path]:
     count = 0
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "CMakeFiles")
-        for name in sorted(name for name in names if name.endswith(SUFFIXES) and not name.startswith(".")):
+        for name in sorted(name for name in names if name.lower().endswith(SUFFIXES) and not name.startswith(".")):
             if (count := count + 1) > _MOST_IN_A_FOLDER:
                 raise UsageError(f"{folder} has more than {_MOST_IN_A_FOLDER:,} sources; name a folder within it")
             yield Path(parent, name)
@@ -62,8 +62,21 @@ def _in_folder(folder: Path) -> Iterator[Path]:
         raise UsageError(f"{folder} is a folder with no {listing(SUFFIXES, 'or')} file")
 
 
+def _is_operator_project(folder: Path) -> bool:
+    return os.path.isdir(folder / "op_host") and os.path.isdir(folder / "op_kernel")
+
+
+def _has_own_main(source: Path) -> bool:
+    """A guess. A test that calls the operator through aclnn does not count."""
+    try:
+        text = source.read_bytes()
+    except OSError:
+        return False
+    return bool(re.search(rb"\bmain\s*\(", text)) and b"aclnn" not in text
+
+
 def _source(file: str) -> Path:
-    if not file.endswith(SUFFIXES):
+    if not file.lower().endswith(SUFFIXES):
         advice = "a header is included, not listed" if file.endswith((".h", ".hpp")) else "its arguments go after --"
         raise UsageError(f"{brief(file)} is not a source or a folder of the C++ program; {advice}")
     try:
@@ -83,6 +96,10 @@ def _macros(arguments: argparse.Namespace) -> list[str]:
     for macro in arguments.D:
         if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n]*)?", macro, re.ASCII):
             raise UsageError(f"-D takes NAME or NAME=VALUE on one line, not {brief(macro)}")
+        if macro.partition("=")[0] == "ASCENDC_CPU_DEBUG":
+            raise UsageError(
+                "drop -DASCENDC_CPU_DEBUG: it selects the vendor's CPU simulator, and the build for the NPU runs here"
+            )
     return arguments.D
 
 
@@ -99,11 +116,13 @@ def build_options(arguments: argparse.Namespace) -> dict[str, object]:
 
 def program(arguments: argparse.Namespace, show: Callable[[Diagnostic], None], has_input: bool) -> Callable[[], None]:
     from cceinterp._cxx.hostpass.build import Linking
-    from cceinterp._cxx.whole_program import WholeProgram
+    from cceinterp._cxx.whole_program import HOW_TO_RUN_OPERATOR, WholeProgram
 
     sources = dict.fromkeys(_source(file) for file in arguments.files if not os.path.isdir(file))
     folders = [Path(os.path.abspath(file)) for file in arguments.files if os.path.isdir(file)]
     library = dict.fromkeys(path for folder in folders for path in _in_folder(folder) if path not in sources)
+    if not sources and all(map(_is_operator_project, folders)) and not any(map(_has_own_main, library)):
+        raise UsageError(f"{arguments.files[0]} is an operator project, not a program; {HOW_TO_RUN_OPERATOR}")
     whole = WholeProgram(
         list(sources),
         list(library),

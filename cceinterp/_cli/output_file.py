@@ -13,7 +13,7 @@ from cceinterp._diagnostics.whole_file import whole_file
 
 @contextmanager
 def output_file(path: str) -> Iterator[TextIO]:
-    if path.endswith((".py", *SUFFIXES)):  # most likely the words of the command are in the wrong order
+    if path.lower().endswith((".py", *SUFFIXES)):  # most likely the words of the command are in the wrong order
         raise UsageError(f"cannot write {path}: that is the name of a program, not of an output file")
     try:
         with whole_file(path, "w", "utf-8") as stream:

@@ -6,7 +6,7 @@ import argparse
 import re
 import unicodedata
 
-from cceinterp._cli.terminal import UsageError
+from cceinterp._cli.terminal import UsageError, not_a_product
 from cceinterp._diagnostics.finding import brief
 from cceinterp._spec.enums import ENUMERATORS
 from cceinterp._spec.layout import ConfigLayout
@@ -19,7 +19,9 @@ _NAMED = {"true": 1, "false": 0, "True": 1, "False": 0, **ENUMERATORS}
 
 
 def add_target_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--target", choices=target_names(), help="by default, the first that has the name")
+    parser.add_argument(
+        "--target", type=not_a_product, choices=target_names(), help="by default, the first that has the name"
+    )
 
 
 def number(text: str) -> int:

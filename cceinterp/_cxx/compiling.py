@@ -48,6 +48,8 @@ def define_options(define: Any) -> Iterator[str]:
     for name, value in (define or {}).items():
         if not isinstance(name, str) or not _MACRO.fullmatch(name):
             raise refusal(f"{brief(name)} in define is not the name of a macro", hint)
+        if name == "ASCENDC_CPU_DEBUG":
+            raise refusal(f"{name} selects the vendor's CPU simulator", "drop that macro: the NPU's build runs here")
         value = 1 if value is None else int(value) if isinstance(value, int | np.bool_) else value
         if not isinstance(value, str | int | float | np.number) or re.search(r"[\0\r\n]", str(value)):
             raise refusal(f"the macro {name} is {brief(value)}, not a number or one line of text", hint)

@@ -26,7 +26,7 @@ HOW_TO_GET_TOOLKIT = (
 
 def decode(source: bytes) -> str:
     """Source text in UTF-8 or GBK, with any line endings."""
-    source = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    source = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         return source.decode()
     except UnicodeDecodeError:

@@ -22,6 +22,8 @@ _RUNTIMES = re.compile(
     r"|'((?:acl|aclnn\w*|runtime|hccl|opdev)/[\w/.]+|aclnn_\w+\.h)' file not found"
 )
 _LINES_SEARCHED = 40
+_ACLNN = re.compile(r"aclnn|acl_op|acl(?:op|Op|Tensor|CreateTensor)")
+HOW_TO_RUN_OPERATOR = "call the operator from Python, with ci.operator(FOLDER): see docs/operators.md"
 
 
 class WholeProgram(NamedTuple):
@@ -54,6 +56,8 @@ class WholeProgram(NamedTuple):
             for diagnostic in error.diagnostics:
                 if diagnostic.code == "compile":
                     _for_the_command_line(diagnostic)
+                if "no main function" in diagnostic.message and any("op_host" in p.parts for p in self.library):
+                    diagnostic.hint = HOW_TO_RUN_OPERATOR
             raise
 
 
@@ -72,6 +76,8 @@ def _for_the_command_line(diagnostic: Diagnostic) -> None:
         diagnostic.notes = [f"the nearest name that is modelled is {guess[1]}"] if guess else []
         diagnostic.message = f"{listing(names)} {'is' if len(names) == 1 else 'are'} not modelled"
         diagnostic.code, diagnostic.hint = "unsupported", NOT_MODELLED
+        if any(map(_ACLNN.match, (name.rpartition("acl/")[2] for name in names))):
+            diagnostic.hint = f"in place of this test program, {HOW_TO_RUN_OPERATOR}"
 
 
 def _next_lacking_call(declaration: Site) -> Site | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
 from cceinterp._memory.current import host_error
 from cceinterp._spec.index import TARGETS
+from cceinterp._spec.products import product_advice
 
 if TYPE_CHECKING:
     from cceinterp._machine.report import Report
@@ -47,7 +48,8 @@ class Kernel:
 def check_placement(core: Any, target: Any) -> None:
     """Refuses a kind of core or a target that does not exist."""
     if not isinstance(target, str) or target not in TARGETS:
-        message = f"there is no target {brief(target)}.{suggestion(str(target), TARGETS)}"
+        advice = product_advice(str(target)) or suggestion(str(target), TARGETS)
+        message = f"there is no target {brief(target)}.{advice}"
         raise host_error(Fault("operand", message, f"the targets are {listing(TARGETS)}"), "kernel")
     if not TARGETS[target] and not (isinstance(core, str) and core in _CORES):
         message = "a kernel must say which kind of core it runs on"

@@ -24,7 +24,7 @@ _LEVELS_UP = 4
 def _sources(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name not in _NOT_ITS_OWN and not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(names) if name.endswith(_SUFFIXES) and name[0] != ".")
+        yield from (Path(parent, name) for name in sorted(names) if name.lower().endswith(_SUFFIXES) and name[0] != ".")
 
 
 def _squashed(name: str) -> str:
@@ -86,7 +86,7 @@ class Project:
         wanted = _squashed(definition.kernel_file or definition.name)
         if named := [path for path in self.kernel_sources if _squashed(path.stem) == wanted]:
             return min(named, key=lambda path: len(path.parts))
-        kernels = {path: kernel_names(path.read_bytes().decode("latin-1")) for path in self.kernel_sources}
+        kernels = {path: kernel_names(path.read_text(encoding="latin-1")) for path in self.kernel_sources}
         having = [path for path, names in kernels.items() if function_for(definition, names, alone=False)]
         if len(found := having or [path for path, names in kernels.items() if names]) == 1 or len(kernels) == 1:
             return (found or self.kernel_sources)[0]

@@ -14,9 +14,9 @@ from cceinterp._cxx.build.toolkit import Toolkit
 from cceinterp._cxx.errors import tidy
 
 _INCLUDE = re.compile(rb'(?:#[ \t]*(?:include|import)|__has_include)(?:_next)?[ \t(]*([<"])([^>"\r\n]+)[>"]')
-_COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+[A-Za-z_]", re.MULTILINE)
+_COMPUTED_INCLUDE = re.compile(rb"(?<![^\r\n])[ \t]*#[ \t]*include[ \t]+[A-Za-z_]")
 _DIRECTIVE = re.compile(rb"#[ \t]*(?:define|undef)[ \t]+(\w+)")
-_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_COMMENT = re.compile(rb"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 
 
 class Source(NamedTuple):
@@ -47,7 +47,7 @@ class Files:
     def __init__(self, source: Source) -> None:
         self.contents: dict[str, bytes] = {}
         self.from_toolkit: dict[str, str] = {}  # the toolkit's headers that these include: how each is spelt, its path
-        self._toolkit, self._is_asc = source.toolkit, source.path.suffix == ".asc"
+        self._toolkit, self._is_asc = source.toolkit, source.path.suffix.lower() == ".asc"
         listed = (os.environ.get(name, "").split(os.pathsep) for name in ("CPATH", "CPLUS_INCLUDE_PATH"))
         self._folders = [option[2:] for option in source.device_options if option.startswith("-I")]
         self._folders += [*(folder for folders in listed for folder in folders if folder), "/usr/local/include"]

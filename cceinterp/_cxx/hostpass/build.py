@@ -38,7 +38,7 @@ class Executable(NamedTuple):
     sites: dict[int, HostSite]
     sources: dict[int, Path]  # by site: the one that was being compiled
     kernels: dict[Path, Kernels]  # by source
-    functions: dict[str, Path]  # the source of each function, of those that are or stand beside kernels
+    functions: dict[str, list[Path]]  # the sources of each function that is or stands beside a kernel, best first
     like: Source  # any of them, for its settings
 
 
@@ -63,16 +63,25 @@ def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, 
         objects = link.chosen(found[: len(given)], found[len(given) :], tiling, pool)
         path = link.link(like.compiler, [runtime.result(), *(each.path for each in objects)], *linking)
         for each in found[: len(given)]:
-            if _SEND in each.needed or each.source.path.suffix in DEVICE_SUFFIXES:
+            if _SEND in each.needed or each.source.path.suffix.lower() in DEVICE_SUFFIXES:
                 (device[each.source.path].result if each.source.path in device else kernels[each.source.path])()
     finally:
         pool.shutdown(cancel_futures=True)
     sites = {number: site for each in objects for number, site in each.sites.items()}
     owners = {number: each.source.path for each in objects for number in each.sites}
-    functions = {
-        site.function: each.source.path for each in found if _SEND in each.needed for site in each.sites.values()
-    }
+    functions = _functions(objects, found, len(given))
     return Executable(path, sites, owners, dict(kernels), functions, like)
+
+
+def _functions(linked: list[HostObject], found: list[HostObject], given: int) -> dict[str, list[Path]]:
+    """A source that is listed, as the first `given` are, has no rivals."""
+    functions: dict[str, list[Path]] = {}
+    listed = {each.source.path for each in found[:given]}
+    for each in sorted((each for each in found if _SEND in each.needed), key=lambda each: each not in linked):
+        for name in {site.function for site in each.sites.values()}:
+            if listed.isdisjoint(sources := functions.setdefault(name, [])):
+                sources.append(each.source.path)
+    return functions
 
 
 def _unless_broken(source: Source, host: Future[HostObject]) -> HostObject | None:
@@ -102,4 +111,6 @@ def _with_launch_headers(source: Source) -> Source:
 
 def _has_kernels(source: Source) -> bool:
     """A guess, which only decides when the device pass starts."""
-    return source.path.suffix in DEVICE_SUFFIXES or bool(re.search(rb"__global__[^;]*\{|_GLOBAL\b", Files(source).code))
+    return source.path.suffix.lower() in DEVICE_SUFFIXES or bool(
+        re.search(rb"__global__[^;]*\{|_GLOBAL\b", Files(source).code)
+    )

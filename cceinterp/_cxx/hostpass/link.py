@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
@@ -14,6 +15,8 @@ from cceinterp._cxx.build.source import Source
 from cceinterp._cxx.hostpass.objects import LANGUAGE, HostObject, recipe, run_compiler
 from cceinterp._cxx.hostpass.tiling import TilingLibrary, names_in
 from cceinterp._diagnostics.finding import Fault, KernelError, listing
+from cceinterp._diagnostics.render import printable
+from cceinterp._diagnostics.sources import display_path
 
 # The toolkit's own libraries, for which the runtime stands in.
 _STOOD_IN = frozenset(
@@ -22,7 +25,7 @@ _STOOD_IN = frozenset(
         *("graph_base", "exe_graph", "c_sec", "unified_dlog", "ascendalog", "nnopbase", "msprofiler", "stdc++"),
     )
 )
-_LINES_SHOWN = 12
+_LINES_SHOWN, _RIVALS_SHOWN = 12, 8
 
 
 def chosen(
@@ -35,6 +38,11 @@ def chosen(
         if found := next((each for each in spare if not missing.isdisjoint(each.defined)), None):
             spare.remove(found)
             objects.append(found)
+            wanted = missing & found.defined
+            rivals = [each for each in library if each in spare and not wanted.isdisjoint(each.defined)]
+            if rivals:
+                name = "::".join(names_in(symbol := min(wanted & rivals[0].defined))) or symbol
+                announce_choice(name, [each.source.path for each in (found, *rivals) if symbol in each.defined])
         elif tiling and (sources := tiling.sources_for(missing)):
             spare += pool.map(tiling.build, sources)
         elif "main" in missing:
@@ -43,6 +51,14 @@ def chosen(
             raise KernelError([Fault("compile", f"there is no main function in {names}", hint).at()])
         else:
             return objects
+
+
+def announce_choice(name: str, sources: Sequence[Path]) -> None:
+    """The first of the sources that define `name` is used."""
+    first, *others = (display_path(str(path)) for path in sources)
+    others[_RIVALS_SHOWN:] = [f"{len(others) - _RIVALS_SHOWN} more"] if others[_RIVALS_SHOWN:] else []
+    choice = f"using {name} from {first}, not from {listing(others, 'or')}; list a source to choose it"
+    print(printable(f"cceinterp: {choice}"), file=sys.stderr)
 
 
 def runtime_object(like: Source) -> Path:

@@ -75,7 +75,7 @@ def _host_ir(source: Source, plain: Callable[[str], str] | None) -> HostIr:
     parts = _preprocess(source, built_ins=not plain)
     if plain:
         return _like_gcc(source, parts._replace(own=plain(parts.own)))
-    if source.path.suffix not in DEVICE_SUFFIXES and not has_device_code(parts.own):
+    if source.path.suffix.lower() not in DEVICE_SUFFIXES and not has_device_code(parts.own):
         try:
             return _like_gcc(source, _preprocess(source, built_ins=False))
         except KernelError as error:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._cxx.hostpass.link import announce_choice
 from cceinterp._cxx.hostpass.sites import HostSite
 from cceinterp._cxx.instrument.debug_info import Parameter
 from cceinterp._cxx.module import CompiledFunction
@@ -46,8 +47,10 @@ def by_name(host: Host, configuration: Sequence[int], arguments: Sequence[bytes]
     """For `ACLRT_LAUNCH_KERNEL(name)(...)`, whose arguments have yet to be converted."""
     blocks, stream, pointer = configuration
     name = host.call = host.string(pointer).decode()
-    source = host.executable.functions.get(name)
-    kernels = host.executable.kernels[source]() if source else []
+    if len(sources := host.executable.functions.get(name, [])) > 1:
+        announce_choice(name, sources)
+        del sources[1:]  # so that it is said once
+    kernels = host.executable.kernels[sources[0]]() if sources else []
     found = next((kernel for entry, kernel in kernels if entry.name == name), None)
     if found is None:
         raise host.refusal(Fault("compile", f"no source has a kernel named {name}", "add the source that defines it"))

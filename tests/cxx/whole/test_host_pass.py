@@ -32,6 +32,31 @@ def test_an_edit_to_a_header_is_seen_however_it_is_saved(run, tmp_path):
         assert (done.out, done.found) == (f"{number}\n", [("error", "trap", "crash")])
 
 
+@pytest.mark.parametrize(("name", "newline"), [("a.asc", "\r"), ("a.ASC", "\n")])
+def test_bare_carriage_returns_and_a_suffix_in_capitals(run, tmp_path, name, newline):
+    text = "// it's first\n#include <stdio.h>\n#define N \\\n 7\n__global__ __vector__ void k() {\n"
+    text += '  printf("%d\\n", N);  // shown\n}\nint main() {\n  k<<<1, 0, nullptr>>>();\n'
+    text += "  return *(int *)0;  // @crash\n}\n"
+    tmp_path.joinpath(name).write_text(text, newline=newline)
+    done = run(tmp_path / name)
+    assert (done.out[-2:], done.found) == ("7\n", [("error", "trap", "crash")])
+
+
+@pytest.mark.parametrize("launch", ["k<<<1, 0, nullptr>>>()", "ACLRT_LAUNCH_KERNEL(k)(1, nullptr)"])
+def test_the_choice_among_the_sources_of_a_folder_is_named(run, tmp_path, monkeypatch, launch):
+    monkeypatch.chdir(tmp_path)
+    kernel = 'extern "C" __global__ __vector__ void k()'
+    declared = f"{kernel};" if "<<<" in launch else '#include "aclrtlaunch_k.h"'
+    Path("main.cpp").write_text(f"{declared}\nint main() {{ {launch}; {launch}; }}")
+    for name in "ab":
+        Path(f"{name}.cce").write_text(f'{kernel} {{ printf("from {name}\\n"); }}')
+    done = run(".")
+    assert "from a" in done.out and done.err.count("using k from a.cce, not from b.cce") == 1
+    for name in "ab":
+        done = run(f"{name}.cce", ".")
+        assert f"from {name}" in done.out and "using" not in done.err
+
+
 def test_a_shared_library_is_linked(run, tmp_path):
     if not (cc := shutil.which("cc")):
         pytest.skip("no C compiler")
@@ -48,6 +73,8 @@ def test_a_shared_library_is_linked(run, tmp_path):
         ("int main() { aclrtMapMem(0); }", "unsupported", "aclrtMapMem is not modelled"),
         ("int main() { aclrtNotify n; }", "unsupported", "aclrtNotify is not modelled"),
         ('#include "acl/acl_prof.h"', "unsupported", "acl/acl_prof.h is not modelled"),
+        ('#include "aclnn_add_custom.h"', "unsupported", "ci.operator"),
+        ('#include "aclnn/acl_meta.h"', "unsupported", "ci.operator"),
         ('#include "kernel_operator.h"', "compile", "--toolkit"),
         ("int main() { return missing; }", "compile", "undeclared identifier 'missing'"),
         ("int other() { return 0; }", "compile", "there is no main function in a.cpp"),
@@ -74,6 +101,12 @@ def test_a_call_that_is_lacking_is_named_as_well_as_its_type(run, tmp_path):
         (["scenes.cce", "parts/parts.h"], "a header is included"),
         (["scenes.cce", "-I", "nowhere"], "not a folder"),
         (["scenes.cce", "-D", "1X"], "NAME=VALUE"),
+        (["scenes.cce", "-DASCENDC_CPU_DEBUG=1"], "drop -DASCENDC_CPU_DEBUG"),
+        (["scenes.cce", "--target", "Ascend910B1"], "the target dav-c220"),
+        (["scenes.cce", "--target", "ascend910_9391"], "the target dav-c220"),
+        (["scenes.cce", "--target", "Ascend310P3"], "the target dav-m200"),
+        (["scenes.cce", "--target", "Ascend950PR_9599"], "the target dav-3510"),
+        ([MOCK.parents[1] / "operators" / "project"], "ci.operator"),
         ([__file__, "-DX"], "is for C++ sources"),
         ([MOCK / "include"], "a folder with no .asc"),
     ],
