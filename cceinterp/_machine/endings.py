@@ -13,7 +13,7 @@ from cceinterp._spec.pipes import PIPES
 if TYPE_CHECKING:
     from cceinterp._machine.state import Core, Launch
 
-_NOTES_SHOWN = 12
+_NOTES_SHOWN, _NAMED_ONE_BY_ONE = 12, 3
 
 
 def flag_arguments(key: tuple[int, int, int]) -> str:
@@ -32,6 +32,11 @@ def leftovers(core: Core) -> None:
         state.at_exit()
 
 
+def _age(wait: Instruction) -> int:
+    """A poll has made its read many times, so its core stands for its age."""
+    return wait.core.block if wait.core.paused else wait.number
+
+
 def _blocked(launch: Launch) -> list[tuple[Instruction, Awaited]]:
     found = []
     for core in launch.resident:
@@ -39,7 +44,22 @@ def _blocked(launch: Launch) -> list[tuple[Instruction, Awaited]]:
         found += [(head, head.plan.action.awaited(head)) for head in heads]
         found += [core.paused] if core.paused else []
     # Root causes, which have a hint of their own, come before the waits that merely follow from them.
-    return sorted(found, key=lambda item: (not item[1].hint, not item[1].near, item[0].number))
+    return sorted(found, key=lambda item: (not item[1].hint, not item[1].near, _age(item[0])))
+
+
+def _names(cores: list[Core]) -> str:
+    """Every one of them; many as ranges of blocks."""
+    if len(cores) <= _NAMED_ONE_BY_ONE:
+        return listing(f"({core.name})" for core in cores)
+    runs: dict[str, list[list[int]]] = defaultdict(list)  # by what follows the block in a name
+    for core in sorted(cores, key=lambda core: core.block):
+        own = runs[core.name.removeprefix(f"block {core.block}")]
+        if own and own[-1][1] == core.block - 1:
+            own[-1][1] = core.block
+        else:
+            own.append([core.block, core.block])
+    spans = {kind: ", ".join(f"{a} to {b}" if a < b else str(a) for a, b in own) for kind, own in runs.items()}
+    return listing(f"(blocks {blocks}{kind})" for kind, blocks in spans.items())
 
 
 def deadlock(launch: Launch) -> None:
@@ -52,9 +72,7 @@ def deadlock(launch: Launch) -> None:
     for (head, awaited), *rest in groups.values():
         sites.append(head.site(f"{head.pipe.name} waits for {awaited.what}"))
         for what in dict.fromkeys(other.what for _, other in rest):
-            names = [f"({other.core.name})" for other, each in rest if each.what == what]
-            shown = len(names) if head.core.paused else 3  # polls do not say by themselves who takes part
-            cores = listing(names[:shown] + [f"{len(names) - shown} more"] * (len(names) > shown))
+            cores = _names([other.core for other, each in rest if each.what == what])
             notes.append(f"line {sites[-1].line} also blocks {head.pipe.name} of {cores}")
             notes[-1] += "" if what == awaited.what else f", waiting for {what}"
     for (_, awaited), *_ in groups.values():

@@ -30,7 +30,7 @@ class Options(NamedTuple):
     max_instructions: int = 20_000_000
     max_queued: int = 200_000
     max_findings: int = 100
-    max_polls: int = 250_000
+    max_polls: int = 120_000
     max_history_bytes: int = 1 << 30
     blocks: tuple[int, ...] | None = None
     auto_sync: bool | None = None

@@ -381,6 +381,15 @@ def test_a_deadlock_names_each_core_its_bytes_and_their_last_writer():
     assert all(f"block {n}" in str(deadlock) for n in range(3))
 
 
+def test_a_deadlock_of_many_cores_names_them_as_ranges():
+    def body(data, flag):
+        if get_block_idx() != 7:
+            in_the_condition(flag)
+
+    (found,) = findings(body, 48)
+    assert found.sites[0].core == "block 0, vector core" and "(blocks 1 to 6, 8 to 47, vector core)" in found.notes[0]
+
+
 def test_a_time_out_does_not_run_out_while_the_writer_is_in_a_long_loop_of_its_own():
     def body(data, flag):
         if get_block_idx() == 0:

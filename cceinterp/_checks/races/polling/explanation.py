@@ -56,14 +56,14 @@ def _why(reading: Reading, write: SmallWrite) -> tuple[str, str] | None:
     return None
 
 
-def endless_wait(reading: Reading, looks: int) -> Awaited:
+def endless_wait(reading: Reading) -> Awaited:
     """For a core whose poll nobody answers."""
     cell = reading.cell
     assert isinstance(cell, Cell)
     writes = [record.instruction for rival in cell.rivals for record in rival.records.values()]
     hint = (
-        f"these bytes did not change in {looks:,} looks: check the writer's address and value, and that it does not "
-        "wait for this core first; if the loop ends by itself after more, raise ci.options(max_polls=...)"
+        "no core is left to change these bytes: check the writer's address and value, and that it does not wait for "
+        "this core first; if the loop ends by itself in the end, raise ci.options(max_polls=...)"
     )
     if not writes:
         return Awaited(f"{reading.access} to change, which no core has written", hint)

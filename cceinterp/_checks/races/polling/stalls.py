@@ -13,6 +13,7 @@ from cceinterp._checks.races.report import Explain, report_races
 from cceinterp._machine.state import Launch
 
 LONG_PATIENCE = 1024  # looks that make a wait, if they come from the data cache or amid other work in GM
+_SHORT_ROUND = 4  # instructions; a loop with more in each round gets fewer rounds, so that a deadlock shows as soon
 _LEAST_CACHED = 4096  # rereads from the data cache are allowed this much of max_polls, however low that is
 
 
@@ -35,18 +36,19 @@ def resume(launch: Launch, paused: list[Waiter], explain: Explain) -> None:
 
 
 def _with_patience_left(paused: list[Waiter], limit: int) -> list[Waiter]:
-    """One core at each call site gets the whole limit, and the others share as much again."""
-    patient, sharing = [], Counter[object]()
+    """The call sites share the limit. At each, one core gets that share, and the others together a quarter of it."""
+    patient, sharing, served = [], Counter(waiter.trigger.site for waiter in paused), set()
     for waiter in paused:
         trigger = waiter.trigger
-        sharing[trigger.site] += 1
-        allowed = limit if sharing[trigger.site] == 1 else limit // len(paused)
+        allowed = limit * _SHORT_ROUND // max(trigger.last - trigger.previous, _SHORT_ROUND) // len(sharing)
+        allowed //= 4 * sharing[trigger.site] if trigger.site in served else 1
         allowed = max(allowed, _LEAST_CACHED) if trigger.cached else allowed
+        served.add(trigger.site)
         if waiter.fruitless < allowed:
             waiter.grace = min(LONG_PATIENCE, allowed - waiter.fruitless)
             patient.append(waiter)
         else:
-            waiter.core.paused = trigger.record.instruction, endless_wait(trigger, limit)
+            waiter.core.paused = trigger.record.instruction, endless_wait(trigger)
     return patient
 
 
