@@ -25,7 +25,7 @@ _LAUNCH = re.compile(r"(?<!operator)<<\s*<(?!<)([^;{}]*?)>>\s*>\s*(?=\()")
 _CALLEE = re.compile(r"(?:::\s*)?(?:\w+\s*::\s*)*\w+\s*$")
 _NAMED = re.compile(r"\s*(?!__null\b)(?=[A-Za-z_(*])")
 _BRACKET = re.compile(r"[(){}\[\]]")
-_IN_HEADING = re.compile(r"[(){}\[\];]|(?<!:):(?!:)")
+_IN_HEADING = re.compile(r"[(){}\[\];?]|(?<!:):(?!:)")
 _NEXT = re.compile(r"\s*(\S?)")
 _INNERMOST = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>(){}]*>")
 _ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas)\s*\$+|\b(?:const|volatile|struct|class|typename|__restrict\w*)\b")
@@ -105,11 +105,12 @@ def _after_group(code: str, position: int) -> int:
 
 def _function(code: str, position: int) -> tuple[int, int, int]:
     """From within a heading: where any initialisers of members start, where the body does, and where it ends."""
-    colon = None
-    while (match := _IN_HEADING.search(code, position)) and match[0] in "([{:":
-        if match[0] == ":":
+    colon, conditions = None, 0  # each `?`, as in a template's argument, owns a later colon
+    while (match := _IN_HEADING.search(code, position)) and match[0] in "([{?:":
+        if match[0] in "?:":
             position = match.end()
-            colon = colon or (match.start() if "?" not in code[match.start() - 200 : position] else None)
+            conditions += 1 if match[0] == "?" else -1
+            colon = colon or (match.start() if conditions < 0 else None)
             continue
         position = _after_group(code, match.start())
         if match[0] == "{" and _following(code, position) not in ",>{.(":

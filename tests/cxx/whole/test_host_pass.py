@@ -196,6 +196,8 @@ def test_the_name_in_a_symbol(symbol, names):
         ("__cce_device__ int f(int a) { return '}' + g(\"{\"); } int h;", "int f(int a); int h;"),
         ("struct A { __cce_device__ A() : b{1}, c(2) { f(); } };", "struct A { A(); };"),
         ("int a; template <class T> __cce_device__ n::R A<T>::operator<(A b) { f(); }", "int a;"),
+        ("struct A : B<c ? 1 : 2> { __cce_device__ A() : B() {} };", "struct A : B<c ? 1 : 2> { A(); };"),
+        ("__cce_device__ B<c ? 1 : 2> f(int = c ? 1 : 2) { g(); }", "B<c ? 1 : 2> f(int = c ? 1 : 2);"),
         ("__cce_device__ constexpr int f() { return 1; }", "constexpr int f() { return 1; }"),
         ("__cce_host__ __cce_device__ int f(GM int *) { return 1; }", "int f(int *) { return 1; }"),
         ("__cce_device__ void f(GM int *); GM int *p;", "void f(GM int *); int *p;"),
