@@ -124,7 +124,7 @@ def target_page(target: Target) -> Iterator[str]:
 
 def fidelity(targets: list[Target]) -> Iterator[str]:
     yield from ("# Fidelity", "", f"<!-- {NOTICE} -->", "")
-    yield FIDELITY_HEAD
+    yield from (FIDELITY_HEAD, "", (ROOT / "tools" / "agreement.md").read_text("utf-8").rstrip())
     for target in targets:
         yield from ("", f"## {target.name}")
         for section in target.sections:
