@@ -67,7 +67,7 @@ ON_C220 = {
     "past FB": ("out-of-bounds", lambda gm: (set_fpc(55 << 8), fix(gm.cast(int8), mode=VQF322B8_PRE))),
     "a huge repeated source": ("out-of-bounds", lambda gm: fix(gm.cast(int8), n=4080, m=2048, src_step=0, mode=24)),
     "split with ND": ("operand", lambda gm: fix(gm, split=1, nd=1)),
-    "split with a unit flag": ("operand", lambda gm: fix(gm, split=1, unit=2)),
+    "split with a unit flag": (None, lambda gm: (mad(C, A, B, 16, 16, 32, 3, 0, 0, 1), fix(gm, split=1, unit=3))),
     "split of 12 columns": ("operand", lambda gm: fix(gm, split=1, n=12)),
     "32 int4 columns": ("operand", lambda gm: fix(gm.cast(void), mode=QF322S4_PRE, name="gm_b4")),
     "half a byte": ("unsupported", lambda gm: (set_nd_para(1), fix(gm.cast(void), n=3, nd=1, mode=26, name="gm_b4"))),
