@@ -60,7 +60,7 @@ def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, 
         found = [host.result() for host in hosts[: len(given)]]
         found += filter(None, map(_unless_broken, library, hosts[len(given) :]))
         tiling = TilingLibrary(like) if like.toolkit else None
-        objects = link.chosen(found[: len(given)], found[len(given) :], tiling, pool)
+        objects = link.chosen(found[: len(given)], found[len(given) :], tiling, pool, linking.libraries)
         path = link.link(like.compiler, [runtime.result(), *(each.path for each in objects)], *linking)
         for each in found[: len(given)]:
             if _SEND in each.needed or each.source.path.suffix.lower() in DEVICE_SUFFIXES:

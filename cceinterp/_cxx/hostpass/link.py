@@ -29,9 +29,13 @@ _LINES_SHOWN, _RIVALS_SHOWN = 12, 8
 
 
 def chosen(
-    given: Sequence[HostObject], library: Sequence[HostObject], tiling: TilingLibrary | None, pool: Executor
+    given: Sequence[HostObject],
+    library: Sequence[HostObject],
+    tiling: TilingLibrary | None,
+    pool: Executor,
+    linked: Sequence[str] = (),
 ) -> list[HostObject]:
-    """`given`, and whatever defines a symbol that those before it lack."""
+    """`given`, and whatever defines a symbol that those before it lack. A `linked` library may have `main`."""
     objects, spare = list(given), list(library)
     while True:
         missing = {"main"}.union(*(each.needed for each in objects)).difference(*(each.defined for each in objects))
@@ -45,7 +49,7 @@ def chosen(
                 announce_choice(name, [each.source.path for each in (found, *rivals) if symbol in each.defined])
         elif tiling and (sources := tiling.sources_for(missing)):
             spare += pool.map(tiling.build, sources)
-        elif "main" in missing:
+        elif "main" in missing and _STOOD_IN.issuperset(linked):
             hint = "add the source that has it, or launch the kernels from Python with ci.compile(...)"
             names = listing([each.source.path.name for each in given] or ["these folders"], "or")
             raise KernelError([Fault("compile", f"there is no main function in {names}", hint).at()])

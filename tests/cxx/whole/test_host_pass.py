@@ -67,6 +67,17 @@ def test_a_shared_library_is_linked(run, tmp_path):
     assert "uses seven, which nothing defines" in run(source).err
 
 
+def test_main_may_come_from_a_linked_library(run, tmp_path):
+    if not (cc := shutil.which("cc")):
+        pytest.skip("no C compiler")
+    tmp_path.joinpath("driver.c").write_text("int body(void); int main(void) { return body(); }")
+    subprocess.run([cc, "-shared", "-fPIC", "driver.c", "-o", "libdriver.so"], cwd=tmp_path, check=True)
+    (source := tmp_path / "a.cpp").write_text('#include <stdio.h>\nextern "C" int body() { puts("ran"); return 0; }')
+    done = run(source, "-L", tmp_path, "-ldriver")
+    assert (done.status, done.out) == (0, "ran\n")
+    assert "uses main, which nothing defines" in run(source, "-lm").err
+
+
 @pytest.mark.parametrize(
     ("text", "code", "message"),
     [
