@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-Edit = tuple[int, int, str]  # start, end, replacement
+from cceinterp._cxx.build.dialect.syntax import Splice, spliced
 
 _NOT_CODE = re.compile(
     r'^#.*|R"(?P<tag>[^\s()\\]{0,16})\((?s:.*?)\)(?P=tag)"|"(?:\\.|[^"\\\n])*"'
@@ -71,12 +71,7 @@ def for_host(text: str, *, library: bool = False) -> str:
         edits += [(start, end, "") for start, end in gm if not any(low <= start < high for low, high in device)]
     for match in _LAUNCH.finditer(code) if "<<" in code else ():
         edits += _launch(text, code, match)
-    pieces, done = [], 0
-    for start, end, replacement in sorted(edits, key=lambda edit: (edit[0], edit[0] < edit[1], -edit[1])):
-        if start >= done:
-            pieces += [text[done:start], replacement]
-            done = end
-    return "".join(pieces) + text[done:]
+    return spliced(text, edits, order=lambda edit: (edit[0], edit[0] < edit[1], -edit[1]))
 
 
 def _declaration_start(code: str, position: int) -> int:
@@ -139,7 +134,7 @@ def _is_needed(heading: str, body: str, in_types: set[str]) -> bool:
     return bool(deduced) and (body.count(";") == 1 or not in_types.isdisjoint(re.findall(r"(\w+)\s*\$", heading)[-1:]))
 
 
-def _without_body(text: str, heading: str, start: int, heading_end: int, end: int, defined: bool) -> Iterator[Edit]:
+def _without_body(text: str, heading: str, start: int, heading_end: int, end: int, defined: bool) -> Iterator[Splice]:
     if re.search(r"::\s*(?:~?\w+\s*\$|operator)", heading.partition("->")[0]):
         if defined:  # a member, outside its class, cannot be declared again
             yield start, end, _lines(text, start, end)
@@ -148,7 +143,7 @@ def _without_body(text: str, heading: str, start: int, heading_end: int, end: in
     yield heading_end, end, hidden + ";" * defined + _lines(text, heading_end, end)
 
 
-def _stub(text: str, code: str, start: int, body: int, end: int) -> Iterator[Edit]:
+def _stub(text: str, code: str, start: int, body: int, end: int) -> Iterator[Splice]:
     heading = code[start:body]
     calls = re.finditer(r"\b(?!__attribute__|decltype|noexcept|alignas)\w+\s*(?=\$)", _flat(heading))
     if (name := next((call for call in calls if heading[call.end()] == "("), None)) is None:
@@ -168,7 +163,7 @@ def _stub(text: str, code: str, start: int, body: int, end: int) -> Iterator[Edi
     yield body, end, f"{{ ::__cce_host::launched({', '.join(names)}); }}{_lines(text, body, end)}"
 
 
-def _launch(text: str, code: str, match: re.Match[str]) -> Iterator[Edit]:
+def _launch(text: str, code: str, match: re.Match[str]) -> Iterator[Splice]:
     window = max(match.start() - 4000, 0)
     before = code[window : match.start()].rstrip()
     named, angles, parentheses = not before.endswith(")"), 0, 0

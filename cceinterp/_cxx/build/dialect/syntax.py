@@ -6,7 +6,7 @@ Lines never move. Columns do not either, except on a line that launches a kernel
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from cceinterp._spec.index import INTRINSICS
 
@@ -51,9 +51,10 @@ def rewrite(text: str) -> str:
     return spliced(text, (splice for rule in rules for splice in rule(code, text)))
 
 
-def spliced(text: str, splices: Iterable[Splice]) -> str:
+def spliced(text: str, splices: Iterable[Splice], order: Callable[[Splice], tuple[int, ...]] | None = None) -> str:
+    """Of splices that overlap, only the first in `order` is made."""
     pieces, done = [], 0
-    for start, end, replacement in sorted(splices):
+    for start, end, replacement in sorted(splices, key=order):
         if start >= done:
             pieces += [text[done:start], replacement]
             done = end
