@@ -1,4 +1,4 @@
-"""Host-side conversions between row-major matrices and the fractal layouts.
+"""Host-side conversions between row-major matrices and the fractal layouts, and to and from the narrow floats.
 
 A fractal is 16 by C0 elements, where C0 is 32 bytes' worth. In L0C it is always 16: pass `c0=16` for those.
 """
@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cceinterp._diagnostics.finding import Fault, brief
+from cceinterp._memory import narrow_floats
+from cceinterp._memory.dtypes import FLOAT4, FLOAT8, DType, as_dtype, hifloat8
 
-__all__ = ["from_nz", "from_zn", "from_zz", "to_nz", "to_zn", "to_zz"]
+__all__ = ["from_narrow", "from_nz", "from_zn", "from_zz", "to_narrow", "to_nz", "to_zn", "to_zz"]
 
 # The order in memory of the axes (fractal row, row within it, fractal column, column within it).
 _ORDER = {"zz": (0, 2, 1, 3), "zn": (0, 2, 3, 1), "nz": (2, 0, 1, 3)}
@@ -97,3 +99,28 @@ def from_zn(flat: ArrayLike, shape: tuple[int, int], *, c0: int | None = None) -
 def from_nz(flat: ArrayLike, shape: tuple[int, int], *, c0: int | None = None) -> NDArray[Any]:
     """The inverse of `to_nz`."""
     return _from("nz", flat, shape, c0)
+
+
+def _narrow_type(given: Any) -> DType:
+    with suppress(Fault):
+        if (dtype := as_dtype(given)) in FLOAT8 | FLOAT4:
+            return dtype
+    raise ValueError(f"{brief(given)} is no narrow float type: pass one of {', '.join(narrow_floats.FORMATS)}")
+
+
+def to_narrow(values: ArrayLike, dtype: Any) -> NDArray[np.uint8]:
+    """The bytes of the nearest values of an 8-bit or 4-bit float type. Pairs are packed along the last axis."""
+    kind, numbers = _narrow_type(dtype), np.atleast_1d(_array(values))
+    if kind in FLOAT4 and numbers.shape[-1] % 2:
+        raise ValueError(f"{kind} packs pairs, so the last axis must be even, not {numbers.shape[-1]}")
+    codes = narrow_floats.encode(numbers, kind.name, "a" if kind is hifloat8 else "r")
+    return narrow_floats.pack(codes) if kind in FLOAT4 else codes
+
+
+def from_narrow(data: ArrayLike, dtype: Any) -> NDArray[np.float32]:
+    """The values in an array of bytes of an 8-bit or 4-bit float type."""
+    kind, codes = _narrow_type(dtype), np.atleast_1d(_array(data))
+    if codes.itemsize != 1:
+        raise ValueError(f"{kind} is held in an array of single bytes, such as uint8, not of {codes.dtype}")
+    codes = codes.view(np.uint8)
+    return narrow_floats.decode(narrow_floats.unpack(codes) if kind in FLOAT4 else codes, kind.name)

@@ -33,7 +33,8 @@ How closely each family follows the device. Nothing here was run on an NPU: *exa
 vendor's documents, library and published test data give, and *assumed* marks our choice where they are silent.
 dav-3510 and dav-m200 list only what differs from dav-c220."""
 HELPERS = "bitcast bt ca cb cbuf cc fbuf gm is_cube is_vector sizeof ubuf"
-DTYPES = "bfloat16 float32 half int8 int16 int32 int64 uint8 uint16 uint32 uint64 void"
+DTYPES = """bfloat16 float4_e1m2x2 float4_e2m1x2 float8_e4m3fn float8_e5m2 float8_e8m0fnu float32 half hifloat8
+    int8 int16 int32 int64 uint8 uint16 uint32 uint64 void"""
 _RESULTS = {"": "None", "half": "float"}
 
 

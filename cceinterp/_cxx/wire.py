@@ -9,8 +9,12 @@ from cceinterp._spec.index import ENUMS, INTRINSICS
 
 SPACES = ("", "gm", "ubuf", "cbuf", "ca", "cb", "cc", "bt", "fbuf")  # by address space; 0 is the kernel's stack
 LOCAL = "local memory"  # what findings call that stack
+NARROW_TYPES = {  # by their names in C
+    **{"float8_e4m3_t": "float8_e4m3fn", "float8_e5m2_t": "float8_e5m2", "float8_e8m0_t": "float8_e8m0fnu"},
+    **{"hifloat8_t": "hifloat8", "float4_e2m1x2_t": "float4_e2m1x2", "float4_e1m2x2_t": "float4_e1m2x2"},
+}
 TYPES = (
-    *("void", "half", "bfloat16", "float32", "float64"),
+    *("void", "half", "bfloat16", "float32", "float64", *NARROW_TYPES.values()),
     *("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
 )
 # get_imm is a constant expression, in cce_language.h.

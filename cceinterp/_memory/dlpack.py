@@ -1,4 +1,4 @@
-"""Reads a DLPack export. NumPy's own importer lacks bfloat16, and before 2.1 its arrays are read-only."""
+"""Reads a DLPack export. NumPy's own importer lacks bfloat16 and fp8, and before 2.1 its arrays are read-only."""
 
 from __future__ import annotations
 
@@ -14,7 +14,14 @@ from cceinterp._memory.host_arrays import bytes_at
 
 _CPU_DEVICES = (1, 3, 11)  # host memory, plain or pinned
 _KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat"}
-_BOOL = 6
+# The other types, by their code and their number of lanes.
+_NAMED = {
+    (6, 1): "bool",
+    (10, 1): "float8_e4m3fn",
+    (12, 1): "float8_e5m2",
+    (14, 1): "float8_e8m0fnu",
+    (17, 2): "float4_e2m1x2",
+}
 _READ_ONLY = 1
 
 
@@ -72,9 +79,10 @@ def _export(value: Any, name: str) -> tuple[object, _Tensor, bool]:
 def from_dlpack(value: Any, name: str) -> tuple[Array, DType]:
     """An array over the tensor's memory, of its shape and strides, and the element type that it stands for."""
     capsule, tensor, writeable = _export(value, name)
-    if tensor.lanes != 1 or (tensor.code not in _KINDS and tensor.code != _BOOL):
+    named = _NAMED.get((tensor.code, tensor.lanes))
+    if not named and (tensor.lanes != 1 or tensor.code not in _KINDS):
         raise Fault("dtype", f"{name} has an element type that the device lacks", "view it as uint8", operand=name)
-    dtype = as_dtype("bool" if tensor.code == _BOOL else f"{_KINDS[tensor.code]}{tensor.bits}")
+    dtype = as_dtype(named or f"{_KINDS[tensor.code]}{tensor.bits}")
     shape = tuple(tensor.shape[: tensor.ndim])
     if not prod(shape):
         return np.empty(0, dtype.storage), dtype

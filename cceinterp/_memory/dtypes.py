@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cceinterp._diagnostics.finding import Fault, brief
+from cceinterp._memory import narrow_floats
 
 Array = NDArray[Any]
 
@@ -20,7 +21,7 @@ class DType:
 
     def __init__(self, name: str, storage: Any, kind: str, numpy: np.dtype[Any] | None = None) -> None:
         self.name = name
-        self.storage = np.dtype(storage)  # how the interpreter holds it: bfloat16 is its 16 bits
+        self.storage = np.dtype(storage)  # how the interpreter holds it: bfloat16 and fp8 are their bits
         self.size = self.storage.itemsize
         self.kind = kind  # "f" float, "i" signed, "u" unsigned, "V" anything else
         self._numpy = numpy
@@ -29,10 +30,10 @@ class DType:
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
-        if self is bfloat16:
+        if self.kind == "f" and self.storage.kind == "u" and self is not hifloat8:
             import ml_dtypes  # slow to import, so only here
 
-            return np.dtype(ml_dtypes.bfloat16)
+            return np.dtype(getattr(ml_dtypes, self.name))
         return self.storage if self._numpy is None else self._numpy
 
     @property
@@ -52,7 +53,7 @@ class DType:
     __hash__ = object.__hash__
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return as_dtype, (self.dtype if self is not void else "void",)
+        return as_dtype, (self.name if DTYPES.get(self.name) is self else self.dtype,)
 
     def __call__(self, value: Any) -> Any:
         if self.kind in "iu" and hasattr(value, "space"):  # a pointer
@@ -68,7 +69,7 @@ class DType:
             return self.storage.type(value)
         if type(value) is float and self.storage.kind == "f" and -65504 <= value <= 65504:  # no type overflows
             return self.storage.type(value)
-        if type(value) is self.storage.type and self is not bfloat16 and self.kind != "V":
+        if type(value) is self.storage.type and self.kind == self.storage.kind != "V":
             return value
         if self.kind == "V":
             raise Fault("dtype", f"{self.name} has no scalar values", "cast the pointer, or use .field(name)")
@@ -82,6 +83,8 @@ class DType:
             return value.view(self.storage)
         if isinstance(number, int):
             number = float(number) if number.bit_length() < 1000 else math.inf * (1 if number > 0 else -1)
+        if self in FLOAT8:
+            return narrow_floats.encode(np.array([number]), self.name, "a" if self is hifloat8 else "r")[0]
         with np.errstate(all="ignore"):
             return to_bfloat16(np.array(number, np.float32))[()] if self is bfloat16 else self.storage.type(number)
 
@@ -89,6 +92,8 @@ class DType:
         """What a kernel sees: a Python int, or a NumPy float."""
         if self.kind != "f":
             return int(stored)
+        if self is hifloat8:  # NumPy has no such type
+            return narrow_floats.decode(stored, self.name)
         return stored if self.storage.kind == "f" else stored.view(self.dtype)
 
     @property
@@ -136,10 +141,20 @@ float32 = DType("float32", np.float32, "f")
 int8, int16, int32, int64 = (DType(f"int{bits}", f"i{bits // 8}", "i") for bits in (8, 16, 32, 64))
 uint8, uint16, uint32, uint64 = (DType(f"uint{bits}", f"u{bits // 8}", "u") for bits in (8, 16, 32, 64))
 void = DType("void", np.uint8, "V")
+float8_e4m3fn, float8_e5m2, float8_e8m0fnu, hifloat8 = (
+    DType(name, np.uint8, "f") for name in ("float8_e4m3fn", "float8_e5m2", "float8_e8m0fnu", "hifloat8")
+)
+# An element is a pair in a byte, and as a scalar it is that byte.
+float4_e2m1x2, float4_e1m2x2 = (DType(name, np.uint8, "u") for name in ("float4_e2m1x2", "float4_e1m2x2"))
+FLOAT8 = frozenset((float8_e4m3fn, float8_e5m2, float8_e8m0fnu, hifloat8))
+FLOAT4 = frozenset((float4_e2m1x2, float4_e1m2x2))
 
 DTYPES = {
     dtype.name: dtype
-    for dtype in (half, bfloat16, float32, int8, int16, int32, int64, uint8, uint16, uint32, uint64, void)
+    for dtype in (
+        *(half, bfloat16, float32, int8, int16, int32, int64, uint8, uint16, uint32, uint64, void),
+        *(float8_e4m3fn, float8_e5m2, float8_e8m0fnu, hifloat8, float4_e2m1x2, float4_e1m2x2),
+    )
 }
 _known: dict[Any, DType] = {"float16": half, **DTYPES}
 

@@ -116,7 +116,7 @@ def _hybrid(values: Array, exact: Array, part: Array) -> Array:
 
 def unpack(pairs: Array) -> Array:
     """The 4-bit codes in bytes, along the last axis: the low one comes first."""
-    return np.stack([pairs & 0xF, pairs >> 4], axis=-1).reshape(*pairs.shape[:-1], -1)
+    return np.stack([pairs & 0xF, pairs >> 4], axis=-1).reshape(*pairs.shape[:-1], 2 * pairs.shape[-1])
 
 
 def pack(codes: Array) -> Array:

@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 
 from cceinterp._decode.op import Op
-from cceinterp._memory.dtypes import Array, DType, bfloat16, from_bfloat16, half, to_bfloat16
+from cceinterp._memory import narrow_floats
+from cceinterp._memory.dtypes import FLOAT8, Array, DType, bfloat16, from_bfloat16, half, to_bfloat16
 
 _INFINITY = {half: np.uint16(0x7C00), bfloat16: np.uint16(0x7F80)}  # one less is the largest finite value
 _MAGNITUDE = np.uint16(0x7FFF)
@@ -34,9 +35,11 @@ def _half_values() -> Array:
 
 
 def widen(values: Array, dtype: DType) -> Array:
-    """half and bfloat16 as float32, exactly; any other type as it is."""
+    """half, bfloat16 and the 8-bit floats as float32, exactly; any other type as it is."""
     if dtype is half:
         return _half_values().take(values.view(np.uint16))
+    if dtype in FLOAT8:
+        return narrow_floats.decode(values, dtype.name)
     return from_bfloat16(values) if dtype is bfloat16 else values
 
 

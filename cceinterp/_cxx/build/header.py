@@ -84,5 +84,6 @@ def header(target: Target) -> str:
             lines += [_intrinsic(number, name, target.intrinsics.get(name))]
     lines += [INCLUDE.joinpath("cce_ascendc.h").read_text(encoding="utf-8")]
     if registers:
+        lines += [INCLUDE.joinpath("cce_narrow.h").read_text(encoding="utf-8")]
         lines += [INCLUDE.joinpath("cce_3510.h").read_text(encoding="utf-8"), *unmodelled.declarations(target)]
     return "\n".join(lines)

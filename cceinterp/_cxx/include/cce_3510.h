@@ -3,18 +3,6 @@
 
 #include <type_traits>
 
-// The narrow floats can be stored and copied. To an intrinsic they are bytes.
-#define __CCE_NARROW(name) \
-    struct name { \
-        uint8_t bits; \
-        name() = default; \
-        template <class T> __CCE_HIDDEN name(T) { __cce::call<void>(__CCE_SERVICE_narrow_float); } \
-        __CCE_HIDDEN operator float() const { return __cce::call<float>(__CCE_SERVICE_narrow_float); } \
-    }; \
-    template <> __CCE_HIDDEN constexpr uint32_t __cce::element<name>() { return __CCE_TYPE_uint8; }
-__CCE_NARROW(hifloat8_t) __CCE_NARROW(float8_e4m3_t) __CCE_NARROW(float8_e5m2_t) __CCE_NARROW(float8_e8m0_t)
-__CCE_NARROW(float4_e2m1x2_t) __CCE_NARROW(float4_e1m2x2_t) __CCE_NARROW(hifloat4x2_t) __CCE_NARROW(int4x2_t)
-
 #define __CCE_REGISTER(name) struct vector_##name {};
 __CCE_REGISTER(u8) __CCE_REGISTER(u16) __CCE_REGISTER(u32) __CCE_REGISTER(u64)
 __CCE_REGISTER(s8) __CCE_REGISTER(s16) __CCE_REGISTER(s32) __CCE_REGISTER(s64) __CCE_REGISTER(s4x2)

@@ -20,7 +20,7 @@
 #define __simt_callee__ __cce_device__
 #define __tf__ __cce_device__
 
-// The library names the 950's small floats in every host pass. For that target, cce_3510.h has them.
+// The library names the 950's small floats in every host pass. For that target, cce_narrow.h has them.
 #ifndef __CCE_NARROW
 struct float4_e1m2x2_t { uint8_t bits; };
 struct float4_e2m1x2_t { uint8_t bits; };

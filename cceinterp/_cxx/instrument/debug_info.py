@@ -154,15 +154,17 @@ class DebugInfo:
         size, tag = int(node.get("size", 0)) // 8, node.get("tag", "")
         if tag == "pointer_type":
             return Parameter(name, "pointer", element_type(self.plain(node.get("baseType", ""))), 8)
-        if tag in ("structure_type", "class_type", "union_type"):
+        if tag in ("structure_type", "class_type", "union_type") and element_type(node) == "void":
             kind = "struct" if size > 1 or any(self.members(node)) else "empty"
             return Parameter(name, kind, node.get("name") or self.node(number).get("name", "struct"), size)
         if (element := element_type(node)) == "void":
             return Parameter(name, "other", node.get("name", tag.replace("_", " ")), size)
-        return Parameter(name, "bool" if node["encoding"] == "DW_ATE_boolean" else "number", element, size)
+        return Parameter(name, "bool" if node.get("encoding") == "DW_ATE_boolean" else "number", element, size)
 
 
 def element_type(node: Node) -> str:
+    if narrow := wire.NARROW_TYPES.get(node.get("name", "")):
+        return narrow
     encoding = node.get("encoding", "")
     integer = f"{'int' if '_signed' in encoding else 'uint'}{node.get('size')}"
     name = _FLOATS.get(node["name"]) if encoding == "DW_ATE_float" else integer if encoding else None

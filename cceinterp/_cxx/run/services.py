@@ -18,7 +18,7 @@ _READ_REGISTER = {"SYS_CNT": "get_sys_cnt", "PC": "get_pc"}
 def _narrow_float(core: Core) -> None:
     fault = Fault(
         "unsupported",
-        "the scalar unit's conversions of 8-bit and 4-bit floats are not modelled",
+        "the scalar unit's conversions of e8m0 and of 4-bit pairs are not modelled",
         "copy them as they are, or as uint8_t",
     )
     raise abort(fault, core.launch.name)

@@ -18,6 +18,7 @@ from cceinterp._memory.dtypes import DTYPES, as_integer, as_number
 from cceinterp._memory.pointer import Pointer
 
 _UNTYPED = ("void", "uint8", "int8")  # a pointer to one of these takes any array
+_AS_BITS = {"bfloat16": ("uint16",), **dict.fromkeys(wire.NARROW_TYPES.values(), _UNTYPED)}
 
 
 def python_signature(parameters: Sequence[Parameter]) -> inspect.Signature:
@@ -70,7 +71,7 @@ def _pointer(parameter: Parameter, value: Any, position: int) -> int:
     if not isinstance(value, Pointer):
         raise Fault("operand", f"is a pointer, but is given {brief(value)}", "pass a NumPy array, or None for null")
     given, wanted = value.dtype.name, parameter.type
-    if wanted not in (*_UNTYPED, given) and (wanted, given) != ("bfloat16", "uint16"):
+    if wanted not in (*_UNTYPED, given) and given not in _AS_BITS.get(wanted, ()):
         hint = "convert the array with .astype(...), or use .view(...) if its bytes are right"
         raise Fault("dtype", f"points to {wanted}, but is given {_shown(value)}", hint)
     return value.address | (position + 1) << wire.ADDRESS_BITS

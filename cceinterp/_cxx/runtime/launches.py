@@ -113,7 +113,8 @@ def _dtype(parameter: Parameter) -> np.dtype[Any]:
 
 def _value(host: Host, parameter: Parameter, data: bytes) -> Any:
     if parameter.kind in ("number", "bool") and len(data) == parameter.size:
-        return np.frombuffer(data, _dtype(parameter))[0]
+        dtype = DTYPES.get(parameter.type) or as_dtype(parameter.type)
+        return dtype.from_storage(np.frombuffer(data, dtype.storage)[0])
     if parameter.kind != "pointer" or len(data) != parameter.size:
         return np.void(data)
     if not (address := int(np.frombuffer(data, np.uint64)[0])):
