@@ -35,6 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("C++", "A folder among the sources is a library, linked as needed.")
     add_build_arguments(group, "IDLl")
     group.add_argument(
+        "--core", choices=("cube", "vector", "mix"), help="the kind of every kernel; by default each has its own"
+    )
+    group.add_argument(
         "--auto-sync", choices=("on", "off"), help="the compiler's synchronisation; by default as the vendor's has it"
     )
 
@@ -44,7 +47,7 @@ def is_cxx(file: str) -> bool:
 
 
 def refuse_arguments(arguments: argparse.Namespace) -> None:
-    for flag in ("--target", "--toolkit", "--auto-sync", *(f"-{letter}" for letter in _LISTS)):
+    for flag in ("--target", "--toolkit", "--core", "--auto-sync", *(f"-{letter}" for letter in _LISTS)):
         if getattr(arguments, flag.lstrip("-").replace("-", "_")):
             raise UsageError(f"{flag} is for C++ sources; a Python program says that in ci.kernel or ci.compile")
 
@@ -131,6 +134,7 @@ def program(arguments: argparse.Namespace, show: Callable[[Diagnostic], None], h
         Linking([_folder("-L", folder) for folder in arguments.L], arguments.l),
         arguments.toolkit,
         arguments.auto_sync and arguments.auto_sync == "on",
+        arguments.core,
     )
 
     def run() -> None:

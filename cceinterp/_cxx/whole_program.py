@@ -34,6 +34,7 @@ class WholeProgram(NamedTuple):
     linking: Linking
     toolkit: str | None
     auto_sync: bool | None
+    core: str | None
 
     def run(self, arguments: Sequence[str], show: Callable[[Diagnostic], None], has_input: bool) -> int:
         """Builds it as it is now, and gives the exit status of its `main`."""
@@ -50,6 +51,7 @@ class WholeProgram(NamedTuple):
                 [*sources(library if self.sources else self.library)],
                 self.linking,
                 self.auto_sync,
+                self.core,
             )
             return run_main(executable, arguments, show, has_input)
         except KernelError as error:

@@ -42,13 +42,15 @@ class Executable(NamedTuple):
     like: Source  # any of them, for its settings
 
 
-def build(given: Sequence[Source], library: Sequence[Source], linking: Linking, auto_sync: bool | None) -> Executable:
+def build(
+    given: Sequence[Source], library: Sequence[Source], linking: Linking, auto_sync: bool | None, core: str | None
+) -> Executable:
     """A source in `library` is linked only if it is needed, and its kernels are built when one is launched."""
     like = [*given, *library][0]
     if like.toolkit:
         _ = like.toolkit.options  # prepared once, before the threads
     sources = tuple(map(_with_launch_headers, (*given, *library)))
-    kernels = {each.path: cache(partial(kernels_of, each, auto_sync=auto_sync, others=sources)) for each in sources}
+    kernels = {each.path: cache(partial(kernels_of, each, core, auto_sync, others=sources)) for each in sources}
     pool = ThreadPoolExecutor(max(min(os.cpu_count() or 1, 8), 3))
     try:
         device = {source.path: pool.submit(kernels[source.path]) for source in given if _has_kernels(source)}
