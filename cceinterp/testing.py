@@ -14,7 +14,7 @@ __all__ = ["raises_finding"]
 
 
 class _Listener(Watcher):
-    shows_findings = True
+    shows_findings = expects_findings = True
 
     def __init__(self) -> None:
         self.seen: list[Diagnostic] = []

@@ -8,7 +8,7 @@ import sys
 from cceinterp._cli.terminal import UsageError
 from cceinterp._diagnostics.finding import CODES, brief, suggestion
 from cceinterp._diagnostics.styled import wants_colour
-from cceinterp._spec.data import FINDING_PAGES
+from cceinterp._spec.data import finding_page, finding_summary
 from cceinterp._spec.reference import aligned
 
 
@@ -16,13 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("code", nargs="?", metavar="CODE", help="as in error[CODE]; without it, all codes are listed")
 
 
-def _page(code: str) -> str:
-    return (FINDING_PAGES / f"{code}.md").read_text(encoding="utf-8")
-
-
 def main(arguments: argparse.Namespace) -> int:
     if arguments.code is None:
-        print(*aligned([(code, _page(code).split("\n\n")[1].replace("\n", " ")) for code in CODES]), sep="\n")
+        print(*aligned([(code, finding_summary(code)) for code in CODES]), sep="\n")
         return 0
     code = arguments.code.rpartition("[")[2].strip("]: ").partition(":")[0].lower().replace("_", "-")
     if code not in CODES:
@@ -32,7 +28,7 @@ def main(arguments: argparse.Namespace) -> int:
         from rich.console import Console
         from rich.markdown import Markdown
 
-        Console().print(Markdown(_page(code)))
+        Console().print(Markdown(finding_page(code)))
     else:
-        print(_page(code), end="")
+        print(finding_page(code), end="")
     return 0

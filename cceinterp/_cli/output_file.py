@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import TextIO, cast
 
 from cceinterp._cli.cxx import SUFFIXES
@@ -22,3 +23,19 @@ def output_file(path: str) -> Iterator[TextIO]:
         raise
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+class _OnlyTried(Exception):
+    """Leaves an output file as it was."""
+
+
+def check_outputs(outputs: Mapping[str, str | None], inputs: Mapping[str, str | None]) -> None:
+    """Refuses, before any work, a path that cannot be written or that has two uses. The keys name the uses."""
+    uses = {os.path.realpath(path): use for use, path in inputs.items() if path}
+    for use, path in outputs.items():
+        if path is None or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
+            continue  # a pipe can be opened only once
+        if (other := uses.setdefault(os.path.realpath(path), use)) != use:
+            raise UsageError(f"{use} names the same file as {other}: {path}")
+        with suppress(_OnlyTried), output_file(path):
+            raise _OnlyTried

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from contextlib import ExitStack
 
@@ -44,7 +43,6 @@ def watchers(arguments: argparse.Namespace, stack: ExitStack) -> list[Watcher]:
         raise UsageError(str(error)) from None
     found: list[Watcher] = []
     if arguments.trace is not None:
-        _refuse_to_overwrite(arguments.trace, {"the program": arguments.files[0], "--json": arguments.json})
         found.append(trace := TraceFile(stack.enter_context(output_file(arguments.trace))))
         stack.callback(trace.close)
     if arguments.profile:
@@ -52,12 +50,6 @@ def watchers(arguments: argparse.Namespace, stack: ExitStack) -> list[Watcher]:
         found.append(profiler := Profiler(_show, BLOCK_SHADES if unicode else PLAIN_SHADES))
         stack.callback(profiler.close)
     return found
-
-
-def _refuse_to_overwrite(path: str, others: dict[str, str | None]) -> None:
-    for what, other in others.items():
-        if other and os.path.realpath(other) == os.path.realpath(path) and other != os.devnull:
-            raise UsageError(f"--trace names the same file as {what}: {path}")
 
 
 def _show(lines: list[list[Span]]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from cceinterp._cli.documents import FLAGS
 from cceinterp._diagnostics.finding import KernelError
 from cceinterp._diagnostics.sources import display_path, is_ours
 from cceinterp._machine.options import Options, changed
@@ -19,6 +20,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--cce-strict", action="store_true", help="make the warnings of kernels errors")
     group.addoption("--cce-ignore", action="append", default=[], metavar="CODE", help="silence a finding")
     group.addoption("--cce-schedule", default="eager", metavar="ORDER", help="eager, lazy or random:SEED")
+    for flag, text in FLAGS.items():
+        group.addoption(f"--cce-{flag}", metavar="PATH", help=text)
 
 
 def _chosen(config: pytest.Config) -> dict[str, Any]:
@@ -34,6 +37,11 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(str(error)) from None
     if config.option.cce_debug and getattr(config.option, "numprocesses", None):
         raise pytest.UsageError("--cce-debug needs the terminal, which xdist's workers lack: add -n 0")
+    paths = {flag: config.getoption(f"--cce-{flag}") for flag in FLAGS}
+    if any(path is not None for path in paths.values()):
+        from cceinterp._cli.pytest_documents import SessionDocuments
+
+        config.pluginmanager.register(SessionDocuments(config, paths))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,69 +4,61 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
+import signal
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import asdict
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
-from cceinterp._checks.coverage import LineCoverage
 from cceinterp._cli import profiling
-from cceinterp._cli.output_file import output_file
+from cceinterp._cli.documents import FLAGS, Documents
+from cceinterp._cli.output_file import check_outputs, output_file
 from cceinterp._cli.program import add_program_arguments, chosen_options, chosen_program
+from cceinterp._cli.reporter import Reporter
 from cceinterp._cli.script import describe_exception
-from cceinterp._cli.terminal import UsageError, flush_output
-from cceinterp._diagnostics.finding import Diagnostic, KernelError
-from cceinterp._diagnostics.render import printable, styled_lines
-from cceinterp._diagnostics.styled import write_styled
-from cceinterp._machine.report import Report, summary, tiling_text
+from cceinterp._cli.terminal import UsageError
+from cceinterp._cli.workers import inviting_workers
+from cceinterp._diagnostics.finding import KernelError
+from cceinterp._diagnostics.render import printable
 from cceinterp._machine.settings import configured
-from cceinterp._machine.state import Launch
-from cceinterp._machine.watcher import Watcher
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, as from a CI job's time limit, ends a run as Ctrl-C does."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_program_arguments(parser)
-    parser.add_argument("--json", metavar="PATH", help="write the launches and findings as JSON")
-    parser.add_argument("--coverage", metavar="PATH", help="write the kernel lines that ran, as LCOV")
+    group = parser.add_argument_group("files about the run")
+    for flag, text in {"json": "write the launches and findings as JSON", **FLAGS}.items():
+        group.add_argument(f"--{flag}", metavar="PATH", help=text)
     profiling.add_arguments(parser)
 
 
-class Reporter(Watcher):
-    """Prints each launch's findings and summary when it ends."""
+@contextmanager
+def _unwinding_at_sigterm() -> Iterator[None]:
+    process = os.getpid()
 
-    shows_findings = True
+    def terminate(number: int, frame: object) -> None:
+        if os.getpid() == process:
+            raise Terminated
+        signal.signal(number, signal.SIG_DFL)  # a pool ends its forked workers in this way
+        signal.raise_signal(number)
 
-    def __init__(self) -> None:
-        self.reports: list[Report] = []
-        self.diagnostics: list[Diagnostic] = []
-        self._shown: set[int] = set()
-
-    def show(self, diagnostics: list[Diagnostic]) -> None:
-        flush_output()
-        for diagnostic in diagnostics:
-            if id(diagnostic) not in self._shown:
-                self._shown.add(id(diagnostic))
-                self.diagnostics.append(diagnostic)
-                write_styled([*styled_lines(diagnostic), []], sys.stderr)
-
-    def launch_finished(self, launch: Launch, report: Report) -> None:
-        self.reports.append(report)
-        self.show(report.diagnostics)
-        if launch.completed or report.diagnostics:  # otherwise an exception ended it, whose traceback follows
-            print(*map(printable, (summary(report) + tiling_text(report)).split("\n")), sep="\n", file=sys.stderr)
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "launches": [asdict(report) for report in self.reports],
-            "diagnostics": [asdict(diagnostic) for diagnostic in self.diagnostics],
-        }
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, terminate) or signal.SIG_DFL)
+        yield
 
 
 def _run(program: Callable[[], None], reporter: Reporter) -> int:
+    """The exit status, as far as it does not depend on findings."""
     try:
         program()
     except KernelError as error:
-        reporter.show(error.diagnostics)
+        reporter.found_outside_a_launch(*error.diagnostics)
     except SystemExit as leaving:
         if leaving.code not in (None, 0):
             if not isinstance(leaving.code, int):
@@ -76,25 +68,41 @@ def _run(program: Callable[[], None], reporter: Reporter) -> int:
         raise
     except BaseException as error:
         sys.stderr.write(describe_exception(error))
-        return 130 if isinstance(error, KeyboardInterrupt) else 1
-    return int(any(diagnostic.severity == "error" for diagnostic in reporter.diagnostics))
+        if isinstance(error, KeyboardInterrupt):
+            return 128 + (signal.SIGTERM if isinstance(error, Terminated) else signal.SIGINT)
+        return 1
+    return 0
+
+
+def _documents(arguments: argparse.Namespace) -> Documents:
+    paths = {flag: getattr(arguments, flag.replace("-", "_")) for flag in FLAGS}
+    documents = Documents(paths, " ".join(arguments.files), os.getcwd())
+    outputs = {"--json": arguments.json, **documents.outputs("--"), "--trace": arguments.trace}
+    check_outputs(outputs, {"the program": arguments.files[0], "--baseline": documents.paths.get("baseline")})
+    return documents
 
 
 def main(arguments: argparse.Namespace) -> int:
-    options, reporter = chosen_options(arguments), Reporter()
-    program = chosen_program(arguments, lambda diagnostic: reporter.show([diagnostic]))
-    with ExitStack() as stack:
-        json_file = stack.enter_context(output_file(arguments.json)) if arguments.json is not None else None
-        lcov_file = stack.enter_context(output_file(arguments.coverage)) if arguments.coverage is not None else None
-        coverage = LineCoverage()
-        watchers = [*profiling.watchers(arguments, stack), *([coverage] if lcov_file else [])]
-        with configured(*watchers, reporter, whole_process=True, **options):
+    options, documents = chosen_options(arguments), _documents(arguments)
+    json_path = arguments.json and os.path.abspath(arguments.json)  # the program may change its directory
+    with _unwinding_at_sigterm(), tempfile.TemporaryDirectory(prefix="cceinterp-") as mailbox, ExitStack() as stack:
+        reporter = Reporter(documents, mailbox, os.getpid())
+        program = chosen_program(arguments, reporter.found_outside_a_launch)
+        watchers = profiling.watchers(arguments, stack)
+        with (
+            documents.watching(),
+            inviting_workers(options, documents, mailbox),
+            configured(*watchers, reporter, whole_process=True, **options),
+        ):
             status = _run(program, reporter)
-        if lcov_file:
-            lcov_file.write(coverage.as_lcov())
-        if json_file:
-            json.dump(reporter.as_json(), json_file, indent=1, default=int)
-    if status != 130 and reporter.reports and all(report.blocks_run == [] for report in reporter.reports):
+        reporter.collect_from_workers()
+        if json_path:
+            with output_file(json_path) as stream:
+                json.dump(reporter.as_json(), stream, indent=1, default=int)
+        errors = any(diagnostic.severity == "error" for diagnostic in reporter.diagnostics)
+        for line in documents.write(whole_run=status <= 1 and bool(reporter.reports or not (status or errors))):
+            print(printable(line if line.startswith(" ") else f"cceinterp: {line}"), file=sys.stderr)
+    if status <= 1 and reporter.reports and all(report.blocks_run == [] for report in reporter.reports):
         last = max(report.blocks for report in reporter.reports) - 1
         raise UsageError(f"no block ran, so nothing was checked: choose blocks from 0 to {last}")
-    return status
+    return status or int(errors or documents.failed)

@@ -23,6 +23,17 @@ def _silenced_in_source(places: Iterable[SourceLocation]) -> set[str]:
     return {name.strip() for match in matches if match for name in match[1].split(",")}
 
 
+class KnownFindings:
+    """Those that a baseline lists. A chain is the calls that lead to one site, innermost first."""
+
+    def lists(self, code: str, severity: str, chains: Sequence[Sequence[SourceLocation]]) -> bool:
+        return False
+
+    def mentions(self, code: str, chain: Sequence[SourceLocation]) -> bool:
+        """Whether this is a site of any of them."""
+        return False
+
+
 class Collector:
     def __init__(
         self,
@@ -42,6 +53,7 @@ class Collector:
         self.before_stop: Callable[[], None] | None = None
         # Given a finding's code, variant and stacks, says whether it is about what a library does on purpose.
         self.excuses: Callable[[str, str, Sequence[Stack]], bool] | None = None
+        self.known = KnownFindings()
         self._stopping = False
         self._seen: dict[object, Sequence[Stack]] = {}
         self._by_lines: dict[object, Diagnostic | None] = {}
@@ -71,7 +83,7 @@ class Collector:
         chains = [resolve(stack) for stack in stacks]
         lines = (code, frozenset((chain[0].file, chain[0].line) for chain in chains))
         silenced = self._ignore | _silenced_in_source(place for chain in chains for place in chain)
-        if not fatal and silenced & {code, f"{code}:{variant}"}:
+        if not fatal and (silenced & {code, f"{code}:{variant}"} or self.known.lists(code, severity, chains)):
             if (*lines, "silenced") not in self._by_lines:
                 self._by_lines[*lines, "silenced"] = None
                 self.silenced[code] += 1
@@ -92,7 +104,8 @@ class Collector:
 
     def silences(self, code: str, stack: Stack) -> bool:
         """Whether no finding of this code is shown that has a site with this stack."""
-        return code in self._ignore or code in _silenced_in_source(resolve(stack))
+        chain = resolve(stack)
+        return code in self._ignore or code in _silenced_in_source(chain) or self.known.mentions(code, chain)
 
     def _record(self, lines: tuple[str, object], severity: str, build: Callable[[], Diagnostic], fatal: bool) -> None:
         self._kept[lines[0], severity] += 1

@@ -18,6 +18,7 @@ class Watcher:
     turn = 0  # watchers are told of each event in this order
     interactive = False  # whether it may stop the launch to use the terminal
     shows_findings = False  # whether it shows them to the user, so that warnings need no other outlet
+    expects_findings = False  # whether they are its own business, and stay out of baselines and reports
 
     def launch_started(self, launch: Launch) -> None: ...
 
@@ -76,6 +77,10 @@ def subscribe(launch: Launch, *watchers: Watcher) -> None:
     launch.findings.listeners = launch.hooks.found
     launch.stepping = bool(launch.hooks.issuing or launch.hooks.executed)
     launch.direct &= not launch.stepping
+
+
+def expects_findings(launch: Launch) -> bool:
+    return any(watcher.expects_findings for watcher in launch.watchers)
 
 
 def watcher_of(launch: Launch, kind: type[W]) -> W:

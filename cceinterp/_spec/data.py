@@ -13,3 +13,11 @@ def _folder(installed: str, in_checkout: str) -> Path:
 
 ISA = _folder("isa", "isa")
 FINDING_PAGES = _folder("_findings", "docs/findings")
+
+
+def finding_page(code: str) -> str:
+    return (FINDING_PAGES / f"{code}.md").read_text(encoding="utf-8")
+
+
+def finding_summary(code: str) -> str:
+    return finding_page(code).split("\n\n")[1].replace("\n", " ")

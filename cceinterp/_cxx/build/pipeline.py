@@ -15,6 +15,7 @@ from cceinterp._cxx.build.compiler import Compiler
 from cceinterp._cxx.build.frontend import Frontend
 from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.errors import compile_error
+from cceinterp._cxx.instrument.line_counts import is_counting
 from cceinterp._cxx.program import Program
 from cceinterp._diagnostics.finding import KernelError
 
@@ -64,7 +65,7 @@ class Builds:
 
     def _program(self, variant: Variant, frontends: list[Frontend]) -> Program:
         recipe = builds.recipe(__name__, program, instrument, wire), program.runtime_key()
-        key = builds.digest(*recipe, *(frontend.key for frontend in frontends))
+        key = builds.digest(*recipe, str(is_counting()), *(frontend.key for frontend in frontends))
         folder = builds.entry(key, program.FILES, lambda into: _make(self.source, variant, frontends, into))
         return program.load_program(folder)
 

@@ -95,7 +95,8 @@ def instrument(text: str, core: str, library: Sequence[str] = ()) -> tuple[str, 
     folders = [os.path.join(folder, "") for folder in library]
     instrumenter = Instrumenter(unit, debug, placement.addresses, folders)
     code = instrumenter.module(symbols) + placement.tables(symbols) + entries.entry_table(kernels, debug, first)
-    return code, {
+    return code + instrumenter.counters.table(), {
+        "counted_lines": instrumenter.counters.lines,
         "entries": described,
         "sites": list(instrumenter.sites),
         "specials": list(instrumenter.specials),
@@ -129,6 +130,10 @@ def _entry(fields: dict[str, Any]) -> Entry:
         marks=tuple(fields["marks"]),
         intrinsics=frozenset(fields["intrinsics"]),
     )
+
+
+def counted_lines(folder: Path) -> list[tuple[str, int, str]]:
+    return json.loads(folder.joinpath(_MANIFEST).read_text())["counted_lines"]
 
 
 def load_program(folder: Path) -> Program:

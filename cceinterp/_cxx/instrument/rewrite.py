@@ -17,6 +17,7 @@ from cceinterp._cxx.instrument.accesses import REPLACED, Lines, Translator, is_f
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
 from cceinterp._cxx.instrument.instructions import IrInstruction
 from cceinterp._cxx.instrument.ir import IrFunction, IrVariable
+from cceinterp._cxx.instrument.line_counts import LineCounters
 
 _RUNTIME = f"""
 @__cce_top = external dso_local global ptr
@@ -54,6 +55,7 @@ class Instrumenter:
         self.specials = self._translator.specials
         self.sites: dict[Position, int] = {}  # numbered from 1
         self.variables: list[LocalVariable] = []  # of the user's functions
+        self.counters = LineCounters(debug)
         self._site_of: dict[str, int] = {}
 
     def module(self, symbols: Iterable[str]) -> str:
@@ -102,6 +104,8 @@ class Instrumenter:
             if addresses and not addresses.keys().isdisjoint(instruction.symbols):
                 instruction = instructions.parse("  " + syntax.substitute(instruction.text, addresses))
             opcode = instruction.opcode
+            if users:
+                yield from self.counters.before(opcode, node, framed)
             if opcode == "alloca":
                 local.add(instruction.result)
                 if held := re.search(r"alloca ptr addrspace\((\d+)\)", instruction.text):

@@ -13,12 +13,13 @@ from cceinterp._cxx.hostpass.build import Executable
 from cceinterp._cxx.runtime.buffers import BufferTable, PinnedBuffer
 from cceinterp._cxx.runtime.process import HostProcess, Order
 from cceinterp._cxx.runtime.streams import AclStream, BufferTouch, Ordering, Task
-from cceinterp._diagnostics.collector import Collector
+from cceinterp._diagnostics.collector import Collector, KnownFindings
 from cceinterp._diagnostics.finding import Diagnostic, Fault
 from cceinterp._diagnostics.sites import Site, SourceLocation
 from cceinterp._diagnostics.sources import display_path, source_line
 from cceinterp._machine.device import Device
 from cceinterp._machine.options import Options
+from cceinterp._machine.settings import settings
 from cceinterp._memory.region import span_text
 from cceinterp._spec.loader import load_target
 
@@ -61,6 +62,7 @@ class Host:
             limit=options.max_findings,
         )
         self.findings.listeners = [show]
+        self.findings.known = next((w for w in settings().watchers if isinstance(w, KnownFindings)), KnownFindings())
         self.device, self.buffers, self.ordering = Device(), BufferTable(), Ordering()
         self.guarded: set[PinnedBuffer] = set()
         self.handles: dict[int, object] = {}  # streams, events and contexts; None once destroyed

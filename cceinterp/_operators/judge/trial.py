@@ -43,7 +43,7 @@ class _OutOfTime(BaseException):
 class _Clerk(Watcher):
     """Keeps the findings of every launch, and how far one got that did not end."""
 
-    shows_findings = True
+    shows_findings = expects_findings = True
 
     def __init__(self) -> None:
         self.diagnostics: list[Diagnostic] = []

@@ -28,6 +28,7 @@ static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, 
 #include "accesses.c"
 #include "calls.c"
 #include "c_library.c"
+#include "line_counts.c"
 
 extern void (*const __cce_kernels[])(void *arguments);
 extern const struct variable { void *first; uint64_t size; } __cce_variables[], __cce_state[];
@@ -72,6 +73,7 @@ int main(int argc, char **argv) {
         }
         return 0;
     }
+    map_line_counts(argv[0]);
     answers = dup(0), requests = dup(1);
     close(0);
     dup2(2, 1);

@@ -1,0 +1,1 @@
+"""Which lines of the kernels ran, and which never did."""

@@ -1,0 +1,34 @@
+"""Names a finding by what its lines say and not by their numbers, so that the name lasts when they move."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cceinterp._diagnostics.sites import SourceLocation
+from cceinterp._diagnostics.sources import source_line
+
+_PYTHON_COMMENT, _CXX_COMMENT = re.compile(r"#.*"), re.compile(r"//.*|/\*.*?(\*/|$)")
+
+
+class Landmark(NamedTuple):
+    """One site of a finding."""
+
+    file: str  # relative, with forward slashes
+    function: str  # with those that led to it, as in "kernel > helper"
+    source: str  # the line, without its comment and spaces
+
+
+def landmark(chain: Sequence[SourceLocation], root: str) -> Landmark:
+    place = chain[0]
+    comment = _PYTHON_COMMENT if place.file.endswith((".py", ">")) else _CXX_COMMENT
+    text = comment.sub("", source_line(place.file, place.line))
+    functions = " > ".join(each.function for each in reversed(chain))
+    return Landmark(relative(place.file, root), functions, "".join(text.split()))
+
+
+def relative(file: str, root: str) -> str:
+    return file if file.startswith("<") else Path(os.path.relpath(os.path.realpath(file), root)).as_posix()
