@@ -26,6 +26,8 @@ _CALLS = {
     r"\bpipe_barrier\((PIPE_\w+)\)": r"::PipeBarrier<\1>()",
     r"\bwait_flag_dev\((?:PIPE_S, )?(\d+)\)": r"::CrossCoreWaitFlag(\1)",
     r"\bdcci\(pointer, SINGLE_CACHE_LINE\)": "::DataCacheCleanAndInvalid<T, CacheLine::SINGLE_CACHE_LINE>(tensor)",
+    r"\bset_atomic_none\(\)": "::SetAtomicNone()",
+    r"\bset_mask_norm\(\) and set_vector_mask\(-1, -1\)": "::SetMaskNorm() and ResetMask()",
     r"\bset_atomic_add\(\)(?: and set_atomic_f32\(\))?": "::SetAtomicAdd<T>()",
 }
 _NAMES = {

@@ -14,6 +14,7 @@ CODES = (
     *("address-space", "alignment", "out-of-bounds", "operand", "dtype", "wrong-core", "unsupported", "overlap"),
     *("unset-register", "race", "deadlock", "double-set", "unconsumed-flag", "uninitialized"),
     *("queue", "mutex", "layout", "limit", "trap", "compile", "tiling"),
+    *("nonfinite", "narrowing", "leftover-state"),
 )
 
 

@@ -10,10 +10,11 @@ from contextlib import suppress
 from traceback import walk_stack
 from typing import Any, Protocol
 
-import numpy as np
-
 from cceinterp._checks.races.checker import RaceChecker
 from cceinterp._checks.values.definedness import Definedness
+from cceinterp._checks.values.l0c_strides import L0cStrides
+from cceinterp._checks.values.leftover_state import LeftoverState
+from cceinterp._checks.values.nonfinite import NonFinite
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault, KernelError, KernelWarning, brief
 from cceinterp._diagnostics.sources import display_path, is_ours, users_traceback
@@ -54,7 +55,8 @@ def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: di
         watchers = _watchers(options, watchers)
         target, vectors = load_target(kernel.target), getattr(kernel._function, "vectors", 2)
         run = Launch(kernel.__name__, target, kernel.core, blocks, options, device or DEFAULT_DEVICE, vectors)
-        subscribe(run, RaceChecker(), Definedness(run), *watchers)
+        nonfinite = NonFinite(run)
+        subscribe(run, RaceChecker(), Definedness(run), nonfinite, *_other_checks(run), *watchers)
         function, args = device_call(kernel._function, run, args, named)
     except Fault as fault:
         raise host_error(fault, kernel.__name__) from None
@@ -62,7 +64,7 @@ def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: di
     try:
         for hook in run.hooks.launch_started:
             hook(run)
-        with np.errstate(all="ignore"), suppress(Stop):
+        with nonfinite.listening(), suppress(Stop):
             scheduler.run()
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(_whereabouts(run))
@@ -103,6 +105,10 @@ def _blocks(block_dim: Any, options: Options) -> int:
         message = f"block_dim is {brief(blocks)}, above the limit of {options.max_blocks:,}"
         raise Fault("limit", message, "let each block loop over tiles, or raise it with ci.options(max_blocks=...)")
     return blocks
+
+
+def _other_checks(run: Launch) -> list[Watcher]:
+    return [LeftoverState(), *([] if run.kind == "vector" else [L0cStrides()])] if run.options.checks else []
 
 
 def _watchers(options: Options, given: tuple[Watcher, ...]) -> tuple[Watcher, ...]:

@@ -15,7 +15,9 @@ class Assign(Action):
         self.registers = registers
 
     def execute(self, instruction: Instruction) -> bool:
-        instruction.core.registers.update(self.registers)
+        core = instruction.core
+        core.registers.update(self.registers)
+        core.setters[instruction.plan.name] = instruction
         return True
 
 

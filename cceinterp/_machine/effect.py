@@ -83,7 +83,7 @@ class Effect(Action):
                 self._whole = False
             alike = alike and region.dtype is regions[0].dtype
         self._whole = self._whole and writes[0].mask is None
-        self._in_place = self._whole and alike and type(self.compute) is np.ufunc  # NumPy can store as it computes
+        self._binary = self._whole and alike and type(self.compute) is np.ufunc
 
     def _examine(self) -> None:
         for region in self.regions:
@@ -144,9 +144,11 @@ class Effect(Action):
         accesses, compute, count = instruction.accesses, self.compute, self._count
         if self._whole and compute is None:  # the commonest two, spelt out for speed
             accesses[1].view[...] = accesses[0].view
-        elif self._in_place and count + (self.scalar is not None) == 2:
-            second = accesses[1].view if count == 2 else instruction.scalar
-            compute(accesses[0].view, second, accesses[count].view)  # type: ignore[misc]
+        elif self._binary and count + (self.scalar is not None) == 2:
+            values = compute(accesses[0].view, accesses[1].view if count == 2 else instruction.scalar)  # type: ignore[misc]
+            if instruction.core.launch.flagged:
+                _tell_of_flag(instruction)
+            accesses[count].view[...] = values
         else:
             self._commit(instruction)
         pipe = instruction.pipe
@@ -164,6 +166,8 @@ class Effect(Action):
         if self.scalar is not None:
             given.append(instruction.scalar)
         values = given[0] if self.compute is None else self.compute(*given)
+        if instruction.core.launch.flagged:
+            _tell_of_flag(instruction)
         if len(accesses) == count:
             instruction.result = values
         elif len(accesses) == count + 1:
@@ -175,6 +179,12 @@ class Effect(Action):
     def awaited(self, instruction: Instruction) -> Awaited:
         assert self.gate is not None
         return self.gate.awaited(instruction)
+
+
+def _tell_of_flag(instruction: Instruction) -> None:
+    for hook in instruction.core.hooks.flagged:
+        hook(instruction)
+    instruction.core.launch.flagged = False
 
 
 def _bind_peer(region: Region, kind: str, instruction: Instruction) -> Access:

@@ -147,7 +147,7 @@ class Scheduler:
 
 def _shed(core: Core) -> None:
     """Drops what an ended block no longer needs. The access history keeps its cores for the rest of the launch."""
-    for parts in (core.flags, core.registers, core.front_end, core.at_exit, core.pipes[0].queue):
+    for parts in (core.flags, core.registers, core.setters, core.front_end, core.at_exit, core.pipes[0].queue):
         parts.clear()
     core.last = core.paused = None
     for pipe in core.pipes:

@@ -50,6 +50,7 @@ class Launch:
         self.sync: dict[str, Any] = {}  # as Core.sync, for what spans blocks
         self.at_end: list[Callable[[], None]] = []  # checks for when every block has ended
         self.issued = 0
+        self.flagged = False  # whether NumPy has raised a floating-point flag since the last commit
         self.instruction_limit = options.max_instructions
         self.stopped = self.completed = False
 
@@ -85,6 +86,7 @@ class Core:
         self.pipes = tuple([Pipe(self, index) for index in range(len(PIPES))])
         self.queued = 0
         self.registers: dict[str, Any] = dict(launch.reset_registers)
+        self.setters: dict[str, Instruction] = {}  # by intrinsic: the latest call of each that sets a register
         self.flags: dict[tuple[int, int, int], Flag] = {}  # by (source pipe, waiting pipe, id); hset ids count from 8
         self.sync: dict[str, Any] = {}  # the SyncStates of the other mechanisms, by name (_semantics/sync/)
         self.fences: list[int] = []  # the numbers of its dsb instructions

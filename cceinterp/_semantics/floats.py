@@ -20,6 +20,11 @@ def saturating(op: Op) -> bool:
     return bool(fields["saturation_mode"]) if "saturation_mode" in fields else not fields["inf_nan_mode"]
 
 
+def raise_flag() -> None:
+    """Says that a result may have become inf or NaN, where that happens outside NumPy's own arithmetic."""
+    np.divide(1.0, 0.0)
+
+
 def saturate(values: Array, dtype: DType) -> Array:
     """Turns inf into the largest value of its sign and NaN into 0. Only half and bfloat16 saturate."""
     if (infinity := _INFINITY.get(dtype)) is None:
@@ -46,6 +51,8 @@ def widen(values: Array, dtype: DType) -> Array:
 def narrow(values: Array, dtype: DType, saturating: bool = False) -> Array:
     """float32 as the float type `dtype`, rounding to nearest even."""
     stored = to_bfloat16(values) if dtype is bfloat16 else values.astype(dtype.storage, copy=False)
+    if dtype is bfloat16 and (stored & _MAGNITUDE == _INFINITY[bfloat16]).any():
+        raise_flag()
     return saturate(stored, dtype) if saturating else stored
 
 

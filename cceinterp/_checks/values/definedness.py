@@ -7,24 +7,54 @@ is defined but stale, and takes every host array that is not from ci.empty as wr
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from cceinterp._checks.values.shadow import OnChipShadow, Shadow, new_shadow
+from cceinterp._checks.values.parked import ParkedShadow, parked_in
+from cceinterp._checks.values.shadow import OnChipShadow, Shadow, extent_text, new_shadow, per_element
 from cceinterp._diagnostics.finding import Diagnostic, Fault, plural
-from cceinterp._diagnostics.sources import identity
+from cceinterp._diagnostics.sites import Site
+from cceinterp._diagnostics.sources import Stack, identity
 from cceinterp._machine.flows import Tag, WithValues
+from cceinterp._machine.report import Report
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._machine.watcher import Watcher, watcher_of
 from cceinterp._memory.buffers import UNWRITTEN, Access, Memory, OnChipMemory
 from cceinterp._memory.dtypes import Array
-from cceinterp._memory.region import span_text
+from cceinterp._memory.gm import GlobalArray
 from cceinterp._spec.pipes import S
 
 
+@dataclass(frozen=True)
+class _Origin:
+    """The first read of some unwritten bytes. It holds nothing of its launch, which it may outlive."""
+
+    stack: Stack = field(compare=False)
+    site: Site = field(compare=False)
+    hint: str
+    details: dict[str, Any] = field(compare=False)
+    parked: Site | None = None  # the latest store that took them through GM
+
+
+def _number(origins: list[_Origin], origin: _Origin) -> int:
+    if origin not in origins:
+        origins.append(origin)
+    return origins.index(origin) + 1
+
+
 class _Shadows(dict[Memory, Shadow | None]):
+    def __init__(self, launch: Launch, origins: list[_Origin]) -> None:
+        super().__init__()
+        self._launch, self.number = launch, partial(_number, origins)
+
     def __missing__(self, memory: Memory) -> Shadow | None:
-        shadow = self[memory] = new_shadow(memory)
+        shadow, launch = new_shadow(memory), self._launch
+        if isinstance(memory, GlobalArray) and (parked := parked_in(memory, launch.memory.device)):
+            shadow = shadow if _shared(memory, launch) else ParkedShadow(shadow, parked, self.number)
+        self[memory] = shadow
         return shadow
 
 
@@ -38,8 +68,9 @@ class Definedness(Watcher):
 
     def __init__(self, launch: Launch) -> None:
         self._launch, self._enabled = launch, launch.options.checks
-        self.shadows = _Shadows()
-        self._origins: list[tuple[Instruction, Access, str]] = []  # tag >> 8, less 1, indexes this
+        self._origins: list[_Origin] = []  # tag >> 8, less 1, indexes this
+        self.shadows = _Shadows(launch, self._origins)
+        self._parkings: dict[object, _Origin] = {}
         self._numbers: dict[object, int] = {}
 
     def core_started(self, core: Core) -> None:
@@ -89,6 +120,10 @@ class Definedness(Watcher):
                     shadow.store(access, tags)
                     return
                 self._report(instruction, access, tags, "GM")
+                if shadow is not None:
+                    shadow.define(access)
+                self._park(instruction, access, tags)
+                return
         if shadow is not None and access not in shadow.known:
             shadow.define(access)
 
@@ -107,7 +142,7 @@ class Definedness(Watcher):
             return None
         if not self._enabled:
             return None
-        elements = _per_element(tags)
+        elements = per_element(tags)
         unread = (elements != 0) & (elements <= UNWRITTEN)
         if unread.any():
             elements = np.where(unread, elements | Tag(self._origin(instruction, access, unread) << 8), elements)
@@ -116,41 +151,60 @@ class Definedness(Watcher):
     def _origin(self, instruction: Instruction, access: Access, unread: Array) -> int:
         key = identity(instruction.stack), access.region.place.name
         if key not in self._numbers:
-            self._origins.append((instruction, access, _extent(access, unread)))
+            where, memory = extent_text(access, unread), access.memory
+            site = instruction.site(f"{access.region.place.name} takes in {where}, which nothing had written")
+            hint = f"write {where} before line {site.line}, or shorten the count or mask that takes it in"
+            if instruction.plan.name.startswith("mad") and memory.space == "cc":
+                hint = "start the first mad of each tile from zero (cmatrixInitVal=True) or from a bias"
+            details = {"unwritten": where} | ({"gm_address": memory.address} if memory.space == "gm" else {})
+            self._origins.append(_Origin(instruction.stack, site, hint, details))
             self._numbers[key] = len(self._origins)
         return self._numbers[key]
 
     def _report(self, instruction: Instruction, access: Access, tags: Array, sink: str) -> None:
-        reader, source, where = self._origins[(int(tags.max()) >> 8) - 1]
-        same = identity(reader.stack) == identity(instruction.stack)
+        origin = self._origins[(int(tags.max()) >> 8) - 1]
+        same = origin.parked is None and identity(origin.stack) == identity(instruction.stack)
 
         def build() -> Diagnostic:
             size = plural(int(np.count_nonzero(tags)) * access.region.dtype.itemsize, "byte")
             verb = "stores" if sink == "GM" else "loads"
-            message = f"{instruction.plan.name} {verb} {size} of undefined data, in {_extent(access, tags != 0)}"
-            read = f"{source.region.place.name} takes in {where}, which nothing had written"
-            sites = [instruction.site(read if same else f"the undefined values reach {sink} here")]
-            sites += [] if same else [reader.site(read)]
-            hint = f"write {where} before line {sites[-1].line}, or shorten the count or mask that takes it in"
-            if reader.plan.name.startswith("mad") and source.memory.space == "cc":
-                hint = "start the first mad of each tile from zero (cmatrixInitVal=True) or from a bias"
-            array = {"gm_address": source.memory.address} if source.memory.space == "gm" else {}
-            return Diagnostic("uninitialized", "warning", message, hint, sites, details={"unwritten": where, **array})
+            message = f"{instruction.plan.name} {verb} {size} of undefined data, in {extent_text(access, tags != 0)}"
+            sites = [instruction.site(origin.site.label if same else f"the undefined values reach {sink} here")]
+            sites += [] if same else [origin.site, *filter(None, [origin.parked])]
+            return Diagnostic("uninitialized", "warning", message, origin.hint, sites, details=dict(origin.details))
 
-        self._launch.findings.add("uninitialized", "warning", (instruction.stack, reader.stack), build)
+        # Silencing a store to a workspace says that parking the data there is harmless, not that using it is.
+        parks = origin.parked is not None and origin.parked.stack == origin.site.stack
+        stacks = (instruction.stack,) if parks else (instruction.stack, origin.stack)
+        self._launch.findings.add("uninitialized", "warning", stacks, build)
+
+    def _park(self, instruction: Instruction, access: Access, tags: Array) -> None:
+        """Not where the array's bytes go by two names, or a library sends a message with unset fields."""
+        launch, memory, excuses = self._launch, access.memory, self._launch.findings.excuses
+        if not isinstance(memory, GlobalArray) or _shared(memory, launch):
+            return
+        if excuses is not None and excuses("uninitialized", "", (instruction.stack,)):
+            return
+        if not isinstance(shadow := self.shadows[memory], ParkedShadow):
+            if (parked := parked_in(memory, launch.memory.device, create=True)) is None:
+                return
+            shadow = self.shadows[memory] = ParkedShadow(shadow, parked, self.shadows.number)
+
+        def origin(number: int) -> _Origin:
+            if (key := (identity(instruction.stack), memory, number)) not in self._parkings:
+                first, site = self._origins[number - 1], instruction.site(f"they pass through {memory.label} here")
+                plain = replace(first.site, stack=tuple(first.site.stack))
+                parked = replace(site, stack=tuple(site.stack))
+                self._parkings[key] = _Origin(plain.stack, plain, first.hint, first.details, parked)
+            return self._parkings[key]
+
+        shadow.park(access, tags, origin)
+
+    def launch_finished(self, launch: Launch, report: Report) -> None:
+        for memory, shadow in self.shadows.items():
+            if isinstance(shadow, ParkedShadow):
+                shadow.parked.leave(memory.data)
 
 
-def _per_element(tags: Array) -> Array:
-    """From a tag per byte to a tag per element; only one-byte elements keep track of single bits."""
-    elements = tags[..., 0].astype(Tag)
-    if tags.shape[-1] > 1:
-        for byte in range(1, tags.shape[-1]):
-            elements = np.maximum(elements, tags[..., byte])
-        elements = np.where(elements != 0, elements | Tag(UNWRITTEN), elements)
-    return np.asarray(elements)
-
-
-def _extent(access: Access, chosen: Array) -> str:
-    region = access.region
-    addresses = np.asarray(region.addresses() + (access.start - region.start))[chosen]
-    return span_text(access.memory.label, int(addresses.min()), int(addresses.max()) + region.dtype.itemsize)
+def _shared(memory: GlobalArray, launch: Launch) -> bool:
+    return memory.shares is not None or any(other.shares is memory for other in launch.memory.arrays.values())

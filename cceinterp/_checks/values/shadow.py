@@ -10,6 +10,7 @@ from cceinterp._machine.flows import Tag
 from cceinterp._memory.buffers import UNWRITTEN, Access, Memory, OnChipMemory, assign
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.gm import GlobalArray
+from cceinterp._memory.region import span_text
 
 _KNOWN_ACCESSES = 2048
 
@@ -85,8 +86,8 @@ class Shadow:
 
 
 class OnChipShadow(Shadow):
-    def __init__(self, memory: OnChipMemory) -> None:
-        self._memory, self._initial = memory, 0 if memory.zeroed else UNWRITTEN
+    def __init__(self, memory: OnChipMemory, initial: int = UNWRITTEN) -> None:
+        self._memory, self._initial = memory, 0 if memory.zeroed else initial
         self._bytes = bytearray([self._initial]) * memory.size
         super().__init__(np.frombuffer(self._bytes, np.uint8))
 
@@ -109,7 +110,7 @@ class OnChipShadow(Shadow):
 
 
 class GlobalShadow(Shadow):
-    """Undefined data is reported as it reaches GM, so a byte there is only ever unwritten or defined."""
+    """Only which bytes are unwritten. The undefined data that a kernel stores is in parked.py."""
 
     def __init__(self, memory: GlobalArray) -> None:
         assert memory.unwritten is not None
@@ -129,6 +130,22 @@ def new_shadow(memory: Memory) -> Shadow | None:
     if isinstance(memory, OnChipMemory):
         return OnChipShadow(memory)
     return GlobalShadow(memory) if isinstance(memory, GlobalArray) and memory.unwritten is not None else None
+
+
+def per_element(tags: Array) -> Array:
+    """From a tag per byte to a tag per element; only one-byte elements keep track of single bits."""
+    elements = tags[..., 0].astype(Tag)
+    if tags.shape[-1] > 1:
+        for byte in range(1, tags.shape[-1]):
+            elements = np.maximum(elements, tags[..., byte])
+        elements = np.where(elements != 0, elements | Tag(UNWRITTEN), elements)
+    return np.asarray(elements)
+
+
+def extent_text(access: Access, chosen: Array) -> str:
+    region = access.region
+    addresses = np.asarray(region.addresses() + (access.start - region.start))[chosen]
+    return span_text(access.memory.label, int(addresses.min()), int(addresses.max()) + region.dtype.itemsize)
 
 
 def _view(array: Array, access: Access) -> Array:

@@ -51,5 +51,15 @@ def tabulated(function: Compute, source: DType, *settings: Hashable) -> Compute:
     """From values of type `source` to `function(values, source, *settings)`; by a table for a 16-bit type."""
     if source.size != 2:
         return lambda values: function(values, source, *settings)
-    table = function(np.arange(1 << 16, dtype=np.uint16).view(source.storage), source, *settings)
-    return lambda values: table.take(values.view(np.uint16))
+    every = np.arange(1 << 16, dtype=np.uint16).view(source.storage)
+    table = function(every, source, *settings)
+    if table.dtype.kind != "f" or not (flagged := np.isfinite(floats.widen(every, source)) & ~np.isfinite(table)).any():
+        return lambda values: table.take(values.view(np.uint16))
+
+    def look_up(values: Array) -> Array:
+        results = table.take(values.view(np.uint16))
+        if flagged.take(values.view(np.uint16)).any():
+            floats.raise_flag()
+        return results
+
+    return look_up
