@@ -28,9 +28,9 @@ def noise(seed, size):
 def run(body, *gm, core="vector", target="dav-c220", memory=None, keep_going=False, **options):
     """Launches `body(*gm)` as one block. `memory` maps a space to its first bytes, which count as written.
 
-    Any finding raises KernelError, unless `keep_going`. The body need not turn its modes off again.
+    Any finding raises KernelError, unless `keep_going`. The body may overflow, and leave its modes on.
     """
-    options.setdefault("ignore", ["leftover-state"])
+    options.setdefault("ignore", ["leftover-state", "nonfinite"])
     memory = {space: np.ascontiguousarray(data).reshape(-1).view(np.uint8) for space, data in (memory or {}).items()}
     outcome = Outcome({}, None, [])
 

@@ -90,6 +90,7 @@ def test_new_addresses_counts_and_scalars_need_no_new_plan(monkeypatch):
             cce.set_vector_mask(0, 7 * n)
             cce.vadds(tile + 8192 + 8 * n, tile + 16 * n, float(n), 1, 1, 1, 8, 8)
             cce.pipe_barrier(cce.PIPE_V)
+        cce.set_mask_norm()
 
     kernel[1]()
-    assert sorted(built) == ["pipe_barrier", "set_mask_count", "set_vector_mask", "vadds"]
+    assert sorted(built) == ["pipe_barrier", "set_mask_count", "set_mask_norm", "set_vector_mask", "vadds"]

@@ -102,6 +102,7 @@ def test_blocks_add_into_one_array_without_a_race():
         set_atomic_s32()
         set_atomic_add()
         copy_ubuf_to_gm(out, UB, 0, 1, 1, 0, 0)
+        set_atomic_none()
 
     rows, out = np.arange(40, dtype=np.int32).reshape(5, 8), np.zeros(8, np.int32)
     assert total[5](rows, out).diagnostics == []
