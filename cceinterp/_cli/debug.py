@@ -41,16 +41,16 @@ def _run_once(program: Callable[[], None], debugger: Debugger) -> None:
         debugger.program_ended(failure)
 
 
-def main(arguments: argparse.Namespace) -> int:
+def debug(arguments: argparse.Namespace, debugger: Debugger, has_input: bool) -> int:
+    """Runs the program, and again whenever the debugger restarts it."""
+
     def show(diagnostic: Diagnostic) -> None:
         """An error that ends the program is the debugger's to show."""
         debugger.failed |= diagnostic.severity == "error"
         if diagnostic.severity != "error" or options["keep_going"]:
             write_styled([*styled_lines(diagnostic), []], sys.stdout)
 
-    has_input = bool(sys.stdin and sys.stdin.isatty())  # otherwise the debugger reads its commands there
     options, program = chosen_options(arguments), chosen_program(arguments, show, has_input)
-    debugger = CommandLoop(StandardConsole(arguments.script, arguments.batch), owns_program=True).debugger
     with configured(debugger, whole_process=True, **options):
         _run_once(program, debugger)
         while isinstance(debugger.leaving, Restart):
@@ -59,3 +59,9 @@ def main(arguments: argparse.Namespace) -> int:
                 program = chosen_program(arguments, show, has_input)
             _run_once(program, debugger)
     return int(debugger.failed)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    has_input = bool(sys.stdin and sys.stdin.isatty())  # otherwise the debugger reads its commands there
+    loop = CommandLoop(StandardConsole(arguments.script, arguments.batch), owns_program=True)
+    return debug(arguments, loop.debugger, has_input)

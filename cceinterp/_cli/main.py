@@ -18,6 +18,7 @@ _COMMANDS = {
     "run": "run a program with every check on",
     "debug": "step through a program's kernels, forwards and backwards",
     "judge": "give each operator project a verdict against a reference",
+    "dap": "the debugger for editors, over the Debug Adapter Protocol",
     "decode": "show the fields of a packed config",
     "encode": "build a packed config from its fields",
     "isa": "list the intrinsics, or describe one",

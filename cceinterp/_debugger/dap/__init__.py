@@ -1,0 +1,1 @@
+"""The debugger for editors, over the Debug Adapter Protocol."""
