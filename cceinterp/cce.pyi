@@ -109,6 +109,12 @@ VDEQS16: int
 DEQS16: int
 VQF162S16_PRE: int
 QF162S16_PRE: int
+VQF322HIF8_PRE: int
+QF322HIF8_PRE: int
+VQF322HIF8_PRE_HYBRID: int
+QF322HIF8_PRE_HYBRID: int
+VQF322FP8_PRE: int
+QF322FP8_PRE: int
 VQF322F32_PRE: int
 QF322F32_PRE: int
 VQF322F16_PRE: int
@@ -425,6 +431,10 @@ def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, sid: SupportsIndex, nBurst: Su
 def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Copies bursts of 32-byte blocks within UB. The vector mask has no effect."""
 
+@overload
+def copy_ubuf_to_ubuf(dst: Pointer, src: Pointer, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
+    """Copies bursts of 32-byte blocks within UB. The vector mask has no effect."""
+
 def copy_vector_cc_to_ubuf() -> None:
     """Copies rows of 16 elements from L0C to UB."""
 
@@ -477,6 +487,9 @@ def dcci(dst: Pointer | int, entire: SupportsIndex) -> None:
 @overload
 def dcci(dst: Pointer | int, entire: SupportsIndex, type: SupportsIndex) -> None:
     """Writes back and drops one 64-byte line of the scalar unit's data cache, or all of it."""
+
+def dci() -> None:
+    """Drops the scalar unit's whole data cache, with any stores that have not been written back."""
 
 def dsb(memory: SupportsIndex) -> None:
     """Waits for the scalar unit's earlier loads and stores."""
@@ -665,6 +678,9 @@ def img2colv2_cbuf_to_ub(dst: Pointer, src: Pointer, stepK: SupportsIndex, stepM
 def ld_dev(src: Pointer, offset: SupportsIndex) -> int:
     """Loads one element from GM, past the data cache."""
 
+def ldva(dst: SupportsIndex, src: Pointer | int, high: SupportsIndex) -> None:
+    """Loads a VA register from UB: eight uint16 addresses in units of 32 bytes."""
+
 @overload
 def load_cbuf_to_ca(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
     """Loads fractals from L1 into L0A."""
@@ -694,7 +710,7 @@ def load_cbuf_to_ca(dst: Pointer, src: Pointer, config0: SupportsIndex, config1:
     """Loads a tile of fractals from an NZ matrix in L1 into L0A, as NZ."""
 
 def load_cbuf_to_ca_mx(dst: SupportsIndex, src: Pointer, x_start_pos: SupportsIndex, y_start_pos: SupportsIndex, x_step: SupportsIndex, y_step: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex) -> None:
-    """Loads the shared exponents of a microscaled A matrix from L1."""
+    """Loads the scales of mad_mx's A from L1."""
 
 @overload
 def load_cbuf_to_ca_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
@@ -753,7 +769,7 @@ def load_cbuf_to_cb(dst: Pointer, src: Pointer, config0: SupportsIndex, config1:
     """Loads a tile of fractals from an NZ matrix in L1 into L0B, which holds the NZ of B's transpose."""
 
 def load_cbuf_to_cb_mx(dst: SupportsIndex, src: Pointer, x_start_pos: SupportsIndex, y_start_pos: SupportsIndex, x_step: SupportsIndex, y_step: SupportsIndex, src_stride: SupportsIndex, dst_stride: SupportsIndex) -> None:
-    """Loads the shared exponents of a microscaled B matrix from L1."""
+    """Loads the scales of mad_mx's B from L1."""
 
 @overload
 def load_cbuf_to_cb_s4(dst: Pointer, src: Pointer, baseIdx: SupportsIndex, repeat: SupportsIndex, srcStride: SupportsIndex, dstGap: SupportsIndex, sid: SupportsIndex, transpose: SupportsIndex, addr_cal_mode: SupportsIndex) -> None:
@@ -956,19 +972,19 @@ def mad(c: Pointer, a: Pointer, b: Pointer, m: SupportsIndex, k: SupportsIndex, 
 
 @overload
 def mad_mx(c: Pointer, a: Pointer, b: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unit_flag: SupportsIndex, disable_gemv: SupportsIndex, c_matrix_source: SupportsIndex, c_matrix_init_val: SupportsIndex) -> None:
-    """mad on 4-bit or 8-bit floats with a scale for each block of k."""
+    """mad on 8-bit or 4-bit floats, where each 32 elements along k share a scale. k counts values, not pairs."""
 
 @overload
 def mad_mx(c: Pointer, a: Pointer, b: Pointer, bias: Pointer | int, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, unit_flag: SupportsIndex, disable_gemv: SupportsIndex, c_matrix_source: SupportsIndex, c_matrix_init_val: SupportsIndex) -> None:
-    """mad on 4-bit or 8-bit floats with a scale for each block of k."""
+    """mad on 8-bit or 4-bit floats, where each 32 elements along k share a scale. k counts values, not pairs."""
 
 @overload
 def mad_mx(c: Pointer, a: Pointer, b: Pointer, config: SupportsIndex) -> None:
-    """mad on 4-bit or 8-bit floats with a scale for each block of k."""
+    """mad on 8-bit or 4-bit floats, where each 32 elements along k share a scale. k counts values, not pairs."""
 
 @overload
 def mad_mx(c: Pointer, a: Pointer, b: Pointer, bias: Pointer | int, config: SupportsIndex) -> None:
-    """mad on 4-bit or 8-bit floats with a scale for each block of k."""
+    """mad on 8-bit or 4-bit floats, where each 32 elements along k share a scale. k counts values, not pairs."""
 
 @overload
 def mad_s4(dst: Pointer, src0: Pointer, src1: Pointer, m: SupportsIndex, k: SupportsIndex, n: SupportsIndex, featOffset: SupportsIndex, smaskOffset: SupportsIndex, unitFlag: SupportsIndex, kDirectionAlign: SupportsIndex, isWeightOffset: SupportsIndex, cmatrixSource: SupportsIndex, cmatrixInitVal: SupportsIndex) -> None:
@@ -1029,13 +1045,13 @@ def nd_dma_dci() -> None:
     """Drops what the nddma copies have cached."""
 
 def nddma_out_to_ub_b16(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_size: SupportsIndex, loop1_size: SupportsIndex, loop2_size: SupportsIndex, loop3_size: SupportsIndex, loop4_size: SupportsIndex, loop0_lp_count: SupportsIndex, loop0_rp_count: SupportsIndex, padding_mode: SupportsIndex, l2_cache_mode: SupportsIndex) -> None:
-    """Copies up to five dimensions from GM to UB, with padding on each."""
+    """Copies up to five dimensions from GM to UB, each with its own strides and padding. Loop 0 is the innermost. Elements have 16 bits."""
 
 def nddma_out_to_ub_b32(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_size: SupportsIndex, loop1_size: SupportsIndex, loop2_size: SupportsIndex, loop3_size: SupportsIndex, loop4_size: SupportsIndex, loop0_lp_count: SupportsIndex, loop0_rp_count: SupportsIndex, padding_mode: SupportsIndex, l2_cache_mode: SupportsIndex) -> None:
-    """Copies up to five dimensions from GM to UB, with padding on each."""
+    """Copies up to five dimensions from GM to UB, each with its own strides and padding. Loop 0 is the innermost. Elements have 32 bits."""
 
 def nddma_out_to_ub_b8(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_size: SupportsIndex, loop1_size: SupportsIndex, loop2_size: SupportsIndex, loop3_size: SupportsIndex, loop4_size: SupportsIndex, loop0_lp_count: SupportsIndex, loop0_rp_count: SupportsIndex, padding_mode: SupportsIndex, l2_cache_mode: SupportsIndex) -> None:
-    """Copies up to five dimensions from GM to UB, with padding on each."""
+    """Copies up to five dimensions from GM to UB, each with its own strides and padding. Loop 0 is the innermost. Elements have 8 bits."""
 
 def pipe_barrier(pipe: SupportsIndex) -> None:
     """Finishes a pipe's earlier work before its later work starts; PIPE_ALL also stops issue until every pipe has drained."""
@@ -1274,13 +1290,13 @@ def set_l3d_rpt(config: SupportsIndex) -> None:
     """Makes each img2col load several windows, along M or along K."""
 
 def set_l3d_rpt_b(config: SupportsIndex) -> None:
-    """Sets a register of the second set for img2col."""
+    """As set_l3d_rpt, for an img2col with fmatrixCtrl."""
 
 def set_loop0_stride_nddma(config: SupportsIndex) -> None:
-    """Sets a register of the nddma copies."""
+    """Sets the strides of loop 0 of the nddma copies."""
 
 def set_loop1_stride_nddma(config: SupportsIndex) -> None:
-    """Sets a register of the nddma copies."""
+    """Sets the strides of loop 1 of the nddma copies."""
 
 def set_loop1_stride_outtol1(config: SupportsIndex) -> None:
     """Sets the strides of the inner loop of copy_gm_to_cbuf_align_v2."""
@@ -1292,7 +1308,7 @@ def set_loop1_stride_ubtoout(config: SupportsIndex) -> None:
     """Sets the strides of the inner loop of copies from UB to GM."""
 
 def set_loop2_stride_nddma(config: SupportsIndex) -> None:
-    """Sets a register of the nddma copies."""
+    """Sets the strides of loop 2 of the nddma copies."""
 
 def set_loop2_stride_outtol1(config: SupportsIndex) -> None:
     """Sets the strides of the outer loop of copy_gm_to_cbuf_align_v2."""
@@ -1307,10 +1323,10 @@ def set_loop3_para(config: SupportsIndex) -> None:
     """Sets how many matrices a fixpipe with NZ2ND or NZ2DN copies, and their strides."""
 
 def set_loop3_stride_nddma(config: SupportsIndex) -> None:
-    """Sets a register of the nddma copies."""
+    """Sets the strides of loop 3 of the nddma copies."""
 
 def set_loop4_stride_nddma(config: SupportsIndex) -> None:
-    """Sets a register of the nddma copies."""
+    """Sets the strides of loop 4 of the nddma copies."""
 
 def set_loop_size_outtol1(config: SupportsIndex) -> None:
     """Sets how often copy_gm_to_cbuf_align_v2 repeats."""
@@ -1346,10 +1362,10 @@ def set_nd_para(config: SupportsIndex) -> None:
     """Sets how many matrices a fixpipe with NZ2ND copies, and their strides."""
 
 def set_pad_cnt_nddma(config: SupportsIndex) -> None:
-    """Sets a register of the nddma copies."""
+    """Sets the padding of loops 1 to 4 of the nddma copies."""
 
 def set_pad_val_nddma(config: SupportsIndex) -> None:
-    """Sets a register of the nddma copies."""
+    """Sets the raw bits that the nddma copies pad with."""
 
 def set_pad_val_outtol1(config: SupportsIndex) -> None:
     """Sets the raw bits that copy_gm_to_cbuf_align_v2 pads with."""
@@ -1361,19 +1377,19 @@ def set_padding(config: SupportsFloat) -> None:
     """Sets the value that img2col and the pad modes of copy_gm_to_cbuf pad with."""
 
 def set_padding_b(config: SupportsIndex) -> None:
-    """Sets a register of the second set for img2col."""
+    """Sets the raw bits that an img2col with fmatrixCtrl pads with."""
 
 def set_pcie_rd_ctrl(config: SupportsIndex) -> None:
     """Configures reads over PCIe."""
 
 def set_quant_post(config: SupportsIndex) -> None:
-    """Sets the parameters of the fixpipe's second quantisation."""
+    """Sets the parameters of the fixpipe's second quantisation, which is not modelled."""
 
 def set_quant_pre(config: SupportsIndex) -> None:
     """Sets the scale, shift, offset and sign of the fixpipe's scalar quantisation modes."""
 
 def set_relu_alpha(config: SupportsIndex) -> None:
-    """Sets the slopes of the fixpipe's ReLU stages."""
+    """Sets the slope of leaky ReLU, as the bits of a float32. The upper half is for relu_post."""
 
 @overload
 def set_st_atomic_cfg(type: SupportsIndex, op: SupportsIndex) -> None:
@@ -1566,8 +1582,8 @@ def vbrcb(dst: Pointer, src: Pointer, dstBlockStride: SupportsIndex, dstRepeatSt
 def vbrcb(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Fills one block of dst with each element of src, 8 to a repeat. It ignores the mask."""
 
-def vbs() -> None:
-    """Sorts 32 scores with their indices."""
+def vbs(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """Another name of vbitsort."""
 
 @overload
 def vcadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, mode: SupportsIndex) -> None:

@@ -66,8 +66,8 @@ def convert(op: Op, *, value: Any, mode: str) -> Action:
     return constant(op, value=int(rounding.to_integer(rounding.INTEGRAL[mode](values), int32)[0]))
 
 
-def prefetch(op: Op) -> None:
-    """It changes only how long later accesses take."""
+def nothing(op: Op) -> None:
+    """For what changes only caches, or how long later accesses take."""
 
 
 def load(op: Op, *, src: Place, offset: int) -> Action:

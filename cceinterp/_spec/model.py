@@ -87,7 +87,7 @@ class Buffer:
     align: int = 1
     layout: str = "nd"
     state: bool = False
-    setter: str = ""  # of state: what must run before it is read; without one, it starts as zeros
+    setter: str = ""  # what must run before it is read; state without one starts as zeros
     doc: str = ""
 
 

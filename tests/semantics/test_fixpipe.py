@@ -1,7 +1,7 @@
 """The fixpipe of dav-c220 and dav-3510, against a loop over the address formulas."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
@@ -37,6 +37,7 @@ class Case:
     row: str
     layout: str
     seed: int
+    unused: int = field(default=0, repr=False)  # bits of a quantisation word
 
     def __post_init__(self):
         rng = self.rng = random.Random(repr(self))
@@ -71,7 +72,7 @@ class Case:
     def value(self, i, r, c):
         row = 1 + i * self.src_matrix + c // 16 * self.src_stride + r * self.row_step
         value = self.values[16 * row + c % 16].item()
-        word = None if self.mode[0] in "NF" else self.words[c if self.mode[0] == "V" else 0]
+        word = None if self.mode[0] in "NF" else self.words[c if self.mode[0] == "V" else 0] & ~self.unused
         slope = [None, None, self.slopes[0], self.slopes[c]][self.relu]
         value = type(value)(0) if self.relu == 1 and value < 0 else value
         return quantise(value, self.output, word, slope)
@@ -139,10 +140,13 @@ def test_every_mode_and_layout_on_c220(row, layout, seed):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("row", "layout"), cases(SHARED + NEW, ["nz", "nd", "dn"]))
 def test_every_mode_and_layout_on_3510(row, layout, seed):
-    case = Case(row, layout, seed)
+    case = Case(row, layout, seed, unused=31 << 32)
     case.src_matrix += seed
     case.row_step += seed * (layout == "dn")
     space = "gm" if layout == "split" else case.rng.choice(["gm", "cbuf"])
+    if space == "cbuf" and layout != "nz":  # which takes whole blocks
+        case.dst_stride = 32
+        case.n, case.m = (32, case.m) if layout == "nd" else (min(case.n, 30), 32)
     case.check("dav-3510", space, lambda dst: case.call_3510(f"copy_matrix_cc_to_{space}", dst, 0))
 
 

@@ -92,6 +92,10 @@ class RaceChecker(Watcher):
             other.clock, other.inherited = known, []
 
     def flushed(self, instruction: Instruction, line: tuple[Memory, int] | None) -> None:
+        if instruction.plan.name == "dci" and (stores := self._gm.caches.held_back(instruction.core)):
+            message = "dci drops a scalar store that may not have reached GM"
+            fault = Fault("race", message, "use dcci, which writes the cache back first")
+            self._launch.fault(fault, instruction, (stores[0], "this store may be only in the data cache"))
         self._gm.caches.flush(instruction, line)
 
     def presumed(self, wait: Instruction, signals: Sequence[Instruction], fault: Fault) -> None:

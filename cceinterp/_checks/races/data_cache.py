@@ -103,6 +103,11 @@ class DataCaches:
                 if run is None or not run[0]:
                     record.done = instruction.number
 
+    def held_back(self, core: Core) -> list[Instruction]:
+        """The stores of a core that are only in its cache."""
+        lines = (stores for held in self._cores[core].values() for stores in held.dirty.values())
+        return [record.instruction for stores in lines for record in stores.values()]
+
     def _done(self, store: Record, lines: Iterable[int]) -> float:
         run = self._runs.get(store)
         return store.done if run is None else max(run[1].get(line, store.done) for line in lines)

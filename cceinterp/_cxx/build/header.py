@@ -17,15 +17,6 @@ _LIST_LENGTHS = {"pointers": 4, "integers": 8}
 _RESULTS = {"": "void", "half": "half", "i32": "int32_t", "i64": "int64_t", "u64": "uint64_t"}
 # By target: __CCE_AICORE__, __NPU_ARCH__, and the name in __DAV_NAME__.
 _ARCHITECTURES = {"dav-c220": (220, 2201, "C220"), "dav-m200": (200, 2002, "M200"), "dav-3510": (310, 3510, "C310")}
-# Later toolkits have these, and libraries name them whatever the target. Unless isa/ has them, no intrinsic takes them.
-_NAMED_ONLY = {
-    "QuantMode_t": (
-        *("QF322HIF8_PRE", "QF322FP8_PRE", "QF322F16_PRE", "QF322BF16_PRE", "QS322BF16_PRE"),
-        *("VQF322HIF8_PRE", "VQF322FP8_PRE", "VQF322F16_PRE", "VQF322BF16_PRE", "VQS322BF16_PRE"),
-        *("QF322HIF8_PRE_HYBRID", "VQF322HIF8_PRE_HYBRID"),
-    )
-}
-_UNKNOWN_ENUMERATORS = 63  # counting down from here
 
 
 def core_macros(target: str, core: str) -> dict[str, int]:
@@ -38,8 +29,7 @@ def core_macros(target: str, core: str) -> dict[str, int]:
 
 
 def _enum(number: int, name: str) -> Iterator[str]:
-    extra = {member: _UNKNOWN_ENUMERATORS - n for n, member in enumerate(_NAMED_ONLY.get(name, ()))}
-    members = ", ".join(f"{member} = {value}" for member, value in (extra | ENUMS[name]).items())
+    members = ", ".join(f"{member} = {value}" for member, value in ENUMS[name].items())
     yield f"enum {name} : int {{ {members} }};"
     yield f"namespace __cce_scalar {{ using ::{name}; }}"
     yield f"template <> inline constexpr uint32_t __cce::enum_number<{name}> = {number + 1};"

@@ -11,7 +11,7 @@ from cceinterp._spec.model import Intrinsic, Target
 _UNLISTED = {
     "void": """pand por pxor pnot pmov psel pld plds pst psts pstu ppack punpack pintlv_b8 pintlv_b16 pintlv_b32
         pdintlv_b8 pdintlv_b16 pdintlv_b32 movvp vaddc vaddcs vsubc vsubcs vlda vldu vsta vstar vstu vstur vmull vselr
-        vabsdif vexpdif vprelu vmulscvt vpack vunpack vusqz vgather2_bc chistv2 dhistv2 sprclr ldva dci
+        vabsdif vexpdif vprelu vmulscvt vpack vunpack vusqz vgather2_bc chistv2 dhistv2 sprclr
         vcvt_f162s4 vcvt_s42bf16 vcvt_s42f16 vcvt_s42s16 __sync_workitems __threadfence""",
     "half2": "__cvt_half2 __float22half2 __float22half2_rc __float22half2_rf __float22half2_rz",
     "vector_bool": "movp_b16 movp_b32",

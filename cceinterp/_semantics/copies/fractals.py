@@ -11,6 +11,7 @@ from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import pack_bits, unpack_bits
+from cceinterp._memory import narrow_floats
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import Place
 from cceinterp._semantics import floats
@@ -87,10 +88,8 @@ def load_transposed(
 
 
 def _transposed_nibbles(squares: Array) -> Array:
-    rows = squares.reshape(-1, 2 * BLOCK, BLOCK)
-    columns = np.stack([rows & 0xF, rows >> 4], axis=-1).reshape(-1, 2 * BLOCK, 2 * BLOCK).swapaxes(1, 2)
-    packed: Array = columns[..., 0::2] | columns[..., 1::2] << 4
-    return packed.reshape(squares.shape)
+    columns = narrow_floats.unpack(squares.reshape(-1, 2 * BLOCK, BLOCK)).swapaxes(1, 2)
+    return narrow_floats.pack(columns).reshape(squares.shape)
 
 
 def _transposed_nibble_tags(tags: Array) -> Array:
@@ -143,6 +142,7 @@ def load_tile(
     dst_stride: int,
     src_stride: int | None = None,
     transpose: int = 0,
+    int4: bool = False,
 ) -> Effect | None:
     """A rectangle of fractals from one NZ matrix into another. From GM, the source's stride is a register."""
     if not (m_step and k_step):
@@ -150,6 +150,11 @@ def load_tile(
     src_stride = _signed(op.register("mte2_src_para"), 32) if src_stride is None else _signed(src_stride, 16)
     first = (k_start_position * abs(src_stride) + m_start_position) * FRACTAL
     step, pitch = src_stride * FRACTAL, dst_stride * FRACTAL
+    if transpose and int4:  # in squares of four fractals
+        shape: tuple[int, ...] = m_step // 4, k_step, 4 * FRACTAL
+        source = src.region(shape, (4 * FRACTAL, step, 1), dtype=np.uint8, offset=first)
+        target = dst.region(shape, (pitch, 4 * FRACTAL, 1), dtype=np.uint8)
+        return Effect([source], [target], _transposed_nibbles, _transposed_nibble_tags, aliasing=overlap.distinct)
     if transpose:  # in squares of one block's elements a side
         size = src.dtype.size
         side = BLOCK // size
@@ -159,6 +164,35 @@ def load_tile(
     else:
         source = src.region((k_step, m_step * FRACTAL), (step, 1), dtype=np.uint8, offset=first)
         target = dst.region(source.shape, (pitch, 1), dtype=np.uint8)
+    return Effect([source], [target], aliasing=overlap.distinct)
+
+
+def load_scales(
+    op: Op,
+    *,
+    dst: int,
+    src: Place,
+    x_start_pos: int,
+    y_start_pos: int,
+    x_step: int,
+    y_step: int,
+    src_stride: int,
+    dst_stride: int,
+    space: str,
+) -> Effect | None:
+    """A rectangle of mad_mx's fractals of scales, which take a block each."""
+    if not (x_step and y_step):
+        return None
+    label, size = op.target.buffers[space].label, op.target.buffers[space].bytes
+    if dst % BLOCK or dst >= size:
+        code, problem = (
+            ("alignment", f"not a multiple of {BLOCK}") if dst % BLOCK else ("out-of-bounds", f"past {label}")
+        )
+        hint = "pass the byte address of the matrix that they scale, divided by 16"
+        raise Fault(code, f"dst of {op.name} is {dst:#x}, which is {problem}", hint, operand="dst")
+    first = (x_start_pos * src_stride + y_start_pos) * BLOCK
+    source = src.region((x_step, y_step * BLOCK), (src_stride * BLOCK, 1), dtype=np.uint8, offset=first)
+    target = op.place(space, dst, "dst").region(source.shape, (dst_stride * BLOCK, 1))
     return Effect([source], [target], aliasing=overlap.distinct)
 
 

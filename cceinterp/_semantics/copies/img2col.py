@@ -131,14 +131,13 @@ def _rounded(count: int, multiple: int) -> int:
     return -(-count // multiple) * multiple
 
 
-def _target(op: Op, dst: Place, rows: int, length: int, dtype: np.dtype[Any]) -> Region:
+def _target(dst: Place, rows: int, length: int, dtype: np.dtype[Any], placing: dict[str, int]) -> Region:
     """`rows` rows of `length` bytes in L0, as [row // 16, block, row % 16, piece of the block]."""
     assert dst.buffer is not None
     dst.check_bounds(dst.address, dst.address + rows * length)  # whatever its stride, so that it is not huge
     shape = rows // ROWS, length // BLOCK, ROWS, BLOCK // dtype.itemsize
     if dst.buffer.layout == "zz":
         return dst.region(shape, dtype=dtype)
-    placing = op.fields("l3d_rpt")
     pitch, first = placing.get("dst_stride", shape[0]) * FRACTAL, placing.get("dst_m_position", 0) * FRACTAL
     return dst.region(shape, (FRACTAL, pitch, BLOCK, dtype.itemsize), dtype=dtype, offset=first)
 
@@ -156,8 +155,9 @@ def img2col(op: Op, *, dst: Place, src: Place, int4: bool = False, **operands: A
     bits, channels = 4 if int4 else 8 * src.dtype.size, operands["size_channel"]
     if not (operands["step_k"] and operands["step_m"]):
         return None
-    repeats, per_block = op.fields("l3d_rpt"), 8 * BLOCK // bits
-    count, stride = repeats["repeat_time"] if op.register("l3d_rpt") else 1, repeats["repeat_stride"]
+    suffix = "_b" if operands["fmatrix_ctrl"] and operands.get("second_set") else ""
+    repeats, per_block = op.fields(f"l3d_rpt{suffix}"), 8 * BLOCK // bits
+    count, stride = repeats["repeat_time"] if op.register(f"l3d_rpt{suffix}") else 1, repeats["repeat_stride"]
     _check_channels(op, channels, bits)
     if not count or (matrix := _matrix(op, operands, channels * bits // 8)) is None:
         return None
@@ -169,12 +169,12 @@ def img2col(op: Op, *, dst: Place, src: Place, int4: bool = False, **operands: A
     if operands["transpose"] and not transposed:
         op.warn("operand", f"{op.name} ignores transpose for {bits}-bit elements", "use a _transpose load for them")
     size = -(-bits // 8)
-    offsets, target = _arrange(op, dst, matrix, rows, columns.in_bytes(bits), size, transposed)
-    return _gather(op, src, offsets, target, max(size, 2))
+    offsets, target = _arrange(dst, matrix, rows, columns.in_bytes(bits), size, transposed, repeats)
+    return _gather(op, src, offsets, target, f"padding{suffix}", max(size, 2))
 
 
 def _arrange(
-    op: Op, dst: Place, matrix: _Matrix, rows: _Span, columns: _Span, size: int, transposed: bool
+    dst: Place, matrix: _Matrix, rows: _Span, columns: _Span, size: int, transposed: bool, placing: dict[str, int]
 ) -> tuple[Array, Region]:
     """The source offset of each piece of the destination, and the destination."""
     # A filter of several taps sums every channel of a block, so moving blocks, which is faster, blurs no definedness.
@@ -184,22 +184,22 @@ def _arrange(
     if transposed:
         height = _rounded(height, BLOCK // size if dst.space == "cb" else max(BLOCK // size, ROWS))
         width = _rounded(width, ROWS * size)
-        target = _target(op, dst, width // size, height * size, dtype)
+        target = _target(dst, width // size, height * size, dtype, placing)
     else:
         height, width = _rounded(height, ROWS), _rounded(width, BLOCK)
-        target = _target(op, dst, height, width, dtype)
+        target = _target(dst, height, width, dtype, placing)
     offsets = matrix.offsets(rows.positions(height), columns.positions(width, dtype.itemsize))
     groups, blocks, _, pieces = target.shape
     return (offsets.T if transposed else offsets).reshape(groups, ROWS, blocks, pieces).swapaxes(1, 2).copy(), target
 
 
-def _gather(op: Op, src: Place, offsets: Array, target: Region, padding_size: int) -> Effect:
+def _gather(op: Op, src: Place, offsets: Array, target: Region, register: str, padding_size: int) -> Effect:
     inside = offsets >= 0
     source = src.scattered(_wrapped(op, src, offsets), dtype=target.dtype, mask=inside)
     if inside.all():
         return Effect([source], [target], aliasing=overlap.distinct)
     padded, zeroed = np.flatnonzero(offsets == _PADDING), np.flatnonzero(offsets == _ZERO)
-    padding = pattern(op.register("padding"), padding_size, BLOCK).view(target.dtype)[0]
+    padding = pattern(op.register(register), padding_size, BLOCK).view(target.dtype)[0]
     zero = np.zeros((), target.dtype)
 
     def pad(values: Array) -> Array:

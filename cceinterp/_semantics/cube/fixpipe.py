@@ -105,7 +105,7 @@ def fixpipe_3510(
         )
     peers = (1, 2) if dual_dst_ctl else (1 + sub_blockid,)
     places = [dst.on_peer(peer) for peer in peers] if dst.space == "ubuf" else [dst]
-    return _transfer(op, places, geometry, "loop_dst_stride counts elements", halves=dual_dst_ctl, **rest)
+    return _transfer(op, places, geometry, "loop_dst_stride counts elements", halves=dual_dst_ctl, shifts=False, **rest)
 
 
 def _row_stride(op: Op, m: int, unit_flag: int) -> int:
@@ -131,6 +131,7 @@ def _transfer(
     modes: Mapping[str, str],
     packed: bool = False,
     halves: int = 0,
+    shifts: bool = True,
     **_: Any,
 ) -> Effect | None:
     count, m, n = geometry.count, geometry.m, geometry.n
@@ -139,7 +140,7 @@ def _transfer(
     steps = geometry.src_matrix_step, geometry.src_row_step, geometry.src_step, src.dtype.size
     source = src.region((count, m, pieces(n), SIDE), steps, mask=valid(n))
     Effect([source], [])  # refuses a source that strides of 0 make huge, before anything of its size is built
-    convert = conversion(op, places[0], src, n, quant_pre, relu_pre, modes, packed)
+    convert = conversion(op, places[0], src, n, quant_pre, relu_pre, modes, packed, shifts)
     part = replace(geometry, m=m // 2 if halves == _BY_ROWS else m, n=n // 2 if halves == _BY_COLUMNS or packed else n)
     targets = [_target(place, part, packed, 8 if channel_split else SIDE) for place in places]
     shape, dtype = targets[0].shape, targets[0].dtype

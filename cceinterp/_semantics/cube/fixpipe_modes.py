@@ -34,17 +34,28 @@ class Conversion:
 
 
 def conversion(
-    op: Op, dst: Place, src: Place, n: int, quant_pre: int, relu_pre: int, modes: Mapping[str, str], packed: bool
+    op: Op,
+    dst: Place,
+    src: Place,
+    n: int,
+    quant_pre: int,
+    relu_pre: int,
+    modes: Mapping[str, str],
+    packed: bool,
+    shifts: bool,
 ) -> Conversion:
-    """`modes` gives for each enumerator the source type, the output, and "scalar" or "vector" if it has parameters."""
+    """`modes` gives for each enumerator the source type, the output, and "scalar" or "vector" if it has parameters.
+
+    A narrow float's rounding mode comes last. `shifts` says whether the chip heeds the parameters' shift.
+    """
     output = "b4" if packed else output_of(dst.dtype)
-    origin = _parameter_origin(op, src.dtype.name, output, quant_pre, modes)
+    origin, rounding = _mode(op, src.dtype.name, output, quant_pre, modes)
     layout = op.target.registers["quant_pre"].layout
     assert layout is not None
     tables: list[Region] = []
     scalar = alpha = None
     if origin == "scalar":
-        scalar = Parameters(np.array([op.register("quant_pre")], np.uint64), layout)
+        scalar = Parameters(np.array([op.register("quant_pre")], np.uint64), layout, shifts=shifts)
         if output != "int16":
             check_coefficient(op, op.fields("quant_pre")["scale"], "set_quant_pre")
     elif origin == "vector":
@@ -59,19 +70,20 @@ def conversion(
     if relu_pre > _NORMAL_RELU and output not in _SLOPED_OUTPUTS:
         message = f"{op.name} has leaky ReLU and PReLU only for half, 8-bit and 4-bit output, not for {output}"
         raise Fault("operand", message, "use ReLU mode 0 or 1 here, and apply the slope in the vector unit")
-    convert = converter(op, output, relu_pre == _NORMAL_RELU)
+    convert = converter(op, output, relu_pre == _NORMAL_RELU, rounding)
 
     def apply(values: Array, *entries: Array) -> Array:
-        parameters = Parameters(entries[0], layout) if origin == "vector" else scalar
+        parameters = Parameters(entries[0], layout, shifts=shifts) if origin == "vector" else scalar
         return convert(values, parameters, coefficient(entries[-1]) if relu_pre == _PRELU else alpha)
 
     return Conversion(tables, apply)
 
 
-def _parameter_origin(op: Op, source: str, output: str, quant_pre: int, modes: Mapping[str, str]) -> str:
+def _mode(op: Op, source: str, output: str, quant_pre: int, modes: Mapping[str, str]) -> list[str]:
+    """Where its parameters are, and its rounding."""
     numbers = enums()["QuantMode_t"]
-    rows = {name: [*row.split(), ""] for name, row in modes.items()}
-    rows["NoQuant"] = [source, source, ""]
+    rows = {name: [*row.split(), "", ""] for name, row in modes.items()}
+    rows["NoQuant"] = [source, source, "", ""]
     fitting = [name for name, row in rows.items() if row[:2] == [source, output]]
     hint = f"for {source} to {output}, pass {listing(fitting, 'or')} as the quantisation mode"
     name = next((name for name in rows if numbers[name] == quant_pre), None)
@@ -81,4 +93,4 @@ def _parameter_origin(op: Op, source: str, output: str, quant_pre: int, modes: M
     if name not in fitting:
         does = "converts nothing" if name == "NoQuant" else f"converts {rows[name][0]} to {rows[name][1]}"
         raise Fault("operand", f"{op.name} copies {source} to {output}, but its quantisation mode {name} {does}", hint)
-    return rows[name][2]
+    return rows[name][2:4]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import lanes
-from cceinterp._memory.dtypes import Array, float32
+from cceinterp._memory.dtypes import FLOAT4, Array, float32
 from cceinterp._memory.region import Place, Region
 from cceinterp._semantics.cube import products
 from cceinterp._semantics.cube.fractals import (
+    FRACTAL,
     ROW,
     SIDE,
     check_fractal_aligned,
@@ -35,11 +37,13 @@ _STREAM_FRACTALS = 10  # from this size of C on, the hardware orders mads into o
 class _Inputs:
     """The Regions of A and then of B, and the function from their arrays to matrices of floats.
 
-    A comes as (rows, columns) and B as (column of fractals, rows, 16), both with their padding.
+    A comes as (rows, columns) and B as (column of fractals, rows, 16), both with their padding. Of a Region of A, the
+    last two axes run along k; of one of B, axes 1 and 2.
     """
 
     regions: list[Region]
     decode: Callable[..., tuple[Array, Array]]
+    lefts: int = 1  # how many of the Regions are A's
 
 
 def mad(op: Op, *, dst: Place, m: int, k: int, n: int, encoding: str, unit_flag: int = 0, **rest: Any) -> Effect | None:
@@ -55,10 +59,10 @@ def mad(op: Op, *, dst: Place, m: int, k: int, n: int, encoding: str, unit_flag:
         left, right = decode(*arrays[:count])
         return finish(left[:m, :k] @ right[:, :k], *arrays[count:])
 
-    def flow(left: Array, *others: Array) -> Array:
-        rows = left.max(axis=(-2, -1)).reshape(-1, 1)[:m]
-        columns = [tags.max(axis=(1, 2))[:, None] for tags in others[: count - 1]]
-        return lanes(rows, *columns, *others[count - 1 :])
+    def flow(*arrays: Array) -> Array:
+        rows = [tags.max(axis=(-2, -1)).reshape(-1, 1)[:m] for tags in arrays[: inputs.lefts]]
+        columns = [tags.max(axis=(1, 2))[:, None] for tags in arrays[inputs.lefts : count]]
+        return lanes(*rows, *columns, *arrays[count:])
 
     gate = unit_flag_gate(unit_flag, result, produces=True)
     return Effect([*inputs.regions, *start], [result], compute, flow, gate=gate)
@@ -110,9 +114,11 @@ def _plain(
     aligned = bool(k_direction_align) and src0.dtype is float32
     left = _left(src0, m, k, src0.dtype.storage, gemv=not disable_gemv, aligned=aligned)
     right = right_matrix(src1, k, n, dtype=src1.dtype.storage)
-    decode = products.decoder(op, src0.dtype, src1.dtype, k, hf32_bits)
+    first, second = (
+        products.decoder(op, own.dtype, other.dtype, k, hf32_bits) for own, other in permutations((src0, src1))
+    )
     left_shape, right_shape = (-1, left.shape[-2] * left.shape[-1]), (pieces(n), -1, SIDE)
-    return _Inputs([left, right], lambda a, b: (decode(a).reshape(left_shape), decode(b).reshape(right_shape)))
+    return _Inputs([left, right], lambda a, b: (first(a).reshape(left_shape), second(b).reshape(right_shape)))
 
 
 def _int4(op: Op, *, src0: Place, src1: Place, m: int, k: int, n: int, **_: Any) -> _Inputs:
@@ -144,4 +150,29 @@ def _sparse(op: Op, *, src0: Place, src1: Place, m: int, k: int, n: int, **_: An
     return _Inputs([left, right, index], decode)
 
 
-_ENCODINGS: dict[str, Callable[..., _Inputs]] = {"plain": _plain, "int4": _int4, "sparse": _sparse}
+def _scaled(op: Op, *, src0: Place, src1: Place, m: int, k: int, n: int, disable_gemv: int, **_: Any) -> _Inputs:
+    """A fractal of scales has two for each of 16 rows of A or columns of B, and the fractals run along k first."""
+    depth, pairs = k // 2 if src0.dtype in FLOAT4 else k, k // (2 * products.SCALED_GROUP)
+    for place in () if src0.dtype in FLOAT4 else (src0, src1):
+        if not place.is_aligned(2 * FRACTAL):
+            raise misaligned(op.name, place.name, op.target.buffers[place.space].label, place.address, 2 * FRACTAL, 1)
+    left = _left(src0, m, depth, np.uint8, gemv=not disable_gemv)
+    right = right_matrix(src1, depth, n, dtype=np.uint8)
+    of_a, of_b = (op.place(f"{p.space}_mx", p.address // SIDE, f"the scales of {p.name}") for p in (src0, src1))
+    if m == 1 and not disable_gemv:
+        left_scales = of_a.region((1, pairs, 2))
+    else:
+        shape, mask = (pieces(m), SIDE, pairs, 2), valid(m)[:, :, None, None]
+        left_scales = of_a.region(shape, (pairs * ROW, 2, ROW, 1), mask=mask)
+    right_scales = of_b.region((pieces(n), pairs, 2, SIDE), (pairs * ROW, ROW, 1, 2), mask=valid(n)[:, None, None, :])
+    left_type, right_type = src0.dtype, src1.dtype
+
+    def decode(a: Array, a_scales: Array, b: Array, b_scales: Array) -> tuple[Array, Array]:
+        rows = products.scaled(a.reshape(m, depth), a_scales.reshape(-1, 2 * pairs)[:m], left_type)
+        columns, scales = (each.reshape(pieces(n), -1, SIDE).swapaxes(1, 2) for each in (b, b_scales))
+        return rows, products.scaled(columns, scales, right_type).swapaxes(1, 2)
+
+    return _Inputs([left, left_scales, right, right_scales], decode, lefts=2)
+
+
+_ENCODINGS: dict[str, Callable[..., _Inputs]] = {"plain": _plain, "int4": _int4, "sparse": _sparse, "scaled": _scaled}

@@ -8,25 +8,36 @@ from functools import partial
 import numpy as np
 
 from cceinterp._decode.op import Op
-from cceinterp._memory.dtypes import Array, DType, float32
+from cceinterp._memory import narrow_floats
+from cceinterp._memory.dtypes import FLOAT4, Array, DType, float8_e4m3fn, float8_e8m0fnu, float32, hifloat8
 from cceinterp._semantics import floats
 
 Decode = Callable[[Array], Array]
 Finish = Callable[..., Array]
 
+SCALED_GROUP = 32  # elements that share a scale
 _EXACT_IN_FLOAT32 = 1 << 24
 _LARGEST_BYTE = {"i": 128, "u": 255}
 _INT32 = np.iinfo(np.int32)
 
 
-def decoder(op: Op, left: DType, right: DType, k: int, hf32_bits: int) -> Decode:
-    """From stored elements to floats. Integers get a type in which every partial sum over `k` is exact."""
-    if left.kind != "f":
-        exact = _LARGEST_BYTE[left.kind] * _LARGEST_BYTE[right.kind] * k <= _EXACT_IN_FLOAT32
+def decoder(op: Op, own: DType, other: DType, k: int, hf32_bits: int) -> Decode:
+    """From one operand's elements to floats. Integers get a type in which every partial sum over `k` is exact."""
+    if own.kind != "f":
+        exact = _LARGEST_BYTE[own.kind] * _LARGEST_BYTE[other.kind] * k <= _EXACT_IN_FLOAT32
         return lambda values: values.astype(np.float32 if exact else np.float64, order="C")
-    if left is float32 and (ctrl := op.fields("ctrl"))["hf32_mode"]:
+    if own is float32 and (ctrl := op.fields("ctrl"))["hf32_mode"]:
         return partial(_to_hf32, dropped=23 - hf32_bits, ties_away=bool(ctrl["hf32_ties_away"]))
-    return lambda values: floats.widen(values, left)
+    if own is other is float8_e4m3fn and op.fields("ctrl")["fp8_as_hifloat8"]:
+        own = hifloat8
+    return lambda values: floats.widen(values, own)
+
+
+def scaled(codes: Array, scales: Array, dtype: DType) -> Array:
+    """Narrow floats times the scales of their groups, along the last axis. float64 holds every such product."""
+    values = narrow_floats.decode(narrow_floats.unpack(codes) if dtype in FLOAT4 else codes, dtype.name)
+    result: Array = values * floats.widen(scales, float8_e8m0fnu).astype(np.float64).repeat(SCALED_GROUP, axis=-1)
+    return result
 
 
 def _to_hf32(values: Array, dropped: int, ties_away: bool) -> Array:
@@ -63,6 +74,7 @@ def finisher(op: Op, dtype: DType) -> Finish:
     def finish(product: Array, start: Array | None = None) -> Array:
         if start is not None:
             product += start
+        product = product.astype(np.float32, copy=False)
         if dtype is not float32:
             return floats.narrow(product, dtype, saturating)
         return np.nan_to_num(product) if saturating else product

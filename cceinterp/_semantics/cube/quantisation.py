@@ -10,7 +10,8 @@ import numpy as np
 
 from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._memory.dtypes import DTYPES, Array, DType
+from cceinterp._memory import narrow_floats
+from cceinterp._memory.dtypes import DTYPES, FLOAT8, Array, DType
 from cceinterp._semantics import floats
 from cceinterp._spec.layout import ConfigLayout
 
@@ -27,6 +28,7 @@ class Parameters:
     words: Array
     layout: ConfigLayout
     whole_scale: bool = False  # all 23 bits of the mantissa count
+    shifts: bool = True  # the field mcb counts
 
     def field(self, name: str) -> Array:
         field = next(field for field in self.layout.fields if field.name == name)
@@ -58,16 +60,18 @@ def check_coefficient(op: Op, bits: int, setter: str) -> None:
 
 
 def output_of(dtype: DType) -> str:
-    """The sign of an 8-bit result comes from its parameters, not from the pointer."""
-    return "b8" if dtype.size == 1 else dtype.name
+    """The sign of an 8-bit integer comes from its parameters, not from the pointer."""
+    return "b8" if dtype.size == 1 and dtype not in FLOAT8 else dtype.name
 
 
-def converter(op: Op, output: str, relu: bool) -> Convert:
+def converter(op: Op, output: str, relu: bool, rounding: str = "") -> Convert:
     """The function from values, their Parameters if they are scaled, and any multiplier for negative ones.
 
     `output` is a dtype's name, "b8" or "b4". For the last two the result has a byte for each value, as uint8.
+    An 8-bit float needs a `rounding`.
     """
-    saturating = output in ("half", "bfloat16") and floats.saturating(op)
+    saturating = (output in ("half", "bfloat16") or bool(rounding)) and floats.saturating(op)
+    keep_nan = output == "float8_e4m3fn" and bool(op.fields("ctrl")["keep_fp8_nan"])
 
     def convert(values: Array, parameters: Parameters | None = None, slope: Array | None = None) -> Array:
         values = floats.relu(values) if relu else values
@@ -75,6 +79,8 @@ def converter(op: Op, output: str, relu: bool) -> Convert:
             return parameters.shifted(values).astype(np.int16)
         if parameters is not None or slope is not None:
             values = _multiplied(values, parameters, slope)
+        if rounding:
+            return narrow_floats.encode(values, output, rounding, saturating=saturating, keep_nan=keep_nan)
         if output in ("b8", "b4"):
             assert parameters is not None
             return _to_integers(values, parameters, output)
@@ -84,8 +90,9 @@ def converter(op: Op, output: str, relu: bool) -> Convert:
 
 
 def _multiplied(values: Array, parameters: Parameters | None, slope: Array | None) -> Array:
-    if parameters is not None and values.dtype.kind == "i" and (shifts := parameters.field("mcb")).any():
-        values = np.where(shifts, parameters.shifted(values), values)
+    if parameters is not None and parameters.shifts and values.dtype.kind == "i":
+        shifts = parameters.field("mcb")
+        values = np.where(shifts, parameters.shifted(values), values) if shifts.any() else values
     scale = np.float32(1) if parameters is None else parameters.scale
     factor = scale if slope is None else np.where(values < 0, slope, scale)
     return values.astype(np.float32, copy=False) * factor

@@ -83,15 +83,28 @@ def test_transposing_loads(space, dtype, bits, joined, seed):
 
 
 @seeds(6)
-@pytest.mark.parametrize(("dtype", "joined"), [(int8, 2), (bfloat16, 1)])
+@pytest.mark.parametrize(("dtype", "joined"), [(float4_e2m1x2, 4), (int8, 2), (bfloat16, 1)])
 def test_the_950_transposes_from_fractals_anywhere(dtype, joined, seed):
     scene = Scene(seed, "cbuf", "cb", target="dav-3510")
     repeat, first, stride, apart = scene.randint(1, 3), *scene.up_to(5, 5, 4)
     frac_gap, gap = gaps(scene, repeat, joined)
     sources = [[first + i * stride + j * (apart + 1) for j in range(joined)] for i in range(repeat)]
-    expect_transposed(scene, "cb", 8 * dtype.size, sources, frac_gap, gap)
+    expect_transposed(scene, "cb", 16 // joined, sources, frac_gap, gap)
     operands = first, repeat, stride, gap, inc, frac_gap, apart
-    scene.check(lambda gm: load_cbuf_to_cb_transpose(cb(dtype, 0), cbuf(dtype, 0), *operands))
+    load = load_cbuf_to_cb_transpose_s4 if joined == 4 else load_cbuf_to_cb_transpose
+    scene.check(lambda gm: load(cb(dtype, 0), cbuf(dtype, 0), *operands))
+
+
+@pytest.mark.parametrize(("space", "transpose"), [("ca", False), ("ca", True), ("cb", True)])
+def test_tiles_of_4_bit_floats(space, transpose):
+    scene = Scene(0, "cbuf", space, target="dav-3510")
+    for r, c in product(range(128), range(192)):
+        byte = scene.get("cbuf", 512 * ((2 + c // 64) * 11 + 1) + r * 32 + c % 64 // 2, 1)[0]
+        row, column = (c, r) if transpose else (r, c)
+        at, shift = column // 64 * 13 * 512 + row * 32 + column % 64 // 2, 4 * (column % 2)
+        scene.new[space][at] = scene.new[space][at] & 0xF0 >> shift | (byte >> 4 * (c % 2) & 15) << shift
+    load, dst = getattr(cce, f"load_cbuf_to_{space}_s4"), getattr(cce, space)(float4_e1m2x2, 0)
+    scene.check(lambda gm: load(dst, cbuf(float4_e1m2x2, 0), 1, 2, 8, 3, 11, 13, transpose))
 
 
 @seeds(40)

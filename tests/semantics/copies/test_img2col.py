@@ -52,7 +52,7 @@ class Convolution:
         step_m = min(m - pos_m, 16 * scene.randint(1, 2))
         return pos_m, step_m, pos_k, min(k - pos_k, self.per_block * scene.randint(1, 4))
 
-    def prepare(self, setter=set_fmatrix):
+    def prepare(self, setter=set_fmatrix, set_padding=set_padding):
         pads = {"pad_left": self.left, "pad_right": self.right, "pad_top": self.top, "pad_bottom": self.bottom}
         setter(ci.encode("set_fmatrix", width=self.width, height=self.height, **pads))
         set_padding(sum(self.padding << shift for shift in range(0, max(16, self.bits), self.bits)))
@@ -130,10 +130,12 @@ def test_the_950_writes_nz(seed):
     conv.expect(scene, space, rows, columns, transpose or space == "cb", nz_stride=9, first=1)
 
     def body(gm):
-        conv.prepare()
-        set_l3d_rpt(ci.encode("set_l3d_rpt", target="dav-3510", repeat_time=1, dst_stride=9, dst_m_position=1))
+        second = seed % 2
+        conv.prepare(*[set_fmatrix_b, set_padding_b] * second)
+        repeats = ci.encode("set_l3d_rpt", target="dav-3510", repeat_time=1, dst_stride=9, dst_m_position=1)
+        (set_l3d_rpt_b if second else set_l3d_rpt)(repeats)
         load = getattr(cce, f"img2colv2_cbuf_to_{space}")
-        load(getattr(cce, space)(dtype, 0), cbuf(dtype, 512), *conv.fields(*window, transpose).values())
+        load(getattr(cce, space)(dtype, 0), cbuf(dtype, 512), *conv.fields(*window, transpose, second).values())
 
     scene.check(body)
 
