@@ -61,6 +61,8 @@ class Message(IntEnum):
     spin = 14
     recursion = 15
     repeats = 16  # the number of a run's accesses that only repeat those of `loads` and `stores`
+    marked = 30  # a position; MARKED, and the call as for `define`. With no call: an access, whose value is at 1
+    nonfinite = 31  # the number of operands; three floats: the result, and the operands
 
 
 class Answer(IntEnum):
@@ -89,7 +91,20 @@ PAGE = struct.Struct("=4Q")  # its address, its size (0 if it is refused), its a
 TENSOR = struct.Struct("=4Q")  # its TPosition, address, bytes and handle; in GM: 0, 0, 0 and its elements
 DECLARED = struct.Struct("=IIQ")  # the depth of its function, its number in the program, its address
 FRAME = struct.Struct("=IIQ")  # its site, the backward branches that it has taken, and which call it is
+MARKED = struct.Struct("=qQQ3q")  # an exact value; of its origin: the stack, the operation, two operands and the result
 _VOLATILE = 1 << 16
+
+# For instrument/marks.py.
+MARKED_OPERATIONS = (
+    *("add", "sub", "mul", "shl", "lshr", "ashr", "udiv", "sdiv", "urem", "srem", "and", "or", "xor"),
+    *("trunc", "zext", "sext", "getelementptr", "other"),
+)
+MARKED_ARGUMENTS, UNSET_MARK = 32, 255
+SIGNED, _MAKES_MARKS = 1 << 24, 1 << 25
+
+
+def marked_operation(name: str, size: int, result_size: int, *, makes: bool, signed: bool) -> int:
+    return MARKED_OPERATIONS.index(name) | size << 8 | result_size << 16 | SIGNED * signed | _MAKES_MARKS * makes
 
 
 def access(space: int, element: str, *, volatile: bool) -> int:
@@ -114,6 +129,14 @@ def child_macros() -> dict[str, int | str]:
         "__CCE_SPACE(how)": "((how) & 255)",
         "__CCE_ELEMENT(how)": "((how) >> 8 & 255)",
         "__CCE_VOLATILE": _VOLATILE,
+        "__CCE_MARKED_ARGUMENTS": MARKED_ARGUMENTS,
+        "__CCE_UNSET_MARK": UNSET_MARK,
+        "__CCE_OPERATION(how)": "((how) & 255)",
+        "__CCE_OPERAND_SIZE(how)": "((how) >> 8 & 255)",
+        "__CCE_RESULT_SIZE(how)": "((how) >> 16 & 255)",
+        "__CCE_SIGNED": SIGNED,
+        "__CCE_MAKES_MARKS": _MAKES_MARKS,
+        **{f"__CCE_OP_{name}": number for number, name in enumerate(MARKED_OPERATIONS)},
         "__CCE_STAYS_ON_CHIP": '"' + "".join(str(int(name[0] == "v" or name in _ON_CHIP)) for name in CALLED) + '"',
         **{f"__CCE_MESSAGE_{message.name}": message.value for message in Message},
         **{f"__CCE_ANSWER_{answer.name}": answer.value for answer in Answer},

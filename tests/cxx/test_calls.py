@@ -47,7 +47,7 @@ def test_a_race_names_both_lines_and_the_chain_of_calls(module, marked):
 )
 def test_narrowing_warns_only_where_it_matters(module, findings, marked, repeat, stride, count_mode, warning):
     found = findings(module.narrowed, repeat, stride, count_mode)
-    assert [(d.code, d.severity, d.message) for d in found] == [("operand", "warning", warning)] * bool(warning)
+    assert [(d.code, d.severity, d.message) for d in found] == [("narrowing", "warning", warning)] * bool(warning)
     assert all(places(d.sites[0]) == [marked["narrowed"]] for d in found)
 
 

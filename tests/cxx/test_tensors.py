@@ -122,7 +122,7 @@ def test_automatic_synchronisation_can_be_forced_either_way(module, findings, ho
         (3, ["unconsumed-flag"]),
         (4, ["unconsumed-flag"]),
         (5, []),
-        (6, ["operand"]),
+        (6, ["narrowing"]),
     ],
 )
 def test_what_the_library_does_on_purpose_is_excused_only_there(module, findings, how, codes):

@@ -32,6 +32,7 @@ class IrInstruction(NamedTuple):
     operands: tuple[IrOperand, ...] = ()
     words: tuple[str, ...] = ()  # flags; of a branch, its targets; of a call, what stands before the callee
     callee: str = ""  # a symbol, a local value, or `asm` and its text
+    fills: bool = False  # whether it gives a variable clang's pattern for an unset one
 
 
 Parts = tuple[str, tuple[IrOperand, ...], tuple[str, ...], str]

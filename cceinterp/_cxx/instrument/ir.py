@@ -104,7 +104,8 @@ class Unit:
                     yield declared
                 continue
             text, debug = attachments(line)
-            yield known.get(text) or known.setdefault(text, instructions.parse(text)), debug
+            instruction = known.get(text) or known.setdefault(text, instructions.parse(text))
+            yield instruction._replace(fills=True) if ", !annotation " in line else instruction, debug
 
     def string(self, symbol: str) -> str:
         """The text of a constant C string."""

@@ -12,7 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cceinterp._cxx import wire
-from cceinterp._cxx.instrument import ascendc, divisions, instructions, ir, syntax
+from cceinterp._cxx.instrument import ascendc, divisions, instructions, ir, marks, syntax
 from cceinterp._cxx.instrument.accesses import REPLACED, Lines, Translator, is_foreign
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
 from cceinterp._cxx.instrument.instructions import IrInstruction
@@ -34,7 +34,7 @@ declare dso_local i64 @__cce_special(i32, i64)
 """
 _BRANCHES = frozenset(("br", "switch", "indirectbr"))
 # What may call the runtime or crash.
-_LOCATED = frozenset(("call", "load", "store", "sdiv", "udiv", "srem", "urem", "atomicrmw", "cmpxchg"))
+_LOCATED = frozenset(("call", "load", "store", "sdiv", "udiv", "srem", "urem", "atomicrmw", "cmpxchg", marks.CHECK))
 _ADDRESSING = frozenset(("load", "store", "getelementptr"))
 
 
@@ -60,7 +60,7 @@ class Instrumenter:
 
     def module(self, symbols: Iterable[str]) -> str:
         """Every definition is internal: a kernel named `read` must not stand in for the C library's."""
-        lines = [*self._unit.preamble, _RUNTIME, ascendc.RUNTIME]
+        lines = [*self._unit.preamble, _RUNTIME, marks.RUNTIME, ascendc.RUNTIME]
         for symbol in symbols:
             if isinstance(entity := self._unit[symbol], IrVariable):
                 lines += [] if symbol in self._addresses else [self._variable(symbol, entity)]
@@ -100,7 +100,10 @@ class Instrumenter:
         labels: set[str] = set()
         spaces: dict[str, int] = {}  # of the pointers that its variables hold
         recorded = 0
-        for instruction, node in divisions.guarded(function.body, self._translator.special):
+        body = divisions.guarded(function.body, self._translator.special)
+        if marks.is_followed(function):
+            body = list(marks.Marker(self._unit, function, body, bool(users)).marked())
+        for instruction, node in body:
             if addresses and not addresses.keys().isdisjoint(instruction.symbols):
                 instruction = instructions.parse("  " + syntax.substitute(instruction.text, addresses))
             opcode = instruction.opcode

@@ -11,6 +11,7 @@ import numpy as np
 
 from cceinterp._cxx.wire import LOCAL
 from cceinterp._diagnostics.finding import Fault
+from cceinterp._machine.deferred import Deferred
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.issue.planner import planner_for
 from cceinterp._machine.state import Core, Plan
@@ -80,12 +81,18 @@ def _is_notable(operand: Operand, before: Any, after: Any) -> bool:
     )
 
 
-def convert(target: Target, name: str, given: Sequence[Any]) -> tuple[list[Any], list[Narrowed]]:
-    """The arguments as the intrinsic receives them. What no overload takes is left for the machine to refuse."""
+def form_of(target: Target, name: str, given: Sequence[Any]) -> Form | None:
+    """The overload that fits best."""
     intrinsic = target.intrinsics.get(name)
     if intrinsic is None or not (forms := _forms(intrinsic, len(given))):
+        return None
+    return forms[0] if len(forms) == 1 else max(forms, key=lambda form: sum(map(_fits, form, given)))
+
+
+def convert(target: Target, name: str, given: Sequence[Any]) -> tuple[list[Any], list[Narrowed]]:
+    """The arguments as the intrinsic receives them. What no overload takes is left for the machine to refuse."""
+    if (form := form_of(target, name, given)) is None:
         return list(given), []
-    form = forms[0] if len(forms) == 1 else max(forms, key=lambda form: sum(map(_fits, form, given)))
     values = list(map(_converted, form, given))
     changed = [n for n, value in enumerate(values) if value is not given[n] and _is_notable(form[n], given[n], value)]
     return values, [Narrowed(position, form[position], given[position]) for position in changed]
@@ -101,14 +108,22 @@ def warn(core: Core, name: str, values: Sequence[Any], narrowed: Sequence[Narrow
             message = f"{operand.name} of {name} is a variable that nothing has set, and is taken to be {_SPARE_EVENT}"
             hint = "give it an event id first; on the device it is whatever the stack held"
             report(Fault("uninitialized", message, hint, operand=operand.name, severity="warning"), name)
-        elif _matters(core, name, values, position):
+        elif decides_bytes(core, name, values, position):
             message = f"{operand.name} of {name} is {before}, which C converts to {values[position]}"
             low, high = operand.range or INTEGER_TYPES[operand.type]
-            hint = f"keep {operand.name} a whole number from {low} to {high}, or cast it if that is what you mean"
-            report(Fault("operand", message, hint, operand=operand.name, severity="warning"), name)
+            hint = f"keep {operand.name} a whole number from {low} to {high}, and split larger work over several calls"
+            report(Fault("narrowing", message, hint, operand=operand.name, severity="warning"), name)
 
 
-def _matters(core: Core, name: str, values: Sequence[Any], position: int) -> bool:
+def touches_memory(core: Core, name: str, values: Sequence[Any]) -> bool:
+    """Whether a call reads or writes anything, or is refused."""
+    try:
+        return isinstance(planner_for(core)[name].plan(tuple(values), {}, core.registers)[0].action, Effect | Deferred)
+    except Fault:
+        return True
+
+
+def decides_bytes(core: Core, name: str, values: Sequence[Any], position: int) -> bool:
     """Whether the instruction would touch other bytes if this count or stride were one more or less."""
     table = planner_for(core)[name]
 

@@ -14,7 +14,7 @@ from cceinterp._cxx import wire
 from cceinterp._cxx.checks import deliberate
 from cceinterp._cxx.checks.queues import QueueChecker, spaces
 from cceinterp._cxx.program import Program
-from cceinterp._cxx.run import conversions, failures, services
+from cceinterp._cxx.run import conversions, failures, marks, services
 from cceinterp._cxx.run.arguments import GM, CallDecoder, DecodedCall
 from cceinterp._cxx.run.child import Broken, Child, running
 from cceinterp._cxx.run.inspector import Inspector
@@ -141,6 +141,10 @@ class Server:
             self._scalars.run(code, payload, message == Message.stores)
         elif message == Message.repeats:
             self._unit.count(wire.WORD.unpack(payload)[0], sys._getframe(1))
+        elif message == Message.marked:
+            marks.report(self._core, self._decoder, where.stack, lambda key: self._contexts[key].stack, code, payload)
+        elif message == Message.nonfinite:
+            marks.scalar_result(self._core, where.stack, code, payload)
         elif message == Message.print:
             sys.stdout.write(self._text.decode(payload))
             self._count_idle()

@@ -52,6 +52,7 @@ void __cce_store_pointer(void *to, uint64_t size, uint32_t how) {
 }
 
 void __cce_move(char *to, uint32_t to_how, const char *from, uint32_t from_how, uint64_t size) {
+    if (!__CCE_SPACE(to_how)) __cce_copy_marks(to, __CCE_SPACE(from_how) ? NULL : from, size);
     if (!__CCE_SPACE(with_space(to_how, to)) && !__CCE_SPACE(with_space(from_how, from))) {
         memmove(to, from, size);
         return;
@@ -66,6 +67,7 @@ void __cce_move(char *to, uint32_t to_how, const char *from, uint32_t from_how, 
 }
 
 void __cce_fill(char *to, uint32_t how, uint8_t byte, uint64_t size) {
+    if (!__CCE_SPACE(how)) __cce_copy_marks(to, NULL, size);
     for (uint64_t part; size; size -= part, to += part) {
         part = size < sizeof __cce_scratch ? size : sizeof __cce_scratch;
         memset(__cce_scratch, byte, part);

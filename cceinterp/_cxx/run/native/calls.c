@@ -42,6 +42,22 @@ static void send_call(uint64_t key, uint32_t intrinsic, uint32_t returns, uint32
         if (is_in_gm(values[i])) *words++ = values[i].bits;
 }
 
+// Reports the arguments that are unset, or that are not their exact values.
+static void check_marks(uint64_t key, uint32_t intrinsic, uint32_t count, const struct argument *values) {
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t mark = __cce_passed[i];
+        if (!mark || (values[i].kind != __CCE_KIND_number && values[i].kind <= __CCE_KIND_pointer)) continue;
+        uint32_t size = values[i].kind == __CCE_KIND_number ? 1 << (values[i].type - __CCE_TYPE_int8 & 3) : 8;
+        const struct record *record = record_of(mark, values[i].bits, size);
+        uint64_t exact = as_unsigned(values[i].bits, size) + (record ? record->excess : 0);
+        if (mark != UNSET && (!record || exact == values[i].bits)) continue;
+        struct argument call[1 + COUNT(__cce_passed)] = {{intrinsic}};
+        memcpy(call + 1, values, count * sizeof *values);
+        report_mark(key, i, exact, record ? record->origin : never_set, call, (1 + count) * sizeof *call);
+    }
+    memset(__cce_passed, 0, count * sizeof *__cce_passed);
+}
+
 uint64_t __cce_call(uint32_t intrinsic, uint32_t returns, uint32_t count, const struct argument *values) {
     uint64_t result, key = mix(seed, (uint64_t)returns << 32 | intrinsic);
     bool computed = returns && compute(intrinsic, count, values, &result);
@@ -50,6 +66,7 @@ uint64_t __cce_call(uint32_t intrinsic, uint32_t returns, uint32_t count, const 
     for (uint32_t i = 0; i < count; i++) moving &= values[i].kind != __CCE_KIND_list;
     for (const struct argument *value = values; value < values + count; value++)
         key = mix(mix(key, (uint64_t)value->kind << 32 | value->type), is_in_gm(*value) ? 0 : value->bits);
+    if (moving && intrinsic < __CCE_SERVICE_note && count <= COUNT(__cce_passed)) check_marks(key, intrinsic, count, values);
     if (returns && remembered[key % COUNT(remembered)].key == key) return remembered[key % COUNT(remembered)].value;
 
     if (__CCE_STAYS_ON_CHIP[intrinsic] == '1') interrupt_run();

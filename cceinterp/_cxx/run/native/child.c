@@ -23,6 +23,7 @@ static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, 
 #include "frames.c"
 #include "tensors.c"
 #include "messages.c"
+#include "marks.c"
 #include "runs.c"
 #include "rereads.c"
 #include "accesses.c"
@@ -92,7 +93,7 @@ int main(int argc, char **argv) {
         receive(arguments, start.size);
         __cce_block_idx = start.block, __cce_block_num = start.blocks;
         seed = mix(seed, 1), declared_count = computable = since_flush = was_worthwhile = 0;
-        reset_state();
+        reset_state(), forget_marks();
         __cce_kernels[start.kernel](arguments);
         free(arguments);
         end_run();

@@ -1,0 +1,333 @@
+"""Gives each number and device pointer a mark, which is 0 unless it wrapped, was cut or was never set.
+
+Marks pass through arithmetic, variables, memory, arguments and results; run/native/marks.c computes them, and reports
+one that reaches an intrinsic or an access. Only values that can get that far are followed: a comparison takes none.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from cceinterp._cxx import wire
+from cceinterp._cxx.instrument import ir, syntax
+from cceinterp._cxx.instrument.divisions import Body
+from cceinterp._cxx.instrument.instructions import IrInstruction
+from cceinterp._cxx.instrument.syntax import IrOperand
+
+RUNTIME = f"""
+@__cce_passed = external dso_local global [{wire.MARKED_ARGUMENTS} x i64]
+@__cce_returned = external dso_local global i64
+declare dso_local i64 @__cce_mark(i32, i64, i64, i64, i64, i64)
+declare dso_local i64 @__cce_marks_at(ptr, i64)
+declare dso_local void @__cce_set_marks(ptr, i64, i64)
+declare dso_local void @__cce_copy_marks(ptr, ptr, i64)
+declare dso_local void @__cce_access_marked(i64, i64, i64)
+declare dso_local void @__cce_float_result(float, float, float, i32)
+"""
+CHECK = "check"  # the opcode of an added line that needs to know where it is; the others have "mark"
+
+_NAME = r'%(?:[-\w$.]+|"[^"]*")'
+_VALUE = rf"(?:{_NAME}|[-+\w.]+)"
+_TYPE = r"(?:i\d+|half|bfloat|float|double|ptr(?: addrspace\(\d+\))?)"
+_FLAGS = r"(?:[a-z]+ )*?"
+_FORMS = [  # each has the type of its operands, the operands, and for a cast the type of its result
+    re.compile(rf"{_FLAGS}(?P<type>{_TYPE}) (?P<a>{_VALUE})(?:, (?P<b>{_VALUE})| to (?P<to>{_TYPE}))?"),
+    re.compile(rf"{_FLAGS}i1 (?P<if>{_VALUE}), (?P<type>{_TYPE}) (?P<a>{_VALUE}), {_TYPE} (?P<b>{_VALUE})"),
+]
+_INCOMING = re.compile(rf"\[ ({_VALUE}), ({_NAME}) \]")
+_INDEX = re.compile(rf", i(?:32|64) ({_NAME})")
+_BYTES = {"i8": 1, "i16": 2, "i32": 4, "i64": 8}
+_FLOATS = frozenset(("half", "bfloat", "float", "double"))
+_SAME_BITS = frozenset(("inttoptr", "addrspacecast", "freeze", "fneg", "fpext", "fptrunc"))
+_ON_FLOATS = frozenset(("fadd", "fsub", "fmul", "fdiv"))
+_OTHER = frozenset(("bitcast", "fptoui", "fptosi", "uitofp", "sitofp"))
+_WRAPPING = frozenset(("add", "sub", "mul", "shl"))
+_COMPUTING = frozenset((*wire.MARKED_OPERATIONS, "select", "ptrtoint", *_SAME_BITS, *_ON_FLOATS, *_OTHER))
+_OUR_ARITHMETIC = (
+    "@_Z7get_imm",
+    "@_Z3min",
+    "@_Z3max",
+    "@_Z3abs",
+    "@_ZN5__cce7smaller",
+    "@_ZN5__cce6larger",
+    "@_ZN5__cce9magnitude",
+)
+_SMALLEST_FIELD = 8  # bits; a shorter shift to the right is a division
+
+
+class _Operation(NamedTuple):
+    type: str
+    result_type: str
+    operands: tuple[str, ...]
+    condition: str = ""
+
+
+def _is_marked(kind: str) -> bool:
+    return kind in _BYTES or kind in _FLOATS or kind.startswith("ptr a")
+
+
+def is_followed(function: ir.IrFunction) -> bool:
+    """The intrinsics of our own header are not, so the marks of their arguments stay where the runtime finds them."""
+    return bool(function.debug) or syntax.first_symbol(function.heading).startswith(_OUR_ARITHMETIC)
+
+
+@lru_cache(maxsize=1 << 14)
+def _operation(instruction: IrInstruction) -> _Operation | None:
+    """None for one whose result has no mark, or whose form is not known."""
+    opcode, text = instruction.opcode, instruction.text.partition(f" = {instruction.opcode} ")[2]
+    if opcode == "getelementptr" and (base := instruction.operands[0]).space:
+        return _Operation(base.type, base.type, (base.value, *_INDEX.findall(text)[-1:]))
+    if opcode == "phi" and _is_marked(kind := text.partition(" [")[0]):
+        incoming = _INCOMING.findall(text)
+        return (
+            _Operation(kind, kind, tuple(value for value, _ in incoming)) if len(incoming) == text.count("[") else None
+        )
+    if opcode in _COMPUTING and (match := _FORMS[opcode == "select"].fullmatch(text)):
+        parts = match.groupdict()
+        result, operands = parts.get("to") or parts["type"], tuple(filter(None, (parts["a"], parts["b"])))
+        if _is_marked(parts["type"]) and _is_marked(result):
+            return _Operation(parts["type"], result, operands, parts.get("if", ""))
+    return None
+
+
+def _line(text: str, opcode: str = "mark") -> IrInstruction:
+    return IrInstruction(f"  {text}", "", opcode)
+
+
+def _slot(position: int) -> str:
+    return f"ptr getelementptr (i64, ptr @__cce_passed, i64 {position}), align 8"
+
+
+def _bits(kind: str, value: str) -> str:
+    """As an argument of the runtime. A constant pointer has no mark, so its bits do not matter."""
+    return f"{kind} {value}" if kind in _BYTES or (value[0] == "%" and kind not in _FLOATS) else "i64 0"
+
+
+class Marker:
+    """For one function. In the library, only cuts to 8 and 16 bits make new marks."""
+
+    def __init__(self, unit: ir.Unit, function: ir.IrFunction, body: Body, users: bool) -> None:
+        self._unit, self._function, self._body, self._users = unit, function, body, users
+        self._marks: dict[str, str] = {}  # of values, and of the variables that are stored to just once
+        self._count = 0
+        self._made = {each.result: each for each, _ in body if each.result}
+        self._variables = self._plain_variables()
+        self._wanted = self._followed_values()
+
+    def _plain_variables(self) -> dict[str, bool]:
+        """Those that are only loaded and stored whole, and whether the first block has their only store."""
+        types = {
+            each.result: kind
+            for each, _ in self._body
+            if each.opcode == "alloca" and _is_marked(kind := each.text.partition("alloca ")[2].partition(",")[0])
+        }
+        stores: dict[str, list[int]] = defaultdict(list)
+        block = 0
+        for each, _ in self._body if types else ():
+            if each.opcode in ("load", "store"):
+                if types.get(address := each.operands[0].value, each.type) != each.type:
+                    del types[address]
+                if each.opcode == "store":
+                    stores[address].append(block)
+                    types.pop(each.operands[1].value, None)
+            elif each.opcode in ("br", "switch"):
+                block += 1
+            elif each.opcode != "alloca" and "ptr" in each.text and not each.callee.startswith("@llvm.lifetime"):
+                for name in re.findall(_NAME, each.text):
+                    types.pop(name, None)
+        return {name: stores[name] == [0] for name in types}
+
+    def _followed_values(self) -> set[str]:
+        sources: dict[str, list[str]] = defaultdict(list)
+        pending: list[str] = []
+        for each, _ in self._body:
+            if each.opcode in ("load", "store"):
+                address, *stored = each.operands
+                if address.value not in self._variables:
+                    pending += [operand.value for operand in each.operands if _is_marked(operand.type)]
+                elif stored:
+                    sources[address.value].append(stored[0].value)
+                else:
+                    sources[each.result].append(address.value)
+            elif each.opcode == "call":
+                pending += [argument.value for _, argument in self._passed(each)]
+            elif each.opcode == "ret":
+                pending.append(each.text.rpartition(" ")[2])
+            elif each.result and (operation := _operation(each)):
+                sources[each.result] += operation.operands
+        wanted: set[str] = set()
+        while pending:
+            if (name := pending.pop()) not in wanted:
+                wanted.add(name)
+                pending += sources.get(name, ())
+        return wanted
+
+    def _passed(self, call: IrInstruction) -> list[tuple[int, IrOperand]]:
+        if call.callee[0] != "%" and not self._unit.function(call.callee):
+            return []
+        arguments = enumerate(call.operands[: wire.MARKED_ARGUMENTS])
+        return [(n, each) for n, each in arguments if _is_marked(each.type) or "byval" in each.attributes]
+
+    def _mark(self, value: str) -> str:
+        return self._marks.get(value, "0")
+
+    def _define(self, value: str, text: str, opcode: str = "mark") -> IrInstruction:
+        self._count += 1
+        self._marks[value] = name = f"%cce.mark{self._count}"
+        return _line(f"{name} = {text}", opcode)
+
+    def marked(self) -> Iterator[tuple[IrInstruction, str]]:
+        """The body, with the lines that carry its marks."""
+        body = self._body
+        if body[0][0].opcode == "label":
+            yield body[0]
+            body = body[1:]
+        yield from ((line, "") for line in self._parameters())
+        for instruction, node in body:
+            opcode = instruction.opcode
+            if opcode in ("store", "load", "call", "ret"):
+                for line in self._before(instruction):
+                    yield line, node
+            if opcode in _WRAPPING:  # so that it wraps, whatever the compiler would assume
+                yield instruction._replace(text=instruction.text.replace(" nsw ", " ", 1)), node
+            else:
+                yield instruction, node
+            if instruction.result in self._wanted:
+                for line in self._after(instruction):
+                    yield line, node
+            if self._users and (opcode in _ON_FLOATS or opcode in ("fptrunc", "call")):
+                for line in _float_result(instruction):
+                    yield line, node
+
+    def _parameters(self) -> Iterator[IrInstruction]:
+        for n, parameter in enumerate(self._function.parameters[: wire.MARKED_ARGUMENTS]):
+            if "byval" in parameter.attributes:
+                size = self._unit.size_of(parameter.attributes[parameter.attributes.index("byval") + 1][1:-1])
+                yield _line(f"%cce.original{n} = load ptr, {_slot(n)}")
+                yield _line(f"call void @__cce_copy_marks({parameter}, ptr %cce.original{n}, i64 {size})")
+            elif parameter.value in self._wanted and _is_marked(parameter.type):
+                yield self._define(parameter.value, f"load i64, {_slot(n)}")
+
+    def _before(self, instruction: IrInstruction) -> Iterator[IrInstruction]:
+        if instruction.opcode == "call":
+            for n, argument in self._passed(instruction):
+                if "byval" not in argument.attributes:
+                    yield _line(f"store i64 {self._mark(argument.value)}, {_slot(n)}")
+                elif argument.value[0] == "%":
+                    yield _line(f"store {argument}, {_slot(n)}")
+        elif instruction.opcode == "ret":
+            kind, _, value = instruction.text.removeprefix("  ret ").rpartition(" ")
+            if kind:
+                yield _line(f"store i64 {self._mark(value)}, ptr @__cce_returned, align 8")
+        else:
+            address, *stored = instruction.operands
+            mark = self._mark(stored[0].value) if stored else "0"
+            if address.space:
+                if (own := self._mark(address.value)) != "0" or mark != "0":
+                    bits = _bits(address.type, address.value)
+                    yield _line(f"call void @__cce_access_marked({bits}, i64 {own}, i64 {mark})", CHECK)
+            elif stored and address.value in self._variables:
+                mark = str(wire.UNSET_MARK) if instruction.fills and self._users else mark
+                if self._variables[address.value]:
+                    self._marks[address.value] = mark
+                elif address.value in self._wanted:
+                    yield _line(f"store i64 {mark}, ptr {self._marks[address.value]}, align 8")
+            elif stored and (size := _size_in_memory(instruction)):
+                yield _line(f"call void @__cce_set_marks({address}, i64 {size}, i64 {mark})")
+
+    def _after(self, instruction: IrInstruction) -> Iterator[IrInstruction]:
+        opcode, result = instruction.opcode, instruction.result
+        if opcode == "alloca":
+            if not self._variables.get(result, True):
+                yield self._define(result, "alloca i64, align 8")
+                yield _line(f"store i64 0, ptr {self._marks[result]}, align 8")
+        elif opcode == "load":
+            if self._variables.get(address := instruction.operands[0].value):
+                self._marks[result] = self._mark(address)
+            elif address in self._variables:
+                yield self._define(result, f"load i64, ptr {self._marks[address]}, align 8")
+            elif size := _size_in_memory(instruction):
+                yield self._define(result, f"call i64 @__cce_marks_at({instruction.operands[0]}, i64 {size})")
+        elif opcode == "call":
+            callee = self._unit.function(instruction.callee)
+            if callee and _is_marked(instruction.type) and is_followed(callee):
+                yield self._define(result, "load i64, ptr @__cce_returned, align 8")
+        elif operation := _operation(instruction):
+            yield from self._computed(instruction, operation)
+
+    def _computed(self, instruction: IrInstruction, operation: _Operation) -> Iterator[IrInstruction]:
+        opcode, result, marks = instruction.opcode, instruction.result, list(map(self._mark, operation.operands))
+        makes = self._makes_marks(instruction, operation)
+        if not makes and set(marks) == {"0"}:
+            return
+        if opcode == "phi":
+            blocks = [block for _, block in _INCOMING.findall(instruction.text)]
+            yield self._define(
+                result, f"phi i64 {', '.join(f'[ {m}, {b} ]' for m, b in zip(marks, blocks, strict=True))}"
+            )
+        elif opcode == "select":
+            yield self._define(result, f"select i1 {operation.condition}, i64 {marks[0]}, i64 {marks[1]}")
+        elif opcode in _ON_FLOATS:
+            yield self._define(result, f"or i64 {marks[0]}, {marks[1]}")
+        elif opcode in _SAME_BITS or (opcode == "ptrtoint" and operation.result_type == "i64"):
+            self._marks[result] = marks[0]
+        else:
+            sizes = (_BYTES.get(kind, 8) for kind in (operation.type, operation.result_type))
+            name = "trunc" if opcode == "ptrtoint" else "other" if opcode in _OTHER else opcode
+            how = wire.marked_operation(name, *sizes, makes=makes, signed=" nsw " in instruction.text)
+            types = operation.type, "i64" if opcode == "getelementptr" else operation.type
+            operands = [f"{_bits(t, v)}, i64 {m}" for t, v, m in zip(types, operation.operands, marks, strict=False)]
+            if opcode == "getelementptr" and f"i64 {operation.operands[-1]}" not in instruction.text:
+                del operands[1:]  # clang widens every index but those of a struct or a vector
+            given = ", ".join([*operands, "i64 0, i64 0"][:2])
+            call = f"call i64 @__cce_mark(i32 {how}, {given}, {_bits(operation.result_type, result)})"
+            yield self._define(result, call, CHECK if makes else "mark")
+
+    def _makes_marks(self, instruction: IrInstruction, operation: _Operation) -> bool:
+        if instruction.opcode == "trunc":
+            return (self._users or operation.result_type != "i32") and not self._takes_field(operation.operands[0])
+        return self._users and instruction.opcode in _WRAPPING and operation.type != "i64"
+
+    def _takes_field(self, value: str) -> bool:
+        """Whether a cut is meant: it follows a shift or a mask, or the function shifts out the rest of the variable."""
+        if (made := self._made.get(value)) is None:
+            return False
+        if made.opcode in ("and", "or", "xor") or _shifts_out_field(made):
+            return True
+        shifted = (
+            self._made.get(operation.operands[0]) for each, _ in self._body if (operation := _shifts_out_field(each))
+        )
+        return made.opcode == "load" and any(each and each.operands == made.operands for each in shifted)
+
+
+def _shifts_out_field(instruction: IrInstruction) -> _Operation | None:
+    if instruction.opcode not in ("lshr", "ashr") or (operation := _operation(instruction)) is None:
+        return None
+    return None if (bits := operation.operands[1]).isdigit() and int(bits) < _SMALLEST_FIELD else operation
+
+
+def _size_in_memory(access: IrInstruction) -> int:
+    """0 if the marks of memory do not cover it: they leave out floats, device memory and variables of the program."""
+    address = access.operands[0]
+    if address.space or address.value[0] != "%":
+        return 0
+    return 8 if access.type.startswith("ptr a") else _BYTES.get(access.type, 0)
+
+
+def _float_result(instruction: IrInstruction) -> Iterator[IrInstruction]:
+    """Lets the runtime see whether an operation on floats has made an infinity or a NaN."""
+    if instruction.opcode == "call":
+        if not instruction.callee.startswith("@_Z4sqrtIJfE"):
+            return
+        operands, result, to_half = [instruction.operands[0].value], instruction.result, False
+    elif (operation := _operation(instruction)) and operation.type == "float" and operation.result_type != "bfloat":
+        operands, to_half = [*operation.operands], operation.result_type == "half"
+        result = operands[0] if to_half else instruction.result
+    else:
+        return
+    values = ", ".join(f"float {value}" for value in (operands[0], operands[-1], result))
+    yield _line(f"call void @__cce_float_result({values}, i32 {0 if to_half else len(operands)})", CHECK)
