@@ -7,6 +7,7 @@ from sys import _getframe
 from typing import Any as _Any
 
 from cceinterp._machine import conventions as _conventions
+from cceinterp._machine.functions import tracer as _tracer
 from cceinterp._memory import current as _current
 from cceinterp._memory.dtypes import DTYPES as _DTYPES
 from cceinterp._spec import enums as _enums
@@ -31,6 +32,7 @@ _HELPERS = ("ubuf", "cbuf", "ca", "cb", "cc", "bt", "fbuf", "gm", "is_cube", "is
 _NAMES = {
     **_DTYPES,
     **_enums.ENUMERATORS,
+    **_tracer.NAMES,
     **{name: getattr(_conventions, name) for name in _HELPERS},
     **{name: _intrinsic(name, doc) for name, doc in _index.INTRINSICS.items()},
 }

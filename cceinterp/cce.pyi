@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from typing import SupportsFloat, SupportsIndex, overload
 
 from cceinterp._machine.conventions import bitcast as bitcast, bt as bt, ca as ca, cb as cb, cbuf as cbuf, cc as cc, fbuf as fbuf, gm as gm, is_cube as is_cube, is_vector as is_vector, sizeof as sizeof, ubuf as ubuf
+from cceinterp._machine.functions.tracer import RegisterVariable, VectorScope
+from cceinterp._machine.functions.tracer import hardware_loop as hardware_loop, variable as variable
 from cceinterp._memory.dtypes import bfloat16 as bfloat16, float4_e1m2x2 as float4_e1m2x2, float4_e2m1x2 as float4_e2m1x2, float8_e4m3fn as float8_e4m3fn, float8_e5m2 as float8_e5m2, float8_e8m0fnu as float8_e8m0fnu, float32 as float32, half as half, hifloat8 as hifloat8, int8 as int8, int16 as int16, int32 as int32, int64 as int64, uint8 as uint8, uint16 as uint16, uint32 as uint32, uint64 as uint64, void as void
 from cceinterp._memory.pointer import Pointer
 
@@ -151,6 +153,122 @@ CRMODE_DEQSCALE_VDEQ16: int
 CRMODE_DEQSCALE_DEQ16: int
 CRMODE_DEQSCALE_VDEQS16: int
 CRMODE_DEQSCALE_DEQS16: int
+MODE_UNKNOWN: int
+MODE_MERGING: int
+MODE_ZEROING: int
+NO_POST_UPDATE: int
+POST_UPDATE: int
+POS_LOWEST: int
+POS_HIGHEST: int
+MODE_NO_STORED: int
+MODE_STORED: int
+LOWER: int
+HIGHER: int
+SPR_AR: int
+INC_ORDER: int
+DEC_ORDER: int
+RS_DISABLE: int
+RS_ENABLE: int
+PART_EVEN: int
+PART_ODD: int
+PART_P0: int
+PART_P1: int
+PART_P2: int
+PART_P3: int
+ROUND_R: int
+ROUND_A: int
+ROUND_F: int
+ROUND_C: int
+ROUND_Z: int
+ROUND_O: int
+ROUND_H: int
+Bin_N0: int
+Bin_N1: int
+Bin_N2: int
+Bin_N3: int
+PAT_ALL: int
+PAT_VL1: int
+PAT_VL2: int
+PAT_VL3: int
+PAT_VL4: int
+PAT_VL8: int
+PAT_VL16: int
+PAT_VL32: int
+PAT_VL64: int
+PAT_VL128: int
+PAT_M3: int
+PAT_M4: int
+PAT_H: int
+PAT_Q: int
+PAT_ALLF: int
+NORM: int
+BRC_B8: int
+BRC_B16: int
+BRC_B32: int
+US_B8: int
+US_B16: int
+DS_B8: int
+DS_B16: int
+DINTLV_B8: int
+DINTLV_B16: int
+UNPK_B8: int
+UNPK_B16: int
+BLK: int
+E2B_B16: int
+E2B_B32: int
+UNPK_B32: int
+DINTLV_B32: int
+UNPK4_B8: int
+US: int
+DS: int
+PK: int
+NORM_B8: int
+NORM_B16: int
+NORM_B32: int
+ONEPT_B8: int
+ONEPT_B16: int
+ONEPT_B32: int
+PK_B16: int
+PK_B32: int
+INTLV_B8: int
+INTLV_B16: int
+PK_B64: int
+INTLV_B32: int
+PK4_B32: int
+VV_ALL: int
+VST_VLD: int
+VLD_VST: int
+VST_VST: int
+VS_ALL: int
+VST_LD: int
+VLD_ST: int
+VST_ST: int
+SV_ALL: int
+ST_VLD: int
+LD_VST: int
+ST_VST: int
+__VEC_SCOPE__: VectorScope
+def vector_s8() -> RegisterVariable: ...
+def vector_s16() -> RegisterVariable: ...
+def vector_s32() -> RegisterVariable: ...
+def vector_s64() -> RegisterVariable: ...
+def vector_u8() -> RegisterVariable: ...
+def vector_u16() -> RegisterVariable: ...
+def vector_u32() -> RegisterVariable: ...
+def vector_u64() -> RegisterVariable: ...
+def vector_f16() -> RegisterVariable: ...
+def vector_bf16() -> RegisterVariable: ...
+def vector_f32() -> RegisterVariable: ...
+def vector_hif8() -> RegisterVariable: ...
+def vector_s4x2() -> RegisterVariable: ...
+def vector_f8e4m3() -> RegisterVariable: ...
+def vector_f8e5m2() -> RegisterVariable: ...
+def vector_f8e8m0() -> RegisterVariable: ...
+def vector_f4e2m1x2() -> RegisterVariable: ...
+def vector_f4e1m2x2() -> RegisterVariable: ...
+def vector_bool() -> RegisterVariable: ...
+def vector_align() -> RegisterVariable: ...
+def vector_address() -> RegisterVariable: ...
 
 def bcnt0(value: SupportsIndex) -> int:
     """The number of 0 bits among 64."""
@@ -502,6 +620,9 @@ def ffts_cross_core_sync(pipe: SupportsIndex, config: SupportsIndex) -> None:
 
 def get_acc_val() -> int:
     """The bits of the sum that the last vcadd in mode 1 left."""
+
+def get_ar() -> int:
+    """AR: the bytes that vstur has stored since sprclr."""
 
 def get_arch_ver() -> int:
     """The version of the architecture."""
@@ -1038,8 +1159,17 @@ def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) ->
 def mad_sp(dst: Pointer, src0: Pointer, src1: Pointer, bt_addr: Pointer | int, config: SupportsIndex) -> None:
     """mad with a B of which two rows in each four are kept, as load_cbuf_to_cb_sp loads it. k counts the columns of A."""
 
-def mem_bar() -> None:
-    """Orders the loads and stores of a vector function."""
+def mem_bar(kind: SupportsIndex) -> None:
+    """Holds one kind of access to UB until a function's earlier ones of another have finished."""
+
+def movp_b16() -> RegisterVariable:
+    """A predicate from the mask of set_vector_mask. Lanes have 2 bytes."""
+
+def movp_b32() -> RegisterVariable:
+    """A predicate from the mask of set_vector_mask. Lanes have 4 bytes."""
+
+def movvp(dst: RegisterVariable, src: RegisterVariable, part: SupportsIndex) -> None:
+    """A predicate from as many bits of a data register as it has lanes."""
 
 def nd_dma_dci() -> None:
     """Drops what the nddma copies have cached."""
@@ -1053,17 +1183,70 @@ def nddma_out_to_ub_b32(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_si
 def nddma_out_to_ub_b8(dst: Pointer, src: Pointer, sid: SupportsIndex, loop0_size: SupportsIndex, loop1_size: SupportsIndex, loop2_size: SupportsIndex, loop3_size: SupportsIndex, loop4_size: SupportsIndex, loop0_lp_count: SupportsIndex, loop0_rp_count: SupportsIndex, padding_mode: SupportsIndex, l2_cache_mode: SupportsIndex) -> None:
     """Copies up to five dimensions from GM to UB, each with its own strides and padding. Loop 0 is the innermost. Elements have 8 bits."""
 
+def pand(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """src0 and src1 where mask is set; elsewhere 0."""
+
+def pdintlv_b16(dst0: RegisterVariable, dst1: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable) -> None:
+    """The even and the odd lanes of two predicates. Lanes have 2 bytes."""
+
+def pdintlv_b32(dst0: RegisterVariable, dst1: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable) -> None:
+    """The even and the odd lanes of two predicates. Lanes have 4 bytes."""
+
+def pdintlv_b8(dst0: RegisterVariable, dst1: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable) -> None:
+    """The even and the odd lanes of two predicates. Lanes have 1 byte."""
+
+def pge_b16(pattern: SupportsIndex) -> RegisterVariable:
+    """An older name of pset. Lanes have 2 bytes."""
+
+def pge_b32(pattern: SupportsIndex) -> RegisterVariable:
+    """An older name of pset. Lanes have 4 bytes."""
+
+def pge_b8(pattern: SupportsIndex) -> RegisterVariable:
+    """An older name of pset. Lanes have 1 byte."""
+
+def pintlv_b16(dst0: RegisterVariable, dst1: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable) -> None:
+    """Interleaves the lanes of two predicates. Lanes have 2 bytes."""
+
+def pintlv_b32(dst0: RegisterVariable, dst1: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable) -> None:
+    """Interleaves the lanes of two predicates. Lanes have 4 bytes."""
+
+def pintlv_b8(dst0: RegisterVariable, dst1: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable) -> None:
+    """Interleaves the lanes of two predicates. Lanes have 1 byte."""
+
 def pipe_barrier(pipe: SupportsIndex) -> None:
     """Finishes a pipe's earlier work before its later work starts; PIPE_ALL also stops issue until every pipe has drained."""
 
-def plt_b16() -> None:
-    """Sets a predicate register from a count of elements."""
+def pld(dst: RegisterVariable, base: Pointer, address: RegisterVariable, dist: SupportsIndex) -> None:
+    """Loads a predicate from UB, by an address register."""
 
-def plt_b32() -> None:
-    """Sets a predicate register from a count of elements."""
+def plds(dst: RegisterVariable, base: Pointer | variable[Pointer], offset: SupportsIndex, dist: SupportsIndex, post: SupportsIndex = ...) -> None:
+    """Loads a predicate from UB."""
 
-def plt_b8() -> None:
-    """Sets a predicate register from a count of elements."""
+def plt_b16(count: SupportsIndex | variable[int], post: SupportsIndex = ...) -> RegisterVariable:
+    """A predicate for the first count lanes. Lanes have 2 bytes."""
+
+def plt_b32(count: SupportsIndex | variable[int], post: SupportsIndex = ...) -> RegisterVariable:
+    """A predicate for the first count lanes. Lanes have 4 bytes."""
+
+def plt_b8(count: SupportsIndex | variable[int], post: SupportsIndex = ...) -> RegisterVariable:
+    """A predicate for the first count lanes. Lanes have 1 byte."""
+
+@overload
+def pmov(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable) -> None:
+    """src where mask is set; elsewhere 0."""
+
+@overload
+def pmov(dst: RegisterVariable, src: RegisterVariable) -> None:
+    """src where mask is set; elsewhere 0."""
+
+def pnot(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable) -> None:
+    """Not src where mask is set; elsewhere 0."""
+
+def por(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """src0 or src1 where mask is set; elsewhere 0."""
+
+def ppack(dst: RegisterVariable, src: RegisterVariable, part: SupportsIndex) -> None:
+    """Packs the even bits into one half, and clears the other."""
 
 @overload
 def preload(addr: Pointer | int, prefetchLen: SupportsIndex) -> None:
@@ -1073,14 +1256,32 @@ def preload(addr: Pointer | int, prefetchLen: SupportsIndex) -> None:
 def preload(addr: Pointer | int) -> None:
     """Asks for code to be brought into the instruction cache."""
 
-def pset_b16() -> None:
-    """Sets a predicate register to a pattern."""
+def psel(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """src0 where mask is set; elsewhere src1."""
 
-def pset_b32() -> None:
-    """Sets a predicate register to a pattern."""
+def pset_b16(pattern: SupportsIndex) -> RegisterVariable:
+    """A predicate with a pattern. Lanes have 2 bytes."""
 
-def pset_b8() -> None:
-    """Sets a predicate register to a pattern."""
+def pset_b32(pattern: SupportsIndex) -> RegisterVariable:
+    """A predicate with a pattern. Lanes have 4 bytes."""
+
+def pset_b8(pattern: SupportsIndex) -> RegisterVariable:
+    """A predicate with a pattern. Lanes have 1 byte."""
+
+def pst(src: RegisterVariable, base: Pointer, address: RegisterVariable, dist: SupportsIndex) -> None:
+    """Stores a predicate to UB, by an address register."""
+
+def psts(src: RegisterVariable, base: Pointer | variable[Pointer], offset: SupportsIndex, dist: SupportsIndex, post: SupportsIndex = ...) -> None:
+    """Stores a predicate to UB."""
+
+def pstu(align: RegisterVariable, src: RegisterVariable, base: Pointer | variable[Pointer]) -> None:
+    """As vstus, for one bit of each lane of a predicate. It moves the variable base on."""
+
+def punpack(dst: RegisterVariable, src: RegisterVariable, part: SupportsIndex) -> None:
+    """Spreads one half over the even bits, and clears the odd ones."""
+
+def pxor(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """src0 or src1, but not both, where mask is set; elsewhere 0."""
 
 def rls_buf(pipe: SupportsIndex, buf_id: SupportsIndex, mode: SupportsIndex) -> None:
     """Unlocks a buffer mutex once the earlier work of pipe has finished."""
@@ -1417,6 +1618,12 @@ def sff1(value: SupportsIndex) -> int:
 def sflbits(value: SupportsIndex) -> int:
     """How many bits after the sign bit equal it; -1 if all do."""
 
+def sprclr(spr: SupportsIndex) -> None:
+    """Zeroes AR, the offset at which vstur stores."""
+
+def sprsts(spr: SupportsIndex, base: Pointer | variable[Pointer], offset: SupportsIndex, post: SupportsIndex = ...) -> None:
+    """Stores AR to 4 bytes of UB."""
+
 def st_atomic(src: SupportsFloat, dst: Pointer) -> None:
     """Adds a scalar to one element of GM, atomically, in the type that set_st_atomic_cfg has set."""
 
@@ -1455,6 +1662,10 @@ def vadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstB
 
 @overload
 def vadd(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = src0 + src1."""
+
+@overload
+def vadd(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
     """dst = src0 + src1."""
 
 @overload
@@ -1531,6 +1742,54 @@ def vadds(dst: Pointer, src: Pointer, a: SupportsFloat, config: SupportsIndex) -
 @overload
 def vadds(dst: Pointer, src: Pointer, a: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src + a, for a scalar a."""
+
+@overload
+def vag_b16(stride0: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 2 bytes."""
+
+@overload
+def vag_b16(stride0: SupportsIndex, stride1: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 2 bytes."""
+
+@overload
+def vag_b16(stride0: SupportsIndex, stride1: SupportsIndex, stride2: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 2 bytes."""
+
+@overload
+def vag_b16(stride0: SupportsIndex, stride1: SupportsIndex, stride2: SupportsIndex, stride3: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 2 bytes."""
+
+@overload
+def vag_b32(stride0: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 4 bytes."""
+
+@overload
+def vag_b32(stride0: SupportsIndex, stride1: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 4 bytes."""
+
+@overload
+def vag_b32(stride0: SupportsIndex, stride1: SupportsIndex, stride2: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 4 bytes."""
+
+@overload
+def vag_b32(stride0: SupportsIndex, stride1: SupportsIndex, stride2: SupportsIndex, stride3: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 4 bytes."""
+
+@overload
+def vag_b8(stride0: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 1 byte."""
+
+@overload
+def vag_b8(stride0: SupportsIndex, stride1: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 1 byte."""
+
+@overload
+def vag_b8(stride0: SupportsIndex, stride1: SupportsIndex, stride2: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 1 byte."""
+
+@overload
+def vag_b8(stride0: SupportsIndex, stride1: SupportsIndex, stride2: SupportsIndex, stride3: SupportsIndex) -> RegisterVariable:
+    """An address register: the sum of each enclosing loop's counter times its stride. Elements have 1 byte."""
 
 @overload
 def vand(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
@@ -2873,8 +3132,11 @@ def vgather(dst: Pointer, src: Pointer, offsetAddr: SupportsIndex, dstRepeatStri
 def vgather(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Each active lane of dst takes the element at offsetAddr plus its offset."""
 
-def vgather2() -> None:
-    """Gathers elements into a vector register."""
+def vgather2(dst: RegisterVariable, base: Pointer, index: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Loads an element into each active lane, by its index. Bytes are zero-extended."""
+
+def vgather2_bc(dst: RegisterVariable, base: Pointer, index: RegisterVariable, mask: RegisterVariable) -> None:
+    """As vgather2, with 4-byte indices for 2-byte elements, which are zero-extended."""
 
 @overload
 def vgatherb(dst: Pointer, src: Pointer, offsetAddr: SupportsIndex, dstRepeatStride: SupportsIndex, dstBlockStride: SupportsIndex, repeat: SupportsIndex) -> None:
@@ -2884,26 +3146,55 @@ def vgatherb(dst: Pointer, src: Pointer, offsetAddr: SupportsIndex, dstRepeatStr
 def vgatherb(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """Each block of dst takes the 32 bytes at offsetAddr plus its offset. It ignores the mask."""
 
+@overload
+def vgatherb(dst: RegisterVariable, base: Pointer, index: RegisterVariable, mask: RegisterVariable) -> None:
+    """Loads eight blocks, by the first eight lanes of index."""
+
+@overload
+def vgatherb(dst: RegisterVariable, base: Pointer, index: RegisterVariable) -> None:
+    """Loads eight blocks, by the first eight lanes of index."""
+
 def vintlv() -> None:
     """Interleaves two vector registers."""
 
 def viou() -> None:
     """The intersections of pairs of region proposals."""
 
-def vld() -> None:
-    """Loads a vector register from UB, by an address register."""
+@overload
+def vld(dst: RegisterVariable, base: Pointer, address: RegisterVariable, dist: SupportsIndex) -> None:
+    """Loads one or two registers from UB, by an address register."""
+
+@overload
+def vld(dst0: RegisterVariable, dst1: RegisterVariable, base: Pointer, address: RegisterVariable, dist: SupportsIndex) -> None:
+    """Loads one or two registers from UB, by an address register."""
 
 def vld_va_reg(dst: SupportsIndex, src: Pointer, config: SupportsIndex) -> None:
     """Loads a VA register from UB: eight uint16 addresses in units of 32 bytes."""
 
-def vldas() -> None:
-    """Prepares an unaligned load."""
+def vlda(align: RegisterVariable, base: Pointer, address: RegisterVariable) -> None:
+    """As vldas, by an address register."""
 
-def vlds() -> None:
-    """Loads a vector register from UB."""
+def vldas(align: RegisterVariable, base: Pointer) -> None:
+    """Primes an alignment register with the block around base."""
 
-def vldus() -> None:
-    """Loads a vector register from an unaligned address."""
+@overload
+def vlds(dst: RegisterVariable, base: Pointer | variable[Pointer], offset: SupportsIndex, dist: SupportsIndex, post: SupportsIndex = ...) -> None:
+    """Loads one or two registers from UB. It has no predicate."""
+
+@overload
+def vlds(dst0: RegisterVariable, dst1: RegisterVariable, base: Pointer | variable[Pointer], offset: SupportsIndex, dist: SupportsIndex, post: SupportsIndex = ...) -> None:
+    """Loads one or two registers from UB. It has no predicate."""
+
+def vldu(dst: RegisterVariable, align: RegisterVariable, address: RegisterVariable, base: Pointer | variable[Pointer], count: SupportsIndex) -> None:
+    """As vldus, by an address register, which it moves on."""
+
+@overload
+def vldus(dst: RegisterVariable, align: RegisterVariable, base: Pointer | variable[Pointer]) -> None:
+    """Loads a register from any address, after vldas."""
+
+@overload
+def vldus(dst: RegisterVariable, align: RegisterVariable, base: Pointer | variable[Pointer], count: SupportsIndex, post: SupportsIndex) -> None:
+    """Loads a register from any address, after vldas."""
 
 @overload
 def vln(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -3175,6 +3466,11 @@ def vrsqrt(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
 def vrsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = 1 / sqrt(src), to 8 bits only."""
 
+@overload
+def vscatter(src: RegisterVariable, base: Pointer, index: RegisterVariable, mask: RegisterVariable) -> None:
+    """Stores each active lane at its index. Of bytes, it stores the even ones."""
+
+@overload
 def vscatter() -> None:
     """Writes each lane at its own offset."""
 
@@ -3216,8 +3512,8 @@ def vshr(dst: Pointer, src: Pointer, shrDistance: SupportsIndex, config: Support
 def vshrs() -> None:
     """Shifts a vector register right by a scalar."""
 
-def vsldb() -> None:
-    """Loads a vector register from strided blocks."""
+def vsldb(dst: RegisterVariable, base: Pointer | variable[Pointer], config: SupportsIndex, mask: RegisterVariable, post: SupportsIndex = ...) -> None:
+    """Loads eight strided blocks; one with no active lane gives zeros."""
 
 @overload
 def vsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -3231,23 +3527,45 @@ def vsqrt(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
 def vsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = the square root of src."""
 
-def vsqz() -> None:
-    """Packs the active lanes of a vector register."""
+def vsqz(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, store: SupportsIndex = ...) -> None:
+    """Packs the active lanes from lane 0 on, and zeroes the rest."""
 
-def vsstb() -> None:
-    """Stores a vector register to strided blocks."""
+def vsstb(src: RegisterVariable, base: Pointer | variable[Pointer], config: SupportsIndex, mask: RegisterVariable, post: SupportsIndex = ...) -> None:
+    """Stores the active lanes of a register as eight strided blocks."""
 
-def vst() -> None:
-    """Stores a vector register to UB, by an address register."""
+@overload
+def vst(src: RegisterVariable, base: Pointer, address: RegisterVariable, dist: SupportsIndex, mask: RegisterVariable) -> None:
+    """Stores one or two registers to UB, by an address register."""
 
-def vstas() -> None:
-    """Finishes an unaligned store."""
+@overload
+def vst(src0: RegisterVariable, src1: RegisterVariable, base: Pointer, address: RegisterVariable, dist: SupportsIndex, mask: RegisterVariable) -> None:
+    """Stores one or two registers to UB, by an address register."""
 
-def vsts() -> None:
-    """Stores a vector register to UB."""
+def vsta(align: RegisterVariable, base: Pointer, address: RegisterVariable) -> None:
+    """As vstas, by an address register."""
 
-def vstus() -> None:
-    """Stores a vector register to an unaligned address."""
+def vstar(align: RegisterVariable, base: Pointer) -> None:
+    """As vstas, at the offset in AR."""
+
+def vstas(align: RegisterVariable, base: Pointer | variable[Pointer], offset: SupportsIndex, post: SupportsIndex = ...) -> None:
+    """Closes an unaligned store: writes the bytes that it held back."""
+
+@overload
+def vsts(src: RegisterVariable, base: Pointer | variable[Pointer], offset: SupportsIndex, dist: SupportsIndex, mask: RegisterVariable, post: SupportsIndex = ...) -> None:
+    """Stores the active lanes of a register to UB, or two registers interleaved."""
+
+@overload
+def vsts(src0: RegisterVariable, src1: RegisterVariable, base: Pointer | variable[Pointer], offset: SupportsIndex, dist: SupportsIndex, mask: RegisterVariable) -> None:
+    """Stores the active lanes of a register to UB, or two registers interleaved."""
+
+def vstu(align: RegisterVariable, address: RegisterVariable, src: RegisterVariable, base: Pointer | variable[Pointer], post: SupportsIndex) -> None:
+    """As vstus, by an address register, whose innermost stride is the count."""
+
+def vstur(align: RegisterVariable, src: RegisterVariable, base: Pointer, post: SupportsIndex) -> None:
+    """As vstus, for the bytes that vsqz kept, at the offset in AR; POST_UPDATE adds them to AR."""
+
+def vstus(align: RegisterVariable, count: SupportsIndex, src: RegisterVariable, base: Pointer | variable[Pointer], post: SupportsIndex = ...) -> None:
+    """Stores the first count elements at any address, and holds back the last partial block."""
 
 @overload
 def vsub(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:

@@ -131,7 +131,7 @@ def trial(target, intrinsic, seed):
 def main(name, seed, calls):
     target, tally = load_target(name), Counter()
     for intrinsic in target.intrinsics.values():
-        for n in range(seed, seed + (1 if intrinsic.unsupported else calls)):
+        for n in range(seed, seed + (1 if intrinsic.unsupported or intrinsic.in_function else calls)):
             try:
                 tally[trial(target, intrinsic, n)] += 1
             except Exception:

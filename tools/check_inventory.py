@@ -11,9 +11,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from cceinterp._decode.operands import _matches
+from cceinterp._decode.operands import takes_dtype
 from cceinterp._memory.dtypes import DTYPES
-from cceinterp._memory.region import Place
 from cceinterp._spec.loader import DEFAULT_TARGET, load_target
 from cceinterp._spec.model import Intrinsic
 
@@ -39,8 +38,8 @@ def takes(intrinsic: Intrinsic, entry: str) -> bool:
     if entry == "any":
         return all(operand.dtype == "any" for operand in pointers) or ("any",) in intrinsic.dtypes
     first, _, others = entry.partition("<-")
-    places = [Place("", DTYPES[TYPES[name]], None) for name in (first, *[others or first] * len(pointers))]
-    return any(all(map(_matches, row, places)) for row in intrinsic.dtypes)
+    dtypes = [DTYPES[TYPES[name]] for name in (first, *[others or first] * len(pointers))]
+    return any(all(map(takes_dtype, row, dtypes)) for row in intrinsic.dtypes)
 
 
 def differences(row: Mapping[str, str], intrinsic: Intrinsic) -> Iterator[str]:

@@ -11,8 +11,17 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
 from cceinterp._spec import reference  # noqa: E402
-from cceinterp._spec.loader import enums, load_target, target_names  # noqa: E402
-from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target  # noqa: E402
+from cceinterp._spec.index import ENUMS  # noqa: E402
+from cceinterp._spec.loader import enums, load_target, tag_enums, target_names  # noqa: E402
+from cceinterp._spec.model import (  # noqa: E402
+    INTEGER_TYPES,
+    OTHER_REGISTERS,
+    REGISTER_TYPES,
+    VECTOR_TYPES,
+    Intrinsic,
+    Operand,
+    Target,
+)
 
 NOTICE = "Generated from isa/ by tools/generate.py."
 STUB_HEAD = f'''\
@@ -25,6 +34,8 @@ from collections.abc import Sequence
 from typing import SupportsFloat, SupportsIndex, overload
 
 from cceinterp._machine.conventions import {{helpers}}
+from cceinterp._machine.functions.tracer import RegisterVariable, VectorScope
+from cceinterp._machine.functions.tracer import hardware_loop as hardware_loop, variable as variable
 from cceinterp._memory.dtypes import {{dtypes}}
 from cceinterp._memory.pointer import Pointer
 '''
@@ -35,7 +46,7 @@ dav-3510 and dav-m200 list only what differs from dav-c220."""
 HELPERS = "bitcast bt ca cb cbuf cc fbuf gm is_cube is_vector sizeof ubuf"
 DTYPES = """bfloat16 float4_e1m2x2 float4_e2m1x2 float8_e4m3fn float8_e5m2 float8_e8m0fnu float32 half hifloat8
     int8 int16 int32 int64 uint8 uint16 uint32 uint64 void"""
-_RESULTS = {"": "None", "half": "float"}
+_RESULTS = {"": "None", "half": "float", "predicate": "RegisterVariable", "address": "RegisterVariable"}
 
 
 def by_name(targets: list[Target]) -> dict[str, list[Intrinsic]]:
@@ -50,12 +61,22 @@ def index(targets: list[Target]) -> Iterator[str]:
     yield from (f'"""The names in isa/, so that an import need not parse it. {NOTICE}"""', "")
     yield from ("# fmt: off", "# ruff: noqa: E501")
     yield f"TARGETS = { ({target.name: target.coupled for target in targets})!r}  # whether each is coupled"
+    yield f"TAGS = {tag_enums()!r}"
     yield from ("ENUMS = {", *(f"    {name!r}: {members!r}," for name, members in enums().items()), "}")
     docs = (f"    {name!r}: {versions[0].doc!r}," for name, versions in by_name(targets).items())
     yield from ("INTRINSICS = {", *docs, "}")
 
 
+def parameter(operand: Operand, intrinsic: Intrinsic) -> str:
+    kind, updated = annotation(operand), "count" if intrinsic.advances == "lanes" else "base"
+    if intrinsic.advances and operand.key == updated:
+        kind += f" | variable[{'Pointer' if operand.spaces else 'int'}]"
+    return f"{operand.name}: {kind}{' = ...' * operand.optional}"
+
+
 def annotation(operand: Operand) -> str:
+    if operand.type in REGISTER_TYPES:
+        return "RegisterVariable"
     if operand.type == "pointer":
         return "Pointer | int" if operand.integer else "Pointer"
     lists = {"pointers": "Sequence[Pointer]", "integers": "Sequence[SupportsIndex]"}
@@ -66,11 +87,13 @@ def stubs(targets: list[Target]) -> Iterator[str]:
     exports = {"helpers": HELPERS, "dtypes": DTYPES}
     yield STUB_HEAD.format(**{key: ", ".join(f"{n} as {n}" for n in names.split()) for key, names in exports.items()})
     yield from (f"{name}: int" for members in enums().values() for name in members)
+    yield "__VEC_SCOPE__: VectorScope"
+    yield from (f"def vector_{name}() -> RegisterVariable: ..." for name in (*VECTOR_TYPES, *OTHER_REGISTERS))
     for name, versions in by_name(targets).items():
         overloads: dict[str, Intrinsic] = {}
         for intrinsic in versions:
             for form in intrinsic.forms:
-                overloads.setdefault(", ".join(f"{p.name}: {annotation(p)}" for p in form), intrinsic)
+                overloads.setdefault(", ".join(parameter(p, intrinsic) for p in form), intrinsic)
         for parameters, intrinsic in overloads.items():
             yield "\n@overload" if len(overloads) > 1 else ""
             yield f"def {name}({parameters}) -> {_RESULTS.get(intrinsic.returns, 'int')}:"
@@ -151,6 +174,7 @@ def generated() -> dict[Path, str]:
 
 
 if __name__ == "__main__":
+    ENUMS.update(enums())  # the index may be older than isa/
     for path, text in generated().items():
         path.parent.mkdir(exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")

@@ -63,6 +63,11 @@ class Message(IntEnum):
     repeats = 16  # the number of a run's accesses that only repeat those of `loads` and `stores`
     marked = 30  # a position; MARKED, and the call as for `define`. With no call: an access, whose value is at 1
     nonfinite = 31  # the number of operands; three floats: the result, and the operands
+    # Of a vector function. _machine/functions/calls.py has its steps; here each starts with the hash of its call.
+    register_call = 17  # the hash of a call, and ARGUMENTs that give its kinds; the first has its number in CALLED
+    steps = 18  # more steps
+    function = 19  # whether one was open; its last steps. Its stack is that of its start.
+    function_load = 20  # the size; the address of a scalar load in UB. Answered with its bits.
 
 
 class Answer(IntEnum):
@@ -80,7 +85,12 @@ class Kind(IntEnum):
     enumerator = 1
     null = 2
     list = 3  # its items follow
-    pointer = 4  # plus the address space
+    vector = 4  # these five only in a vector function
+    predicate = 5
+    align = 6
+    address = 7
+    tag = 8
+    pointer = 9  # plus the address space
 
 
 WORD = struct.Struct("=Q")
@@ -111,6 +121,11 @@ def access(space: int, element: str, *, volatile: bool) -> int:
     return space | TYPES.index(element) << 8 | _VOLATILE * volatile
 
 
+# What the update of POST_UPDATE counts, and the pseudo-calls of a function's scalar unit.
+ADVANCES = ("", "elements", "bytes", "blocks", "bits", "stride", "lanes")
+FUNCTION_LOAD, FUNCTION_STORE = len(CALLED), len(CALLED) + 1
+
+
 def macros() -> dict[str, int]:
     return {
         "__CCE_ADDRESS_BITS": ADDRESS_BITS,
@@ -137,6 +152,10 @@ def child_macros() -> dict[str, int | str]:
         "__CCE_SIGNED": SIGNED,
         "__CCE_MAKES_MARKS": _MAKES_MARKS,
         **{f"__CCE_OP_{name}": number for number, name in enumerate(MARKED_OPERATIONS)},
+        "__CCE_FUNCTION_LOAD": FUNCTION_LOAD,
+        "__CCE_FUNCTION_STORE": FUNCTION_STORE,
+        "__CCE_POST": ENUM_NAMES.index("Post"),
+        **{f"__CCE_ADVANCES_{name}": number for number, name in enumerate(ADVANCES) if name},
         "__CCE_STAYS_ON_CHIP": '"' + "".join(str(int(name[0] == "v" or name in _ON_CHIP)) for name in CALLED) + '"',
         **{f"__CCE_MESSAGE_{message.name}": message.value for message in Message},
         **{f"__CCE_ANSWER_{answer.name}": answer.value for answer in Answer},

@@ -12,13 +12,16 @@ Form = tuple[Operand, ...]
 
 
 def signature(intrinsic: Intrinsic, form: Form) -> str:
-    return f"{intrinsic.name}({', '.join(operand.name for operand in form)})"
+    return f"{intrinsic.name}({', '.join(operand.spelt for operand in form)})"
 
 
 def positional(intrinsic: Intrinsic, args: tuple[Any, ...], named: Mapping[str, Any]) -> tuple[tuple[Any, ...], Form]:
     """The arguments in C order, and the overload that their names chose."""
     for form in intrinsic.forms:
         rest = [operand.name if operand.name in named else operand.key for operand in form[len(args) :]]
+        rest = [
+            name for name, operand in zip(rest, form[len(args) :], strict=True) if name in named or not operand.optional
+        ]
         if len(form) > len(args) and set(rest) == set(named):
             return (*args, *(named[name] for name in rest)), form
     known = {name for form in intrinsic.forms for operand in form for name in (operand.name, operand.key)}

@@ -12,7 +12,7 @@ import numpy as np
 from cceinterp._decode.forms import Form
 from cceinterp._decode.values import Scalar, checked_integer, operand_fault, range_hint, unusable_scalar
 from cceinterp._diagnostics.finding import Fault, brief, listing
-from cceinterp._memory.dtypes import DTYPES, as_integer, as_number
+from cceinterp._memory.dtypes import DTYPES, DType, as_integer, as_number
 from cceinterp._memory.pointer import Pointer
 from cceinterp._memory.region import PINNED, Place
 from cceinterp._spec.enums import enumerator_name
@@ -165,13 +165,13 @@ class Decoder:
         intrinsic = self._intrinsic
         for operand in intrinsic.operands.values():
             place = self.operands[operand.key]
-            if operand.dtype and isinstance(place, Place) and not _matches(operand.dtype, place):
+            if operand.dtype and isinstance(place, Place) and not takes_dtype(operand.dtype, place.dtype):
                 choices = listing(operand.dtype.split("|"), "or")
                 raise self._fault("dtype", operand, f"points to {place.dtype}, not {choices}", "use .cast(dtype)")
         groups = [self.operands[key] for key in intrinsic.typed]
         groups = [group if isinstance(group, tuple) else () if group is None else (group,) for group in groups]
         for row in intrinsic.dtypes:
-            if all(_matches(token, place) for token, group in zip(row, groups, strict=True) for place in group):
+            if all(takes_dtype(token, p.dtype) for token, group in zip(row, groups, strict=True) for p in group):
                 return
         if intrinsic.dtypes:
             given = ", ".join(f"{place.name}: {place.dtype}" for group in groups for place in group)
@@ -230,10 +230,10 @@ def _compiled(condition: str) -> CodeType:
     return compile(condition, "<isa>", "eval")
 
 
-def _matches(token: str, place: Place) -> bool:
+def takes_dtype(token: str, dtype: DType) -> bool:
     """`token` lists alternatives: dtype names, "any", or a width such as "b16"."""
     names = token.split("|")
-    return "any" in names or place.dtype.name in names or f"b{8 * place.dtype.size}" in names
+    return "any" in names or dtype.name in names or f"b{8 * dtype.size}" in names
 
 
 def misaligned(name: str, operand: str, label: str, address: int, align: int, size: int) -> Fault:

@@ -29,7 +29,7 @@ class Overloads:
 
     def in_c_order(self, args: tuple[Any, ...], named: Mapping[str, Any]) -> tuple[tuple[Any, ...], list[Form], bool]:
         """The arguments, the overloads that may take them, and whether their plan may be used again."""
-        intrinsic = _available(self.target, self.kind, self.name)
+        intrinsic = available(self.target, self.kind, self.name)
         if named:
             args, form = positional(intrinsic, args, named)
             forms = [form]
@@ -68,7 +68,7 @@ class Overloads:
 overloads_of = cache(Overloads)
 
 
-def _available(target: Target, kind: str, name: str) -> Intrinsic:
+def available(target: Target, kind: str, name: str, in_function: bool = False) -> Intrinsic:
     if (intrinsic := target.intrinsics.get(name)) is None:
         raise _missing(target, name)
     if intrinsic.core not in ("both", kind) and not target.coupled:
@@ -80,7 +80,14 @@ def _available(target: Target, kind: str, name: str) -> Intrinsic:
     if intrinsic.unsupported:
         hint = "this is a limit of cceinterp, not a fault in the kernel; leave the call out when you check it here"
         raise Fault("unsupported", f"{name} is not modelled: {intrinsic.unsupported}", hint)
+    if intrinsic.in_function and not in_function:
+        raise outside_function(name)
     return intrinsic
+
+
+def outside_function(name: str) -> Fault:
+    hint = "put it inside __VEC_SCOPE__, or in a __simd_vf__ function; on this target, vector code works on registers"
+    return Fault("wrong-core", f"{name} belongs to a vector function, and none is open", hint)
 
 
 def _missing(target: Target, name: str) -> Fault:

@@ -60,7 +60,8 @@ def unusable_scalar(intrinsic: Intrinsic, operand: Operand, fault: Fault) -> Fau
 
 def _choices(operand: Operand) -> str:
     assert operand.values is not None
-    return listing((enumerator_name(operand.enum, v) if operand.enum else v for v in operand.values), "or")
+    names = operand.names or [enumerator_name(operand.enum, v) if operand.enum else v for v in operand.values]
+    return listing(names, "or")
 
 
 def range_hint(operand: Operand, value: int) -> str:

@@ -11,6 +11,7 @@ from traceback import walk_stack
 from typing import Any, Protocol
 
 from cceinterp._checks.races.checker import RaceChecker
+from cceinterp._checks.races.in_function import FunctionRaces
 from cceinterp._checks.values.definedness import Definedness
 from cceinterp._checks.values.l0c_strides import L0cStrides
 from cceinterp._checks.values.leftover_state import LeftoverState
@@ -108,7 +109,9 @@ def _blocks(block_dim: Any, options: Options) -> int:
 
 
 def _other_checks(run: Launch) -> list[Watcher]:
-    return [LeftoverState(), *([] if run.kind == "vector" else [L0cStrides()])] if run.options.checks else []
+    checks = [LeftoverState(), *([] if run.kind == "vector" else [L0cStrides()])]
+    checks += [FunctionRaces()] if "mem_bar" in run.target.intrinsics else []
+    return checks if run.options.checks else []
 
 
 def _watchers(options: Options, given: tuple[Watcher, ...]) -> tuple[Watcher, ...]:

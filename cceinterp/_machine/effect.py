@@ -176,6 +176,10 @@ class Effect(Action):
             for access, value in zip(accesses[count:], [np.array(value) for value in values], strict=True):
                 access.store(value)
 
+    def part(self, instruction: Instruction, region: Region) -> Instruction:
+        """What a finding about one of its Regions names: in a vector function, the call that has it."""
+        return instruction
+
     def awaited(self, instruction: Instruction) -> Awaited:
         assert self.gate is not None
         return self.gate.awaited(instruction)

@@ -13,14 +13,24 @@ from typing import Any
 
 from cceinterp._spec.data import ISA
 from cceinterp._spec.layout import ConfigLayout, Field
-from cceinterp._spec.model import OPERAND_TYPES, Buffer, Intrinsic, Operand, Register, Rule, Section, Target
+from cceinterp._spec.model import (
+    OPERAND_TYPES,
+    REGISTER_TYPES,
+    Buffer,
+    Intrinsic,
+    Operand,
+    Register,
+    Rule,
+    Section,
+    Target,
+)
 
 Table = dict[str, Any]
 DEFAULT_TARGET = "dav-c220"
 _MERGED = ("with", "operands")  # a member adds to these tables of its family, and replaces every other key
 _ENTRY_KEYS = {
     *("doc", "pipe", "core", "source", "semantics", "unsupported", "forms", "use", "operands", "dtypes", "rules"),
-    *("with", "layouts", "returns", "section"),
+    *("with", "layouts", "returns", "section", "advances"),
 }
 
 
@@ -39,6 +49,11 @@ def target_names() -> tuple[str, ...]:
 def enums() -> dict[str, dict[str, int]]:
     tables = read_toml("enums.toml")
     return {name: members for name, members in tables.items() if isinstance(members, dict)}
+
+
+@cache
+def tag_enums() -> tuple[str, ...]:
+    return tuple(read_toml("enums.toml")["tags"])
 
 
 @dataclass
@@ -124,7 +139,8 @@ def _operand(name: str, spec: Table) -> Operand:
     if "space" in spec:
         spec = {"type": "pointer", "spaces": tuple(spec.pop("space").split("|"))} | spec
     if "enum" in spec:
-        spec = {"type": "u64", "values": tuple(enums()[spec["enum"]].values())} | spec
+        members = enums()[spec["enum"]]
+        spec = {"type": "u64", "values": tuple({members[name]: 0 for name in spec.get("names", members)})} | spec
     spec.setdefault("late", spec.get("type") == "scalar")
     operand = Operand(name, spec.pop("as", None) or snake_case(name), **spec)
     if operand.type not in OPERAND_TYPES:
@@ -135,7 +151,7 @@ def _operand(name: str, spec: Table) -> Operand:
 def _intrinsic(name: str, entry: Table, folder: _Folder) -> Intrinsic:
     if unknown := entry.keys() - _ENTRY_KEYS:
         raise ValueError(f"unknown keys {sorted(unknown)}")
-    if bool(entry.get("semantics")) == bool(entry.get("unsupported")):
+    if bool(entry.get("semantics")) == bool(entry.get("unsupported")) and entry.get("returns") != "address":
         raise ValueError("needs either semantics or unsupported")
     specs: Table = {}
     for group in (*(folder.groups[used] for used in entry.get("use", ())), entry["operands"]):
@@ -144,6 +160,8 @@ def _intrinsic(name: str, entry: Table, folder: _Folder) -> Intrinsic:
     named = {key: _operand(key, spec) for key, spec in specs.items()}
 
     def parameter(token: str) -> Operand:
+        if token.startswith("["):
+            return replace(named[token[1:-1]], optional=True)
         word, _, layout = token.partition(":")
         return Operand(word, word, "u64", layout=folder.layouts[layout]) if layout else named[word]
 
@@ -153,6 +171,11 @@ def _intrinsic(name: str, entry: Table, folder: _Folder) -> Intrinsic:
         words = max(([p.layout for p in form if p.layout] for form in forms), key=len)
         layouts = dict(zip(("",) if len(words) == 1 else ("xm", "xt"), words, strict=False))
     typed = tuple(p.key for p in forms[0] if p.type in ("pointer", "pointers") and not p.dtype)
+    taken = [p for form in forms for p in form]
+    in_function = any(p.type in REGISTER_TYPES or p.enum in tag_enums() for p in taken)
+    in_function |= entry.get("returns") in REGISTER_TYPES
+    if in_function:
+        typed = tuple(dict.fromkeys(p.key for p in taken if p.type == "vector" and not p.dtype))
     rows = [row.split() for row in entry.get("dtypes", ())]
     if any(len(row) not in (1, len(typed)) for row in rows) or bool(typed) != bool(rows):
         raise ValueError(f"each dtypes row needs one type, or one for each of {typed}")
@@ -173,6 +196,8 @@ def _intrinsic(name: str, entry: Table, folder: _Folder) -> Intrinsic:
         constants=entry["with"],
         layouts=layouts,
         returns=entry.get("returns", ""),
+        in_function=in_function,
+        advances=entry.get("advances", ""),
     )
 
 
@@ -216,4 +241,5 @@ def load_target(name: str) -> Target:
         intrinsics=intrinsics,
         sections=tuple(folder.sections),
         instead=folder.instead,
+        vector_in_order=header.get("vector_in_order", False),
     )

@@ -14,7 +14,16 @@ INTEGER_TYPES = {
     **{f"i{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)},
 }
 VALUE_TYPES = ("scalar", "bits", "half", "bfloat16", "float32")
-OPERAND_TYPES = (*INTEGER_TYPES, *VALUE_TYPES, "pointer", "pointers", "integers")
+REGISTER_TYPES = ("vector", "predicate", "align", "address")
+# The C types vector_NAME: with their elements, or with their kind.
+VECTOR_TYPES = {
+    **{f"{sign}{bits}": f"{name}{bits}" for sign, name in (("s", "int"), ("u", "uint")) for bits in (8, 16, 32, 64)},
+    **{"f16": "half", "bf16": "bfloat16", "f32": "float32", "hif8": "hifloat8", "s4x2": "uint8"},
+    **{"f8e4m3": "float8_e4m3fn", "f8e5m2": "float8_e5m2", "f8e8m0": "float8_e8m0fnu"},
+    **{"f4e2m1x2": "float4_e2m1x2", "f4e1m2x2": "float4_e1m2x2"},
+}
+OTHER_REGISTERS = {"bool": "predicate", "align": "align", "address": "address"}
+OPERAND_TYPES = (*INTEGER_TYPES, *VALUE_TYPES, *REGISTER_TYPES, "pointer", "pointers", "integers")
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,8 @@ class Operand:
     """One parameter of an intrinsic.
 
     `type` is a C integer type; `pointer`; `pointers` or `integers` (a C array); a float type; `scalar` (a value of
-    the element type of the pointer `like`); or `bits` (an int is raw bits, a float is a value).
+    the element type of the pointer or register `like`); `bits` (an int is raw bits, a float is a value); or one of
+    REGISTER_TYPES.
     """
 
     name: str  # as in the C prototype
@@ -34,6 +44,7 @@ class Operand:
     values: tuple[int, ...] | None = None
     moot: str = ""  # a condition under which `range` and `values` cannot matter
     enum: str = ""
+    names: tuple[str, ...] = ()  # gives `values` by their enumerators, where several have one number
     default: Any = None  # the value in a form that lacks this operand
     like: str = ""
     spaces: tuple[str, ...] = ()
@@ -43,6 +54,12 @@ class Operand:
     late: bool = False  # plans do not depend on its value, which semantics get as a Scalar; true of every `scalar`
     integer: bool = False  # a plain integer is accepted as the address
     layout: ConfigLayout | None = None  # a packed word, whose fields become operands
+    role: str = ""  # of a register that is written: "out", or "inout" if it is read too
+    optional: bool = False  # a tag that may be left out
+
+    @property
+    def spelt(self) -> str:
+        return f"[{self.name}]" if self.optional else self.name
 
 
 @dataclass(frozen=True)
@@ -74,6 +91,15 @@ class Intrinsic:
     constants: Mapping[str, Any]  # extra arguments of the semantics
     layouts: Mapping[str, ConfigLayout]  # by suffix: "" for a lone word, else "xm", "xt" or "xn"
     returns: str
+    in_function: bool = False  # whether it is a register instruction, which runs only inside a vector function
+    advances: str = (
+        ""  # what the update of POST_UPDATE counts: "elements", "bytes", "blocks", "bits", "stride", "lanes"
+    )
+
+    @property
+    def always_advances(self) -> bool:
+        """Whether it makes that update with no tag to ask for it."""
+        return bool(self.advances) and all(operand.enum != "Post" for form in self.forms for operand in form)
 
 
 @dataclass(frozen=True)
@@ -125,6 +151,7 @@ class Target:
     intrinsics: Mapping[str, Intrinsic]
     sections: tuple[Section, ...]
     instead: Mapping[str, str] = field(default_factory=dict)  # name pattern of what it lacks -> what to use
+    vector_in_order: bool = False  # whether each instruction of PIPE_V finishes before the next starts
 
     @property
     def coupled(self) -> bool:

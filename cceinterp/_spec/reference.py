@@ -9,7 +9,8 @@ from textwrap import wrap
 from cceinterp._diagnostics.finding import listing
 from cceinterp._spec.enums import enumerator_name
 from cceinterp._spec.layout import ConfigLayout
-from cceinterp._spec.model import INTEGER_TYPES, Intrinsic, Operand, Target
+from cceinterp._spec.loader import tag_enums
+from cceinterp._spec.model import INTEGER_TYPES, REGISTER_TYPES, Intrinsic, Operand, Target
 
 _WIDEST_CELL = 40
 Table = list[tuple[str, ...]]  # the first row is the heading
@@ -23,7 +24,7 @@ def aligned(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
 
 def signatures(intrinsic: Intrinsic) -> list[str]:
     result = f" -> {intrinsic.returns}" if intrinsic.returns else ""
-    return [f"{intrinsic.name}({', '.join(p.name for p in form)}){result}" for form in intrinsic.forms]
+    return [f"{intrinsic.name}({', '.join(p.spelt for p in form)}){result}" for form in intrinsic.forms]
 
 
 def placement(intrinsic: Intrinsic, target: Target) -> str:
@@ -40,9 +41,17 @@ def _takes(operand: Operand, target: Target) -> str:
         parts += [] if align == 1 else [f"{align}-byte aligned" if align else "element aligned"]
         parts += [operand.dtype.replace("|", " or ")] if operand.dtype not in ("", "any") else []
         return ", ".join(parts)
+    if operand.type in REGISTER_TYPES:
+        use = {"out": ", written", "inout": ", read and written"}.get(operand.role, "")
+        lanes = f" of {operand.dtype.replace('|', ' or ')}" if operand.dtype not in ("", "any") else ""
+        return f"{operand.type.replace('vector', 'data')} register{lanes}{use}"
     if operand.values:
-        names = [enumerator_name(operand.enum, v) if operand.enum else str(v) for v in operand.values]
-        run = len(names) > 4 and operand.values == tuple(range(operand.values[0], operand.values[-1] + 1))
+        names = operand.names or [enumerator_name(operand.enum, v) if operand.enum else str(v) for v in operand.values]
+        run = (
+            len(names) > 4
+            and operand.enum not in tag_enums()
+            and operand.values == tuple(range(operand.values[0], operand.values[-1] + 1))
+        )
         return f"{names[0]} to {names[-1]}" if run else ", ".join(names)
     if operand.range or operand.type in ("u8", "u16"):
         return "{} to {}".format(*operand.range or INTEGER_TYPES[operand.type])

@@ -9,8 +9,8 @@ SOURCE = """
 __global__ __aicore__ void k(__gm__ float8_e4m3_t *x, __gm__ float8_e4m3_t *y, int path) {
     vector_f32 a, b;
     uint32_t count = 8;
-    if (path == 1) vadd(a, a, b, plt_b32(count, POST_UPDATE), MODE_ZEROING);
-    if (path == 2) bisheng::cce::vabsdif(a, a, b, vector_bool());
+    if (path == 1) plt_b32(count, POST_UPDATE);
+    if (path == 2) bisheng::cce::vadd(a, a, b, vector_bool());
     if (path == 3) count = float(float8_e8m0_t());
     auto *ub = (__ubuf__ float8_e4m3_t *)get_imm(0);
     copy_gm_to_ubuf_align_v2(ub, x, 0, 1, 32, 0, 0, false, 0, 32, 32);
@@ -32,9 +32,11 @@ def test_narrow_floats_are_copied_as_bytes(kernel):
     np.testing.assert_array_equal(y, x)
 
 
-@pytest.mark.parametrize(("path", "words"), [(1, "plt_b32"), (2, "vector registers"), (3, "e8m0")])
-def test_the_rest_is_unsupported_at_its_line(kernel, path, words):
+@pytest.mark.parametrize(
+    ("path", "code", "words"), [(1, "wrong-core", "plt_b32"), (2, "wrong-core", "vadd"), (3, "unsupported", "e8m0")]
+)
+def test_what_cannot_run_is_refused_at_its_line(kernel, path, code, words):
     with pytest.raises(ci.KernelError, match=words) as caught:
         kernel[1](np.zeros(32, np.uint8), np.zeros(32, np.uint8), path)
     (found,) = caught.value.diagnostics
-    assert (found.code, found.sites[0].line) == ("unsupported", path + 4)
+    assert (found.code, found.sites[0].line) == (code, path + 4)

@@ -24,7 +24,7 @@ def test_every_intrinsic_has_a_source_a_pipe_and_semantics_that_exist(target):
     pipes = {pipe for own in target.pipes.values() for pipe in own}
     for intrinsic in target.intrinsics.values():
         assert intrinsic.source and intrinsic.doc.endswith(".") and intrinsic.pipe in pipes, intrinsic.name
-        assert intrinsic.unsupported or callable(_semantics(intrinsic)[0])
+        assert intrinsic.unsupported or intrinsic.returns == "address" or callable(_semantics(intrinsic)[0])
 
 
 def test_no_builtin_is_shadowed():

@@ -19,7 +19,7 @@ from cceinterp._machine.report import Report
 from cceinterp._machine.state import Core, Instruction, Launch, Pipe
 from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Access, Memory
-from cceinterp._spec.pipes import S
+from cceinterp._spec.pipes import S, V
 
 
 class RaceChecker(Watcher):
@@ -29,6 +29,7 @@ class RaceChecker(Watcher):
 
     def launch_started(self, launch: Launch) -> None:
         self._launch, self._enabled = launch, launch.options.checks
+        self._vector_in_order = launch.target.vector_in_order
         self._clocks: dict[Pipe, PipeClock] = {}
         self._buffers: dict[Memory, BufferAccesses] = {}
         self._settled: dict[Access, Regular] = {}
@@ -114,6 +115,8 @@ class RaceChecker(Watcher):
         own = self._clocks[instruction.pipe]
         if own.inherited:
             own.catch_up(instruction.number)
+        if self._vector_in_order and instruction.pipe.index == V:
+            self.drained(instruction, False)
         record = Record()
         record.instruction = instruction
         record.done = instruction.number

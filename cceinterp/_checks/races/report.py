@@ -8,12 +8,23 @@ from functools import partial
 from cceinterp._checks.conflict import LINE, QUEUE_DEPTH, Conflict, Side, is_register
 from cceinterp._checks.repairs.remedies import remedy
 from cceinterp._diagnostics.finding import Diagnostic, plural
-from cceinterp._machine.state import Launch
+from cceinterp._machine.functions.footprints import FunctionEffect
+from cceinterp._machine.state import Instruction, Launch
 from cceinterp._memory.footprint import intersection
 from cceinterp._memory.region import span_text
 from cceinterp._spec.pipes import S
 
 Explain = Callable[[Conflict], tuple[str, str] | None]  # a note and a hint, where a broken protocol is the cause
+
+
+def _named(side: Side) -> Instruction:
+    """Its instruction; in a vector function, the load or the store."""
+    instruction, cell = side.instruction, side.cell
+    if type(effect := instruction.effect) is FunctionEffect:
+        for region, kind in zip(effect.regions, effect.kinds, strict=True):
+            if (region.start, region.footprint, kind) == (cell.start, cell.footprint, cell.kind):
+                return effect.part(instruction, region)
+    return instruction
 
 
 def _verb(side: Side) -> str:
@@ -36,7 +47,7 @@ def _shared(conflict: Conflict) -> tuple[int, int, int]:
 def _story(conflict: Conflict, where: str, size: str) -> tuple[str, str, str]:
     """The message, and the labels of the first and the second access."""
     first, second = conflict.in_program_order
-    one, two = first.instruction, second.instruction
+    one, two = _named(first), _named(second)
     start = f"{two.plan.name} {_verb(second)} {where}"
     did = f"{one.pipe.name} {_verb(first)} these {size}"
     if conflict.cache == "line":
@@ -75,7 +86,7 @@ def report_races(launch: Launch, conflicts: list[Conflict], explain: Explain) ->
     """The gravest and nearest go first, as that is the one at which the launch stops."""
     conflicts.sort(key=lambda c: (c.severity, c.cache == "line", -c.before.instruction.number, not c.now.reads))
     for conflict in conflicts:
-        stacks = conflict.now.instruction.stack, conflict.before.instruction.stack
+        stacks = _named(conflict.now).stack, _named(conflict.before).stack
         build, variant = partial(describe, conflict, explain), "same-pipe" * conflict.same_pipe
         launch.findings.add("race", conflict.severity, stacks, build, variant=variant)
 
@@ -87,7 +98,7 @@ def describe(conflict: Conflict, explain: Explain) -> Diagnostic:
     where = memory.label if is_register(conflict.access) else span_text(memory.label, start, end)
     message, first_label, second_label = _story(conflict, where, plural(size, "byte"))
     sites = [
-        side.instruction.site(f"{label} (#{side.instruction.number})")
+        _named(side).site(f"{label} (#{side.instruction.number})")
         for side, label in ((second, second_label), (first, first_label))
     ]
     hint, edits, notes = remedy(conflict)

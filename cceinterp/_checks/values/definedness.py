@@ -19,6 +19,7 @@ from cceinterp._diagnostics.finding import Diagnostic, Fault, plural
 from cceinterp._diagnostics.sites import Site
 from cceinterp._diagnostics.sources import Stack, identity
 from cceinterp._machine.flows import Tag, WithValues
+from cceinterp._machine.functions.footprints import UNSET, FunctionEffect
 from cceinterp._machine.report import Report
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._machine.watcher import Watcher, watcher_of
@@ -98,6 +99,8 @@ class Definedness(Watcher):
         results: Sequence[Array | int] = [0] * len(writes)
         if any(found is not None for found in tags):
             sources = [np.zeros(a.region.shape, Tag) if t is None else t for a, t in zip(reads, tags, strict=True)]
+            for access, found in effect.scalar_loads(reads, sources) if type(effect) is FunctionEffect else ():
+                self._report(effect.part(instruction, access.region), access, found, "the scalar unit")
             if instruction.pipe.index == S:
                 self._report(instruction, reads[0], sources[0], "the scalar unit")
             elif writes:
@@ -149,11 +152,15 @@ class Definedness(Watcher):
         return elements
 
     def _origin(self, instruction: Instruction, access: Access, unread: Array) -> int:
+        instruction = instruction.effect.part(instruction, access.region)
         key = identity(instruction.stack), access.region.place.name
         if key not in self._numbers:
             where, memory = extent_text(access, unread), access.memory
             site = instruction.site(f"{access.region.place.name} takes in {where}, which nothing had written")
             hint = f"write {where} before line {site.line}, or shorten the count or mask that takes it in"
+            if memory.space == UNSET.name:
+                site = instruction.site(f"{access.region.place.name} has lanes that nothing has written")
+                hint = f"give that register a value before line {site.line}, in the same vector function"
             if instruction.plan.name.startswith("mad") and memory.space == "cc":
                 hint = "start the first mad of each tile from zero (cmatrixInitVal=True) or from a bias"
             details = {"unwritten": where} | ({"gm_address": memory.address} if memory.space == "gm" else {})

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from cceinterp._cxx import wire
-from cceinterp._cxx.build import unmodelled
-from cceinterp._spec.index import ENUMS
+from cceinterp._cxx.build import registers, unmodelled
+from cceinterp._spec.index import ENUMS, TAGS
 from cceinterp._spec.model import Intrinsic, Target
 
 INCLUDE = Path(__file__).parent.parent / "include"
@@ -67,13 +67,15 @@ def header(target: Target) -> str:
         lines += [f"#define __{_QUALIFIERS.get(space, space)}__ __attribute__((address_space({number})))"]
     lines += [INCLUDE.joinpath("cce_language.h").read_text(encoding="utf-8")]
     for number, name in enumerate(wire.ENUM_NAMES):
-        lines += _enum(number, name)
-    registers = target.name == "dav-3510"
+        lines += [] if name in TAGS else _enum(number, name)
+    has_registers = target.name == "dav-3510"
     for number, name in enumerate(wire.INTRINSIC_NAMES):
-        if not (registers and unmodelled.replaces(target.intrinsics.get(name))):
-            lines += [_intrinsic(number, name, target.intrinsics.get(name))]
+        intrinsic = target.intrinsics.get(name)
+        if not (has_registers and intrinsic and (intrinsic.in_function or unmodelled.replaces(intrinsic))):
+            lines += [_intrinsic(number, name, intrinsic)]
     lines += [INCLUDE.joinpath("cce_ascendc.h").read_text(encoding="utf-8")]
-    if registers:
+    if has_registers:
+        lines += [INCLUDE.joinpath("cce_registers.h").read_text(encoding="utf-8"), *registers.declarations(target)]
         lines += [INCLUDE.joinpath("cce_narrow.h").read_text(encoding="utf-8")]
         lines += [INCLUDE.joinpath("cce_3510.h").read_text(encoding="utf-8"), *unmodelled.declarations(target)]
     return "\n".join(lines)

@@ -29,9 +29,9 @@
 #define _S_biasbuf_ static __biasbuf__
 
 // The library names the 950's registers on every target.
-struct vector_bool {};
-struct vector_align {};
-struct vector_address {};
+struct vector_bool { uint64_t word; };
+struct vector_align { uint64_t word; };
+struct vector_address { uint64_t word; };
 
 // Marks for the vendor's profiler and sanitizer, which compute nothing.
 template <class... A> __CCE_HIDDEN void __sync_all_stub(A...) {}

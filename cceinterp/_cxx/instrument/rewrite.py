@@ -12,7 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cceinterp._cxx import wire
-from cceinterp._cxx.instrument import ascendc, divisions, instructions, ir, marks, syntax
+from cceinterp._cxx.instrument import ascendc, divisions, instructions, ir, marks, syntax, vector_functions
 from cceinterp._cxx.instrument.accesses import REPLACED, Lines, Translator, is_foreign
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
 from cceinterp._cxx.instrument.instructions import IrInstruction
@@ -24,6 +24,9 @@ _RUNTIME = f"""
 @__cce_scratch = external dso_local global [{wire.LARGEST_ACCESS} x i8]
 declare dso_local ptr @__cce_enter()
 declare dso_local void @__cce_step()
+declare dso_local void @__cce_open_function()
+declare dso_local void @__cce_close_function()
+declare dso_local void @__cce_loop(i32)
 declare dso_local void @__cce_declare(i32, ptr)
 declare dso_local ptr @__cce_load(ptr, i64, i32)
 declare dso_local void @__cce_store(ptr, i64, i32)
@@ -61,14 +64,17 @@ class Instrumenter:
     def module(self, symbols: Iterable[str]) -> str:
         """Every definition is internal: a kernel named `read` must not stand in for the C library's."""
         lines = [*self._unit.preamble, _RUNTIME, marks.RUNTIME, ascendc.RUNTIME]
+        counted = "@__cce_address" in self._unit.texts  # whether an address register follows the counters of loops
         for symbol in symbols:
             if isinstance(entity := self._unit[symbol], IrVariable):
                 lines += [] if symbol in self._addresses else [self._variable(symbol, entity)]
             elif entity.body:
-                lines += self._function(entity)
+                lines += vector_functions.marked(
+                    self._function(entity), self._unit.annotations.get(symbol, ()), counted
+                )
             elif is_foreign(symbol):
                 lines += [self._missing(symbol)]
-            else:
+            elif f"{symbol}(" not in _RUNTIME:
                 lines += [f"declare {entity.heading.replace(symbol, REPLACED.get(symbol, symbol))}"]
         return "\n".join(lines) + "\n"
 

@@ -17,6 +17,7 @@ from cceinterp._cxx.program import Program
 from cceinterp._cxx.run import conversions, failures, marks, services
 from cceinterp._cxx.run.arguments import GM, CallDecoder, DecodedCall
 from cceinterp._cxx.run.child import Broken, Child, running
+from cceinterp._cxx.run.functions import MESSAGES, FunctionServer
 from cceinterp._cxx.run.inspector import Inspector
 from cceinterp._cxx.run.scalars import ScalarServer
 from cceinterp._cxx.run.signature import pack
@@ -69,6 +70,7 @@ class Server:
         self._stacks, self._decoded = _KNOWN.setdefault(runner.program, ({}, {}))
         self._decoder = CallDecoder(launch, runner.values)
         self._scalars = ScalarServer(unit, self._decoder)
+        self._functions = FunctionServer(unit)
         self._contexts: dict[int, Context] = {}
         self._queues = QueueChecker()
         self._slots: dict[int, tuple[Any, ...]] = {}
@@ -135,6 +137,10 @@ class Server:
             self._loaded = b""
             if self._lock_step:
                 child.send(_GO_ON)
+        elif message in MESSAGES:
+            result = self._functions.handle(message, code, payload)
+            if result is not None or (self._lock_step and message == Message.function):
+                child.send(ANSWER.pack(Answer.value, result or 0, 0))
         elif message == Message.page:
             child.send(self._scalars.page(code, *memoryview(payload).cast("Q")))
         elif message in (Message.loads, Message.stores):

@@ -87,7 +87,7 @@ def _merge(pending: dict[Span, bool]) -> None:
 def _ordering(instruction: Instruction, earlier: int, later: int) -> list[Call]:
     source, target = (ENUMERATORS[f"PIPE_{PIPES[pipe]}"] for pipe in (earlier, later))
     if earlier == later:
-        return [("pipe_barrier", (source,))]
+        return [] if instruction.core.launch.target.vector_in_order else [("pipe_barrier", (source,))]
     flags = instruction.core.flags
     free = (n for n in (*_EVENTS, *range(6)) if (flag := flags.get((earlier, later, n))) is None or not flag.balance)
     args = source, target, next(free, _EVENTS[0])

@@ -21,6 +21,8 @@ static void access_device(uint32_t how, uint64_t address, char *data, uint64_t s
     uint64_t common = address | size | 8, piece = __CCE_ELEMENT(how) ? size : common & -common;
     bool rereadable = __CCE_ELEMENT(how) && !is_store;
     if (!__CCE_ELEMENT(how)) how |= (__CCE_TYPE_uint8 + __builtin_ctzll(piece)) << 8;
+    while (size && join_function(how, address, data, piece, is_store)) size -= piece, address += piece, data += piece;
+    if (!size) return;
     for (; size; size -= piece, address += piece, data += piece)
         if (!join_run(how, address, data, piece, is_store)) return access_singly(how, address, data, size, is_store);
     if (rereadable) allow_rereads(how, address - piece);

@@ -18,6 +18,7 @@ enum { GM = 1, UB = 2 };
 
 static struct { uint64_t kernel, block, blocks, step_limit, bulk, lock_step, size; } start;
 static void report_run(void);
+static bool join_function(uint32_t how, uint64_t address, char *data, uint64_t size, bool is_store);
 static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, size_t size);
 
 #include "frames.c"
@@ -28,6 +29,7 @@ static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, 
 #include "rereads.c"
 #include "accesses.c"
 #include "calls.c"
+#include "functions.c"
 #include "c_library.c"
 #include "line_counts.c"
 

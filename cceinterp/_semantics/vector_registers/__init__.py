@@ -1,0 +1,1 @@
+"""What the instructions of a vector function do. _machine/functions/actions.py has what they return."""
