@@ -106,6 +106,10 @@ def _macros(arguments: argparse.Namespace) -> list[str]:
     return arguments.D
 
 
+def compiler_options(arguments: argparse.Namespace) -> tuple[str, ...]:
+    return *(f"-I{_folder('-I', folder)}" for folder in arguments.I), *(f"-D{macro}" for macro in _macros(arguments))
+
+
 def build_options(arguments: argparse.Namespace) -> dict[str, object]:
     """What add_build_arguments has read, as the keywords of `ci.compile` and `ci.operator`."""
     parts = (macro.partition("=") for macro in _macros(arguments))
@@ -130,7 +134,7 @@ def program(arguments: argparse.Namespace, show: Callable[[Diagnostic], None], h
         list(sources),
         list(library),
         arguments.target or "dav-c220",
-        (*(f"-I{_folder('-I', folder)}" for folder in arguments.I), *(f"-D{macro}" for macro in _macros(arguments))),
+        compiler_options(arguments),
         Linking([_folder("-L", folder) for folder in arguments.L], arguments.l),
         arguments.toolkit,
         arguments.auto_sync and arguments.auto_sync == "on",

@@ -19,6 +19,7 @@ _COMMANDS = {
     "debug": "step through a program's kernels, forwards and backwards",
     "judge": "give each operator project a verdict against a reference",
     "dap": "the debugger for editors, over the Debug Adapter Protocol",
+    "flags": "print the compiler flags that clangd needs for a kernel",
     "decode": "show the fields of a packed config",
     "encode": "build a packed config from its fields",
     "isa": "list the intrinsics, or describe one",

@@ -24,7 +24,7 @@ from cceinterp._operators.definition import OperatorDefinition, definitions
 from cceinterp._operators.host.build import build_host
 from cceinterp._operators.host.session import HostSession
 from cceinterp._operators.host.steps import TilingResult, infer, tile
-from cceinterp._operators.kernel.build import OperatorKernel, build_kernel
+from cceinterp._operators.kernel.build import OperatorKernel, build_kernel, typical_prelude
 from cceinterp._operators.kernel.neighbours import with_neighbours
 from cceinterp._operators.kernel.prelude import Typing, typing_of
 from cceinterp._operators.project import Project
@@ -112,6 +112,10 @@ class Operator:
             layouts = self._session.layouts
             self._kernels[variant] = build_kernel(self._source, self._definition, layouts, *variant, self._auto_sync)
         return self._kernels[variant]
+
+    def _for_editor(self) -> tuple[tuple[str, ...], str]:
+        """The options of the kernel's build, and the text that comes before it."""
+        return self._source.options, typical_prelude(self._source, self._definition, self._session.layouts)
 
     def __repr__(self) -> str:
         return f"<operator {signature(self._definition)} for {self._source.target}>"

@@ -18,10 +18,14 @@ from cceinterp._diagnostics.finding import listing
 from cceinterp._spec.loader import load_target
 
 Result = subprocess.CompletedProcess[bytes]
+ACCEPTED_SYNTAX = (
+    *("-std=c++17", "-Wno-missing-template-arg-list-after-template-kw", "-Wno-c++11-narrowing"),
+    "-fbracket-depth=1024",
+)
 _LANGUAGE = (
-    *("-std=c++17", "-O0", "-w", "-fsigned-char", "-ffp-contract=off", "-U_FORTIFY_SOURCE"),
+    *ACCEPTED_SYNTAX,
+    *("-O0", "-w", "-fsigned-char", "-ffp-contract=off", "-U_FORTIFY_SOURCE"),
     *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ftemplate-backtrace-limit=0"),
-    *("-Wno-missing-template-arg-list-after-template-kw", "-Wno-c++11-narrowing", "-fbracket-depth=1024"),
     *("-fignore-exceptions", "-fno-threadsafe-statics", "-fno-stack-protector", "-ftrivial-auto-var-init=pattern"),
 )
 _TO_IR = (

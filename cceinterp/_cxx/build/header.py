@@ -28,6 +28,10 @@ def core_macros(target: str, core: str) -> dict[str, int]:
     return macros | units | {f"__DAV_{name}__": 1, "__CCEINTERP__": 1}
 
 
+def qualifier(space: str) -> str:
+    return f"__{_QUALIFIERS.get(space, space)}__"
+
+
 def _enum(number: int, name: str) -> Iterator[str]:
     members = ", ".join(f"{member} = {value}" for member, value in ENUMS[name].items())
     yield f"enum {name} : int {{ {members} }};"
@@ -64,7 +68,7 @@ def header(target: Target) -> str:
     """It declares the intrinsics of every target, so that a call to another's is a `wrong-core` finding."""
     lines = [f"#define {name} {value}" for name, value in wire.macros().items()]
     for number, space in enumerate(wire.SPACES[1:], 1):
-        lines += [f"#define __{_QUALIFIERS.get(space, space)}__ __attribute__((address_space({number})))"]
+        lines += [f"#define {qualifier(space)} __attribute__((address_space({number})))"]
     lines += [INCLUDE.joinpath("cce_language.h").read_text(encoding="utf-8")]
     for number, name in enumerate(wire.ENUM_NAMES):
         lines += [] if name in TAGS else _enum(number, name)

@@ -72,16 +72,17 @@ class Toolkit:
             _say_once(self.doubt)
         return builds.entry(self.key, (overlay.FILE, _WORDS), self._prepare)
 
+    def _rewritten(self, name: str, text: str) -> str:
+        text = syntax.rewrite(text)
+        return patches.patch(name, text) if any(word in text for word in patches.WORDS) else text
+
     def _prepare(self, into: Path) -> None:
         builds.announce(f"reading the toolkit in {self.root}")
         texts, words = {}, set[bytes]()
         for entry in self._headers:
             raw = Path(entry.path).read_bytes()
             words.update(raw.translate(_ONLY_WORDS).split())
-            text = syntax.rewrite(original := decode(raw))
-            if any(word in text for word in patches.WORDS):
-                text = patches.patch(entry.name, text)
-            if text != original:
+            if (text := self._rewritten(entry.name, original := decode(raw))) != original:
                 texts[entry.path] = text
         overlay.write_overlay(into, texts)
         into.joinpath(_WORDS).write_bytes(b" ".join([b"", *words, b""]))

@@ -12,6 +12,7 @@ from cceinterp._cxx.program import Entry
 from cceinterp._diagnostics.finding import Fault, listing, plural
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._host.kernel import Kernel
+from cceinterp._operators.arguments import format_in
 from cceinterp._operators.definition import OperatorDefinition
 from cceinterp._operators.kernel import prelude
 from cceinterp._operators.kernel.survey import Survey
@@ -43,15 +44,9 @@ def build_kernel(
     if function and not instance:
         _check_key(survey.keys, key, definition.name, function)
 
-    struct, text = (instance and instance.struct) or survey.own_struct, ""
-    if struct is None:
-        registered = {name: struct.rpartition("::")[2] for name, struct, _, _ in layouts}
-        struct = registered.get(definition.name)
-        text = prelude.structs(layouts, source.toolkit)
     kind = (instance and instance.kind) or survey.stated_kind(key)
-    header = prelude.kept(
-        "tiling.h", prelude.tiling_macros(struct or _NO_STRUCT) + text + _NO_DEFAULT_KIND * bool(kind)
-    )
+    text = _tiling_text(source, definition, layouts, (instance and instance.struct) or survey.own_struct)
+    header = prelude.kept("tiling.h", text + _NO_DEFAULT_KIND * bool(kind))
     options = (*source.options, "-DHAVE_WORKSPACE", "-DHAVE_TILING", "-include", str(macros), "-include", str(header))
     source = source._replace(options=options)
     if instance and function:
@@ -65,6 +60,23 @@ def build_kernel(
         raise refusal(message, "name it after the operator, in lower case with underscores")
     _check_parameters(kernels[name][0], definition)
     return OperatorKernel(kernels[name][1], "GET_TILING_DATA" in survey.code)
+
+
+def _tiling_text(source: Source, definition: OperatorDefinition, layouts: Sequence[list[Any]], own: str | None) -> str:
+    """`own` is the struct that the kernel names, if it does."""
+    if own is not None:
+        return prelude.tiling_macros(own or _NO_STRUCT)
+    registered = {name: struct.rpartition("::")[2] for name, struct, _, _ in layouts}
+    return prelude.tiling_macros(registered.get(definition.name) or _NO_STRUCT) + prelude.structs(
+        layouts, source.toolkit
+    )
+
+
+def typical_prelude(source: Source, definition: OperatorDefinition, layouts: Sequence[list[Any]]) -> str:
+    """For an editor: what comes before the kernel with the first of its types, and key 0."""
+    tensors = (each for each in (*definition.outputs, *definition.inputs) if each.dtypes)
+    macros = prelude.call_macros(tuple((each.name.upper(), each.dtypes[0], format_in(each, 0)) for each in tensors), 0)
+    return macros + _tiling_text(source, definition, layouts, Survey(source, prelude.kept("call.h", macros)).own_struct)
 
 
 def _check_key(keys: set[int] | None, key: int, operator: str, function: str) -> None:
