@@ -76,10 +76,12 @@ class Fault(Exception):
         super().__init__(message)
         self.code, self.message, self.hint, self.operand, self.severity = code, message, hint, operand, severity
         self.details: dict[str, Any] = {}
+        self.notes: list[str] = []
+        self.span: tuple[int, int, int] | None = None  # an overrun's start and end, and the size that it leaves
 
     def at(self, *sites: Site) -> Diagnostic:
         details = self.details | ({"operand": self.operand} if self.operand else {})
-        return Diagnostic(self.code, self.severity, self.message, self.hint, list(sites), details=details)
+        return Diagnostic(self.code, self.severity, self.message, self.hint, list(sites), [*self.notes], [], details)
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -32,6 +32,7 @@ class Allocation:
     owner: Callable[[], object]  # what keeps those bytes alive, or None once they are gone
     exported: bool = False  # whether a kernel can reach it without being passed it
     blank: Blank | None = None  # of the device's own
+    padding: int = 0  # the bytes at its end that the runtime has added
 
     def array(self) -> HostArray | None:
         if (owner := self.owner()) is None:

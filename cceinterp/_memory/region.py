@@ -113,12 +113,14 @@ def span_text(label: str, start: int, end: int) -> str:
 def out_of_bounds(operand: str, label: str, start: int, end: int, limit: Extent) -> Fault:
     size = limit.end - limit.start
     excess = f"{limit.start - start:,} bytes before" if start < limit.start else f"{end - limit.end:,} bytes past"
-    return Fault(
+    fault = Fault(
         "out-of-bounds",
         f"{operand} reaches {span_text(label, start, end)}, {excess} the {size:,} bytes of {limit.label}",
         f"check the address of {operand}, the counts, and the unit of each stride (a gap starts where a burst ends)",
         operand=operand,
     )
+    fault.span = start - limit.start, end - limit.start, size
+    return fault
 
 
 class Region:

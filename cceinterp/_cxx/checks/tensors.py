@@ -9,6 +9,7 @@ from cceinterp._cxx.checks.queues import QueueBuffer, QueueChecker, report
 from cceinterp._cxx.instrument.ascendc import ELEMENT_ACCESSES
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sites import SourceLocation
+from cceinterp._machine.issue.likely_causes import whole_tile
 from cceinterp._machine.state import Instruction
 from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Access
@@ -81,6 +82,10 @@ def _check_local(
         message = f"{does}, {access.end - buffer.end:,} bytes past the {size:,} bytes of its tensor's buffer"
         hint = "lower the count, or give InitBuffer more: it takes bytes, where most calls count elements"
         fault = Fault("out-of-bounds", message, hint, severity="warning" if access.kind == "read" else "error")
+        if (element := access.region.place.dtype.size) > 1 and 0 <= size - (
+            access.end - buffer.start
+        ) / element < _BLOCK:
+            fault.notes = ["likely cause: InitBuffer was given the number of elements, and it takes bytes"]
         report(core, fault, (here, ""), (buffer.made, f"{size:,} bytes are set aside here"), instruction=instruction)
     elif access.end > tensor.end + -tensor.end % _BLOCK:
         message = f"{does}, {access.end - tensor.end:,} bytes past the end of its LocalTensor"
@@ -106,5 +111,7 @@ def _check_global(instruction: Instruction, stack: TensorStack, access: Access) 
         message = f"{does}, {end - limit:,} bytes past the {length:,} elements of its GlobalTensor"
         hint = "check the offset and the count, or give SetGlobalBuffer the length that the kernel uses"
         parts = (stack, ""), (declared, "the length is given here")
-        fault = Fault("out-of-bounds", message, hint, severity="warning")
+        fault, size = Fault("out-of-bounds", message, hint, severity="warning"), access.region.place.dtype.size
+        if start < limit and access.region.footprint.dense and (start - first) % (end - start) == 0:
+            fault.notes = [f"likely cause: {whole_tile((end - start) // size, (limit - start) // size)}"]
         report(instruction.core, fault, *parts, instruction=instruction)

@@ -33,11 +33,12 @@ def _add(shell: Shell, point: Breakpoint, condition: str) -> None:
     shell.say(breakpoint_text(shell.session.add_breakpoint(point, condition), point))
 
 
-@command("break LINE|FILE:LINE|INTRINSIC|PIPE|FUNCTION [if EXPR]", "b")
+@command("break LINE|FILE:LINE|INTRINSIC|PIPE|FUNCTION|nan [if EXPR]", "b")
 def add_breakpoint(shell: Shell, text: str) -> None:
     """Stop before an instruction is issued.
 
     A line that issues nothing stops at the next instruction of its block. EXPR sees the variables and the operands.
+    `break nan` stops just after an instruction has made an infinity or a NaN.
     """
     subject, condition = _with_condition(text)
     if not subject and shell.session.frame:

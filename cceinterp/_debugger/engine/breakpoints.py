@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from cceinterp._checks.values.nonfinite import NonFinite
+from cceinterp._checks.values.nonfinite_causes import Cause
 from cceinterp._debugger.engine.lines import Stretch
 from cceinterp._history.journal import CorePosition, Moment, MomentKind, core_number
 from cceinterp._history.storage import ByteRange
 from cceinterp._machine.state import Launch
+from cceinterp._machine.watcher import watcher_of
 from cceinterp._memory.gm import GlobalArray
 from cceinterp._memory.pointer import Pointer
 
@@ -48,6 +51,20 @@ class OnName(Breakpoint):
             return 0
         calls = (n for n, frame in enumerate(frames) if frame.function == self.name and not frame.previous_line)
         return next(calls, None)
+
+
+@dataclass
+class OnNonFinite(Breakpoint):
+    """Where an infinity or a NaN is made."""
+
+    kind = MomentKind.EXECUTION
+
+    def level(self, position: CorePosition) -> int | None:
+        return 0 if self.cause(position) else None
+
+    def cause(self, position: CorePosition) -> Cause | None:
+        instruction = position.instruction
+        return watcher_of(instruction.core.launch, NonFinite).made.get(instruction.number) if instruction else None
 
 
 @dataclass

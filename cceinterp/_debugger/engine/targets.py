@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from cceinterp._debugger.engine.breakpoints import OnLine, OnName, Watchpoint
+from cceinterp._debugger.engine.breakpoints import OnLine, OnName, OnNonFinite, Watchpoint
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.engine.lines import line_count, stretch_at
 from cceinterp._debugger.engine.session import Session
@@ -19,7 +19,7 @@ from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.index import INTRINSICS
 from cceinterp._spec.pipes import PIPES
 
-BREAKABLE = (*(f"PIPE_{pipe}" for pipe in PIPES), "load", "store", *INTRINSICS)
+BREAKABLE = (*(f"PIPE_{pipe}" for pipe in PIPES), "load", "store", "nan", *INTRINSICS)
 
 
 def _known_files(session: Session) -> Iterator[str]:
@@ -54,7 +54,11 @@ def on_line(file: str, line: int) -> OnLine:
     return OnLine(stretch_at(file, line))
 
 
-def on_name(session: Session, name: str) -> OnName:
+def on_name(session: Session, name: str) -> OnName | OnNonFinite:
+    if name == "nan":
+        if session.launch and not session.launch.options.checks:
+            raise CommandError("`break nan` needs the checks, which are off")
+        return OnNonFinite()
     called = re.compile(rf"\b{re.escape(name)}\s*[(<]")
     files = (frame.file for frame in session.frames if line_count(frame.file))
     if name not in BREAKABLE and not any(called.search("".join(linecache.getlines(file))) for file in files):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from traceback import format_exception_only
 
 from cceinterp._debugger.engine.accesses import change
-from cceinterp._debugger.engine.breakpoints import Breakpoint, OnLine, OnName, Watchpoint
+from cceinterp._debugger.engine.breakpoints import Breakpoint, OnLine, OnName, OnNonFinite, Watchpoint
 from cceinterp._debugger.engine.session import Session, StopReason
 from cceinterp._debugger.terminal.operands import call_text, mask_text
 from cceinterp._debugger.terminal.values import cells, one_line, value_text
@@ -51,6 +51,8 @@ def breakpoint_text(number: int, point: Breakpoint) -> str:
         subject = f"at {display_path(point.stretch.file)}:{point.stretch.line}"
     elif isinstance(point, OnName):
         subject = f"on {point.name}"
+    elif isinstance(point, OnNonFinite):
+        subject = "where an infinity or a NaN is made"
     else:
         assert isinstance(point, Watchpoint)
         owner = f" of {point.owner}" if point.owner else ""
@@ -186,6 +188,8 @@ def stop_lines(session: Session, stop: StopReason, width: int) -> Iterator[Line]
     for point in stop.hits.values():
         if isinstance(point, Watchpoint):
             yield from _watched(session, point)
+        elif isinstance(point, OnNonFinite) and (cause := point.cause(journal.moment.position)):
+            yield f"  {cause.value}: {cause.label}"
     if session.position.core is not None and journal.moment.kind is not MomentKind.PROGRAM_END:
         yield from queue_lines(journal, session.position.core)
 

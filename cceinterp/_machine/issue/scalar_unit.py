@@ -15,6 +15,7 @@ from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack, capture
 from cceinterp._machine.actions import Query
 from cceinterp._machine.issue.auto_sync import AutoSync, Call
+from cceinterp._machine.issue.likely_causes import likely_cause
 from cceinterp._machine.issue.planner import PlanTable, planner_for
 from cceinterp._machine.issue.queues import Queues, pause
 from cceinterp._machine.issue.shapes import Bound
@@ -61,7 +62,7 @@ class Issuer:
                     else:
                         bound = table.bind(args, key, core)
                 except Fault as fault:
-                    self.refuse(fault, name, frame)
+                    self.refuse(fault, name, frame, args=() if named else args)
                     return table.refused
             plan, accesses = bound
         action = plan.action
@@ -91,7 +92,7 @@ class Issuer:
                         raise _misaligned_in_gm(plan, slot, args[slot], align)
             action.issue(instruction)
         except Fault as fault:
-            self.refuse(fault, name, frame)
+            self.refuse(fault, name, frame, args=args)
             return self._tables[name].refused
         if self.auto_sync and self._synchronise(instruction, frame):
             instruction.number = number = launch.issued + 1
@@ -187,7 +188,9 @@ class Issuer:
         hint = "if this loop is meant to run so long, raise the limit with ci.options(max_instructions=...)"
         self.refuse(Fault("limit", message, hint), name, frame, fatal=True)
 
-    def refuse(self, fault: Fault, name: str, frame: FrameType, fatal: bool = False) -> None:
+    def refuse(
+        self, fault: Fault, name: str, frame: FrameType, fatal: bool = False, args: tuple[Any, ...] = ()
+    ) -> None:
         if self._launch.stopped:
             raise Stop
         stack, core, options = self.stack(frame), self.core, self._launch.options
@@ -195,6 +198,8 @@ class Issuer:
         pipe = f"PIPE_{intrinsic.pipe if intrinsic else 'S'}"
 
         def build() -> Any:
+            if args and fault.code in ("out-of-bounds", "operand") and (cause := likely_cause(fault, core, name, args)):
+                fault.notes = [f"likely cause: {cause}"]
             return fault.at(site(stack, name, pipe, core))
 
         self._launch.findings.add(fault.code, fault.severity, (stack,), build, fatal=fatal)

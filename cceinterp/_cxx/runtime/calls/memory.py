@@ -34,6 +34,7 @@ def allocate(host: Host, size: int, spare: int = 0) -> DeviceBuffer:
         allocation = host.device.allocate(room, label)
     except MemoryError:
         raise _too_large(host, size) from None
+    allocation.padding = room - size
     host.buffers.add(buffer := DeviceBuffer(allocation.address, size, room, label, host.here, allocation))
     return buffer
 
