@@ -2,7 +2,8 @@
 
 Only the launch is timed, in processor time, as the least of several runs. Each workload then runs at ten times its
 size; the exit status is 1 if time or peak memory grows more than 12 times. `barrier` sets a software barrier over
-48 cores against the hardware's, and fails above 10.
+48 cores against the hardware's, and fails above 10. `registers` sets the add in C++ with dav-3510's registers against
+the same on dav-c220, counting the kernel's own process too, and fails above 3.
 """
 
 import os
@@ -10,6 +11,7 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import gc
+import resource
 import runpy
 import sys
 import time
@@ -22,6 +24,8 @@ from typing import Any
 
 import numpy as np
 
+import cceinterp as ci
+from cceinterp._cxx.run.child import close_idle
 from cceinterp._diagnostics.finding import plural
 from cceinterp._machine.report import Report
 from cceinterp._machine.settings import configured
@@ -30,7 +34,7 @@ from cceinterp._machine.watcher import Watcher
 
 ROOT = Path(__file__).resolve().parent.parent
 KERNELS = runpy.run_path(str(ROOT / "tools/bench_kernels.py"))
-GROWTH_LIMIT, BARRIER_LIMIT = 12, 10
+GROWTH_LIMIT, BARRIER_LIMIT, REGISTERS_LIMIT = 12, 10, 3
 Work = Callable[[], object]
 Pair = tuple[Work, Work]  # ours, which checks its own result, and the same job in NumPy
 
@@ -175,12 +179,32 @@ def barrier_ratio(rounds: int) -> float:
     return software / hardware
 
 
+def registers_ratio() -> float:
+    x, targets = uniform(1 << 20), ("dav-3510", "dav-c220")
+    kernels = [ci.compile(ROOT / "tools/bench_add.cce", core="vector", target=target).add for target in targets]
+
+    def children_seconds() -> float:
+        close_idle()  # a process counts once it has ended
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    def seconds(kernel: Any) -> float:
+        z, before = np.zeros_like(x), children_seconds()
+        own = measure(checked(partial(kernel[8], x, x.copy(), z, len(x)), z, 2 * x)).seconds
+        return own + children_seconds() - before
+
+    registers, memory = map(min, zip(*[list(map(seconds, kernels)) for _ in range(7)], strict=True))
+    print(f"the add in C++: {registers * 1e3:.1f} ms with registers, {memory * 1e3:.1f} ms on dav-c220, ", end="")
+    print(f"{registers / memory:.1f} times", flush=True)
+    return registers / memory
+
+
 def main(names: list[str]) -> int:
-    if unknown := set(names) - {*WORKLOADS, "barrier"}:
-        sys.exit(f"no workload {', '.join(sorted(unknown))}; there are {', '.join(WORKLOADS)}, barrier")
-    slow_barrier = (not names or "barrier" in names) and max(map(barrier_ratio, (1, 10))) > BARRIER_LIMIT
-    if not (names := [name for name in names or WORKLOADS if name != "barrier"]):
-        return int(slow_barrier)
+    if unknown := set(names) - {*WORKLOADS, "barrier", "registers"}:
+        sys.exit(f"no workload {', '.join(sorted(unknown))}; there are {', '.join(WORKLOADS)}, barrier, registers")
+    too_slow = (not names or "barrier" in names) and max(map(barrier_ratio, (1, 10))) > BARRIER_LIMIT
+    too_slow |= (not names or "registers" in names) and registers_ratio() > REGISTERS_LIMIT
+    if not (names := [name for name in names or WORKLOADS if name in WORKLOADS]):
+        return int(too_slow)
     print(f"{'':12}{'instructions':>13}{'ms':>9}{'/ NumPy':>9}{'10x time':>10}{'10x memory':>12}")
     worst = 0.0
     for name in names:
@@ -196,7 +220,7 @@ def main(names: list[str]) -> int:
         worst = max(worst, *growth)
         figures = f"{small[0].instructions:13,}{seconds * 1e3:9.1f}{seconds / min(floor):9.1f}"
         print(f"{name:12}{figures}{growth[0]:10.1f}{growth[1]:12.1f}", flush=True)
-    return int(worst > GROWTH_LIMIT or slow_barrier)
+    return int(worst > GROWTH_LIMIT or too_slow)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ class Message(IntEnum):
     # Of a vector function. _machine/functions/calls.py has its steps; here each starts with the hash of its call.
     register_call = 17  # the hash of a call, and ARGUMENTs that give its kinds; the first has its number in CALLED
     steps = 18  # more steps
-    function = 19  # whether one was open; its last steps. Its stack is that of its start.
+    function = 19  # 2 * a slot + whether one was open; its last steps, or none if it is that slot's again
     function_load = 20  # the size; the address of a scalar load in UB. Answered with its bits.
 
 

@@ -37,6 +37,7 @@ class FunctionServer:
         self._unit = unit
         self._defined: dict[int, tuple[Stack, bytes]] = {}
         self._calls: dict[int, RegisterCall] = {}
+        self._sent: dict[int, bytes] = {}  # whole functions, by the child's slot
         self._parts: list[bytes] = []
         self._steps: list[Step] = []  # of the first `_decoded` parts
         self._decoded = 0
@@ -50,13 +51,16 @@ class FunctionServer:
         if message == Message.function_load:
             address = wire.WORD.unpack(payload)[0]
             return int.from_bytes(loaded(unit, self._trace(), address, code, frame), sys.byteorder)
+        if message == Message.function:
+            whole = self._sent[code >> 1] = b"".join([*self._parts, payload]) or self._sent[code >> 1]
+            payload = payload if self._parts else whole
         self._parts.append(payload)
         if message == Message.steps:
             if len(self._trace()) >= calls.MOST_STEPS:
                 unit.refuse(calls.too_long(), "vector function", frame, fatal=True)
             return None
-        if code:
-            issue_function(unit, b"".join(self._parts), self._trace, frame)
+        if code & 1:
+            issue_function(unit, whole, self._trace, frame)
         else:
             for call, _ in self._trace()[-1:]:
                 unit.refuse(outside_function(call.name), call.name, frame)

@@ -86,7 +86,7 @@ class Computation(Batch):
     _unmasked: bool | None = None  # whether its mask is known to choose every lane
 
     def _arguments(self, file: Array) -> dict[str, Array]:
-        ports = {port.key: port for port in self.operation.sources}
+        ports = self.operation.ports
         return {
             key: self.value(file, ports[key]) if key in ports else self.numbers[key] for key in self.operation.arguments
         }

@@ -47,6 +47,7 @@ class Operation:
         self.merges = call.tags.get("mode") == _MERGING and "mask" in self.steering and not isinstance(action, Moved)
         if self.merges:  # what each result held before
             self.sources += [port._replace(key=f"old {port.key}") for port in self.results]
+        self.ports = {port.key: port for port in self.sources}
         taken = [o.key for o in call.operands if o.role != "out" and not (o.key == "mask" and type(action) is Lanewise)]
         self.arguments = [*taken, *action.reads]  # of `compute`
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cceinterp._machine.flows import Tag, pack_bits
 from cceinterp._machine.functions.actions import BLOCK, BYTES, LoadStore
-from cceinterp._machine.functions.batches import Batch
+from cceinterp._machine.functions.batches import Batch, Rows
 from cceinterp._machine.functions.links import Link
 from cceinterp._memory.buffers import UNWRITTEN
 from cceinterp._memory.dtypes import Array
@@ -25,11 +25,11 @@ class Touch(NamedTuple):
 
 
 class _Route(NamedTuple):
-    """What moves, in pieces of `unit` bytes. Those outside UB are left out."""
+    """What moves, in pieces of one size. Those outside UB are left out."""
 
-    unit: int
-    pieces: Array | slice  # among those of the rows
-    places: Array  # among those of the memory
+    piece: np.dtype[Any]
+    pieces: Rows  # among those of the rows
+    places: Rows  # among those of the memory
 
 
 class Transfers(Batch):
@@ -49,7 +49,7 @@ class Transfers(Batch):
 
     def _locate(self, file: Array) -> tuple[Array, Array, Array | None]:
         """For each entry of the rows: its address, whether it moves, and for a predicate its bit."""
-        ports = {port.key: port for port in self.operation.sources}
+        ports = self.operation.ports
         offsets, moving = self.action.locate(self.numbers, *(self.value(file, ports[k]) for k in self.action.steering))
         bits = None
         if self._in_bits:
@@ -75,7 +75,7 @@ class Transfers(Batch):
         if (route := self._route) is None:
             route = self._find_route(file, len(memory))
             self._route = route if self.static else None
-        piece = f"V{route.unit}" if route.unit > 8 else f"u{route.unit}"
+        piece = route.piece
         if action.stored:
             values = np.ascontiguousarray(self._stored(file)).reshape(-1).view(piece)
             memory.view(piece)[route.places] = values[route.pieces]
@@ -83,7 +83,7 @@ class Transfers(Batch):
             rows = self._loaded(file).reshape(-1)
             if not isinstance(route.pieces, slice):
                 rows[...] = 0
-            rows.view(piece)[route.pieces] = memory.view(piece).take(route.places)
+            rows.view(piece)[route.pieces] = memory.view(piece)[route.places]
         if action.advance:
             specials = [self.value(file, port) for port in self.operation.sources if port.position is None]
             file[self.results[-1]].view(np.uint32)[...] = action.advance(*specials)
@@ -98,7 +98,10 @@ class Transfers(Batch):
                 unit, addresses, moving = wide, runs[:, 0] // wide, flags[:, 0]
                 break
         pieces = slice(None) if moving.all() else np.flatnonzero(moving)
-        return _Route(unit, pieces, addresses[pieces])
+        places = addresses[pieces]
+        if len(places) > 1 and (np.diff(places) == 1).all():  # the commonest case, and the fastest
+            return _Route(np.dtype(f"V{unit}"), pieces, slice(int(places[0]), int(places[-1]) + 1))
+        return _Route(np.dtype(f"V{unit}" if unit > 8 else f"u{unit}"), pieces, places)
 
     def _move_bits(self, file: Array, memory: Array) -> None:
         addresses, moving, bits = self._locate(file)

@@ -5,7 +5,8 @@ enum { MOST_ARGUMENTS = 16, TRACE_WORDS = 1 << 12, MOST_LOOPS = 32 };
 static struct {
     uint32_t depth, steps, variables, loop_count;
     uint16_t number;
-    uint64_t stack;
+    bool is_split;
+    uint64_t stack, hash;
     size_t size;
     uint64_t words[TRACE_WORDS + 1 + MOST_ARGUMENTS];
     const void *variable[256];
@@ -14,20 +15,27 @@ static struct {
 
 static void send_steps(uint32_t message, uint32_t code) {
     memcpy(begin(message, code, trace.stack, 8 * trace.size), trace.words, 8 * trace.size);
-    trace.size = 0;
+    trace.size = 0, trace.is_split = true;
 }
+
+static void add_word(uint64_t word) { trace.hash = mix(trace.hash, trace.words[trace.size++] = word); }
 
 void __cce_open_function(void) {
     if (trace.depth++) return;
     end_run();
     trace.stack = known_stack(context_hash());
-    trace.steps = trace.variables = trace.loop_count = 0;
+    trace.steps = trace.variables = trace.loop_count = trace.is_split = 0;
+    trace.hash = seed;
     trace.number = trace.number % 0x7FFF + 1;  // never the pattern of an uninitialised variable
 }
 
 static void close_function(bool was_open) {
+    static uint64_t sent[64];  // a function that comes again is sent as its slot here
     if (--trace.depth || !trace.steps) return;
-    send_steps(__CCE_MESSAGE_function, was_open);
+    uint64_t hash = trace.hash, slot = hash % COUNT(sent);
+    if (sent[slot] == hash && !trace.is_split && was_open) trace.size = 0;
+    sent[slot] = hash;
+    send_steps(__CCE_MESSAGE_function, slot << 1 | was_open);
     if (start.lock_step) await_answer();
 }
 
@@ -46,7 +54,7 @@ static void begin_step(uint32_t intrinsic, const struct argument *kinds) {
         sent[key % COUNT(sent)] = key ^ seed;
     }
     if (trace.size >= TRACE_WORDS) send_steps(__CCE_MESSAGE_steps, 0);
-    trace.words[trace.size++] = key;
+    add_word(key);
     trace.steps++;
 }
 
@@ -120,7 +128,7 @@ void __cce_trace(uint32_t intrinsic, uint32_t how, const struct argument *kinds,
             words[i] = variable | (uint32_t)words[i];
             *(uint64_t *)places[i] = (uint64_t)trace.number << 48 | variable | (2 * trace.steps + i - 1);
         }
-        if (kinds[i].kind != __CCE_KIND_tag) trace.words[trace.size++] = words[i];
+        if (kinds[i].kind != __CCE_KIND_tag) add_word(words[i]);
     }
     if (advances && how >> 8 & 255) advance(how, kinds, places, words);
     if (is_stray) close_function(false);
@@ -140,8 +148,8 @@ static bool join_function(uint32_t how, uint64_t address, char *data, uint64_t s
     }
     const struct argument kinds[] = {{1}, {__CCE_KIND_pointer + UB, __CCE_ELEMENT(how)}};
     begin_step(is_store ? __CCE_FUNCTION_STORE : __CCE_FUNCTION_LOAD, kinds);
-    trace.words[trace.size++] = address;
-    if (is_store) trace.words[trace.size++] = word;
+    add_word(address);
+    if (is_store) add_word(word);
     return true;
 }
 
