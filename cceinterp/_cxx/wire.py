@@ -61,6 +61,7 @@ class Message(IntEnum):
     spin = 14
     recursion = 15
     repeats = 16  # the number of a run's accesses that only repeat those of `loads` and `stores`
+    constant = 17  # an address, and the serial number of the copy that the child has. CONSTANT comes back.
     marked = 30  # a position; MARKED, and the call as for `define`. With no call: an access, whose value is at 1
     nonfinite = 31  # the number of operands; three floats: the result, and the operands
     # Of a vector function. _machine/functions/calls.py has its steps; here each starts with the hash of its call.
@@ -98,6 +99,7 @@ ARGUMENT = struct.Struct("=IIQ")  # kind, type or enum, bits
 START = struct.Struct("=7Q")  # to the child: kernel, block, blocks, step limit, bulk, lock-step, bytes of arguments
 ANSWER = struct.Struct("=3Q")  # its kind; a value, or an address and a size
 PAGE = struct.Struct("=4Q")  # its address, its size (0 if it is refused), its array's address, whether it is writable
+CONSTANT = struct.Struct("=3Q")  # its address, size (0 if it is refused) and serial number; if that is new, the bytes
 TENSOR = struct.Struct("=4Q")  # its TPosition, address, bytes and handle; in GM: 0, 0, 0 and its elements
 DECLARED = struct.Struct("=IIQ")  # the depth of its function, its number in the program, its address
 FRAME = struct.Struct("=IIQ")  # its site, the backward branches that it has taken, and which call it is

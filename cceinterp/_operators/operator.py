@@ -99,6 +99,10 @@ class Operator:
         outputs = launching.results(call)
         return OperatorRun(outputs, report, tiling.fields, tiling.key, tiling.blocks, tiling.workspace)
 
+    def _optimise(self) -> None:
+        """For the kernels of later calls."""
+        self._source, self._kernels = self._source._replace(optimised=True), {}
+
     def _tile(self, call: OperatorCall) -> TilingResult:
         try:
             return tile(self._session, call)

@@ -10,6 +10,10 @@ import pytest
 
 import cceinterp as ci
 from cceinterp._cli.main import main
+from cceinterp._cxx.run import constants
+from cceinterp._machine.settings import configured
+from cceinterp._machine.watcher import Watcher
+from cceinterp._operators.judge import trial
 from cceinterp._operators.judge.comparison import difference
 from cceinterp._operators.judge.verdict import decide
 from tests.cxx.conftest import require_compiler
@@ -109,9 +113,60 @@ def test_a_worker_that_ignores_its_time_limit_is_ended(tmp_path):
 
 
 def test_numbers_are_compared_despite_a_race(tmp_path):
+    """The second core has long written the shared line back when the first comes to it."""
     require_compiler()
     judgement = ci.judge(WEIGH, reference(tmp_path, "4, 32", "2, 20_001"))
     assert (judgement.verdict, judgement.numbers, judgement.finding.code) == ("right, but racy", "right", "race")
+
+
+@pytest.mark.parametrize(
+    ("shape", "lost"),
+    [
+        ("8, 1", "7 of 8 elements"),  # one line, and only the last core's element is left
+        ("2, 36", "4 of 72 elements"),  # both cores hold the third line to the end, and the first has 4 elements in it
+        ("3, 32", None),
+    ],
+)
+def test_stores_to_a_line_that_another_core_holds_are_lost(tmp_path, shape, lost):
+    require_compiler()
+    judgement = ci.judge(WEIGH, reference(tmp_path, "4, 32", shape))
+    assert (judgement.verdict, judgement.numbers) == (("racy", "wrong") if lost else ("right", "right"))
+    assert (lost or "") in judgement.reason
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict", "reason"),
+    [
+        (("x[row + n]", "x[row + n + 1]"), "would fault", "x[0x40000:0x40004], 4 bytes past"),
+        (("x[row + n]", "*(__gm__ float *)((__gm__ char *)(x + row + n) + n / 16383)"), "would fault", "alignment"),
+        (("y[row + n] = x[row + n] *", "x[row + n] += n / 9000, y[row + n] = (x[row + n] - n / 9000) *"), "right", ""),
+        (("+ data.shift;", "+ data.shift;\n    if (get_block_idx() == 3) x[9000] = 0;"), "right, but racy", "race"),
+    ],
+    ids=["overrun", "misaligned", "changes its input", "writes what another has loaded"],
+)
+def test_long_loops_get_the_same_verdict_by_the_short_cuts(tmp_path, monkeypatch, change, verdict, reason):
+    monkeypatch.setattr(constants, "_CHECKED", 0)
+    monkeypatch.setattr(trial, "_WORTH_OPTIMISING", 50_000 if "+=" in change[1] else 1 << 60)
+    judgement = ci.judge(variant(tmp_path / "op", change), reference(tmp_path, "4, 32", "4, 16384"))
+    assert judgement.verdict == verdict and reason in judgement.reason, judgement
+
+
+def test_loads_from_a_lent_array_are_only_counted(monkeypatch):
+    class Loads(Watcher):
+        heard = 0
+
+        def committing(self, instruction):
+            self.heard += sum(each.load().size for each in instruction.accesses if each.memory.label == "x")
+
+    require_compiler()
+    monkeypatch.setattr(constants, "_CHECKED", 0)
+    x, weight = np.random.default_rng(0).random((2, 4096), np.float32), np.arange(4096, dtype=np.float32)
+    op, loads = ci.operator(WEIGH), Loads()
+    with configured(constants.ConstantArrays(), loads):
+        run = op.run(x, weight, shift=0.0, out=np.empty_like(x))
+    np.testing.assert_array_equal(run.outputs[0], x * weight)
+    assert loads.heard < 200
+    assert run.report.instructions == op.run(x, weight, shift=0.0, out=np.empty_like(x)).report.instructions
 
 
 @pytest.mark.parametrize(

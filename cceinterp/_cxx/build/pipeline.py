@@ -65,7 +65,9 @@ class Builds:
 
     def _program(self, variant: Variant, frontends: list[Frontend]) -> Program:
         recipe = builds.recipe(__name__, program, instrument, wire), program.runtime_key()
-        key = builds.digest(*recipe, str(is_counting()), *(frontend.key for frontend in frontends))
+        key = builds.digest(
+            *recipe, str((is_counting(), self.source.optimised)), *(frontend.key for frontend in frontends)
+        )
         folder = builds.entry(key, program.FILES, lambda into: _make(self.source, variant, frontends, into))
         return program.load_program(folder)
 
@@ -78,7 +80,7 @@ def _frontend(source: Source, files: Files, variant: Variant) -> Frontend:
 def _make(source: Source, variant: Variant, frontends: list[Frontend], into: Path) -> None:
     text, *others = (frontend.to_ir() for frontend in frontends)
     text = _linked(source.compiler, variant.core, text, others) if others else text
-    program.make_program(source.compiler, text, variant.core, into, source.library)
+    program.make_program(source.compiler, text, variant.core, into, source.library, source.optimised)
 
 
 def _linked(compiler: Compiler, core: str, text: str, others: list[str]) -> str:

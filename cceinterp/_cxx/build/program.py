@@ -19,12 +19,14 @@ from cceinterp._cxx.instrument.accesses import REPLACED, is_foreign
 from cceinterp._cxx.instrument.ascendc import QueueNote
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Parameter, Position
 from cceinterp._cxx.instrument.ir import IrFunction
+from cceinterp._cxx.instrument.optimising import for_the_optimiser
 from cceinterp._cxx.instrument.rewrite import Instrumenter, LocalVariable
 from cceinterp._cxx.program import Entry, Program
 
 FILES = _PROGRAM, _MANIFEST = "kernel", "manifest.json"
 _NATIVE = Path(__file__).parent.parent / "run" / "native"
 _TO_PROGRAM = ("-O0", "-g0", "-w", "-Xclang", "-disable-llvm-passes")
+_OPTIMISING = ("-O2", "-g0", "-w", "-mllvm", "-inline-threshold=400", "-Xclang", "-mlink-bitcode-file", "-Xclang")
 # Functions of the C library that keep nothing from one block to the next, without any `f` at their end.
 _STATELESS = (
     *("abort", "abs", "labs", "memcmp", "memcpy", "memmove", "memset", "strcmp", "strlen", "ceil", "cos", "exp"),
@@ -43,17 +45,19 @@ def runtime_key() -> str:
     return builds.digest(str(wire.child_macros()), *(path.read_bytes() for path in sorted(_NATIVE.glob("*.c"))))
 
 
-def _runtime(compiler: Compiler, core: str) -> Path:
+def _runtime(compiler: Compiler, core: str, optimised: bool) -> Path:
+    """For an optimised program it is bitcode, so that it can be inlined."""
+    name = "child.bc" if optimised else "child.o"
+
     def make(into: Path) -> None:
         if compiler.is_zig:
             print(_FIRST_USE_OF_ZIG, file=sys.stderr)
         macros = [f"-D{name}={value}" for name, value in wire.child_macros().items()]
+        options = "-O2", "-g0", *macros, f"-D__CCE_OPTIMISED={optimised:d}", *["-emit-llvm"] * optimised
         with builds.scratch() as directory:
-            _compile(
-                compiler, core, directory, "-O2", "-g0", *macros, "-c", _NATIVE / "child.c", "-o", into / "child.o"
-            )
+            _compile(compiler, core, directory, *options, "-c", _NATIVE / "child.c", "-o", into / name)
 
-    return builds.entry(builds.digest(compiler.banner, runtime_key()), ("child.o",), make) / "child.o"
+    return builds.entry(builds.digest(compiler.banner, runtime_key(), name), (name,), make) / name
 
 
 def _describe(unit: ir.Unit, debug: DebugInfo, symbol: str, kernel: IrFunction) -> dict[str, Any]:
@@ -110,15 +114,17 @@ def instrument(text: str, core: str, library: Sequence[str] = ()) -> tuple[str, 
     }
 
 
-def make_program(compiler: Compiler, text: str, core: str, into: Path, library: Sequence[str] = ()) -> None:
+def make_program(
+    compiler: Compiler, text: str, core: str, into: Path, library: Sequence[str] = (), optimised: bool = False
+) -> None:
     """Writes FILES. `text` is clang's IR, and `library` has the folders of the toolkit's headers."""
     code, manifest = instrument(text, core, library)
     # The fast instruction selector corrupts bfloat16 arguments.
     selector = ("-mllvm", "-fast-isel=false") if "bfloat " in code else ()
     with builds.scratch() as directory:
-        directory.joinpath("device.ll").write_text(code, encoding="utf-8")
-        files = ("device.ll", _runtime(compiler, core), "-lm", "-o", into / _PROGRAM)
-        _compile(compiler, core, directory, *_TO_PROGRAM, *selector, *files)
+        directory.joinpath("device.ll").write_text(for_the_optimiser(code) if optimised else code, encoding="utf-8")
+        files = (_runtime(compiler, core, optimised), "device.ll", "-lm", "-o", into / _PROGRAM)
+        _compile(compiler, core, directory, *selector, *(_OPTIMISING if optimised else _TO_PROGRAM), *files)
     manifest["in_gm"] = list(variables.with_initial_values(manifest["in_gm"], into / _PROGRAM))
     into.joinpath(_MANIFEST).write_text(json.dumps(manifest))
 

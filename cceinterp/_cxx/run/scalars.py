@@ -10,6 +10,7 @@ import numpy as np
 
 from cceinterp._cxx import wire
 from cceinterp._cxx.run.arguments import GM, TYPES, CallDecoder
+from cceinterp._cxx.run.constants import ConstantArrays
 from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._memory.dtypes import uint8
 from cceinterp._memory.gm import GlobalArray
@@ -60,6 +61,16 @@ class ScalarServer:
         length = min(first - first % wire.PAGE_BYTES + wire.PAGE_BYTES, base + size) - first
         data = self._unit.peek(pointer + (first - bits), length)
         return wire.PAGE.pack(first, length, base, writable) + bytes(data)
+
+    def constant(self, bits: int, held: int) -> bytes:
+        """The whole array around an address, if the launch lends it."""
+        pointer = self._decoder.pointer(GM, uint8, bits)
+        if isinstance(array := pointer._array, GlobalArray):
+            for watcher in self._unit.core.launch.watchers:
+                if isinstance(watcher, ConstantArrays) and (serial := watcher.lend(array)):
+                    answer = wire.CONSTANT.pack(bits - pointer.address + array.address, array.size, serial)
+                    return answer if serial == held else answer + array.data.data
+        return wire.CONSTANT.pack(0, 0, held)
 
     def run(self, access: int, payload: bytes, is_store: bool) -> None:
         base, count = memoryview(payload)[:16].cast("Q")

@@ -143,6 +143,8 @@ class Server:
                 child.send(ANSWER.pack(Answer.value, result or 0, 0))
         elif message == Message.page:
             child.send(self._scalars.page(code, *memoryview(payload).cast("Q")))
+        elif message == Message.constant:
+            child.send(self._scalars.constant(*memoryview(payload).cast("Q")))
         elif message in (Message.loads, Message.stores):
             self._scalars.run(code, payload, message == Message.stores)
         elif message == Message.repeats:

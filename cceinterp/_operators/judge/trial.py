@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+import copy
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from cceinterp._cxx.run.constants import ConstantArrays, NotConstant
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._machine.report import Report
 from cceinterp._machine.settings import configured
-from cceinterp._machine.state import Launch
+from cceinterp._machine.state import Instruction, Launch
 from cceinterp._machine.watcher import Watcher
 from cceinterp._operators.judge.binding import ADVICE, binding_for
 from cceinterp._operators.judge.comparison import difference
+from cceinterp._operators.judge.lost_stores import LostStores
 from cceinterp._operators.judge.reference import Reference, UsersCodeError, seeded
 from cceinterp._operators.judge.verdict import Judgement, Verdict, decide
-from cceinterp._operators.operator import operator
+from cceinterp._operators.operator import Operator, operator
 
 _UNLIMITED = 1 << 60  # the time is limited instead
+_WORTH_OPTIMISING = 100_000_000  # scalar accesses
 
 
 @dataclass(frozen=True)
@@ -40,12 +44,25 @@ class _OutOfTime(BaseException):
     """Not an Exception, so that a binding's own handlers let it pass."""
 
 
+class _LongLoops(BaseException):
+    """The kernel would end sooner if it were built again, optimised."""
+
+
+class _LoopGauge(Watcher):
+    def committing(self, instruction: Instruction) -> None:
+        if instruction.number > _WORTH_OPTIMISING:
+            raise _LongLoops
+
+
 class _Clerk(Watcher):
     """Keeps the findings of every launch, and how far one got that did not end."""
 
     shows_findings = expects_findings = True
 
     def __init__(self) -> None:
+        self.start_again()
+
+    def start_again(self) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.launched, self.unfinished = False, ""
 
@@ -80,15 +97,26 @@ def _is_wrong_call(error: KernelError, clerk: _Clerk) -> bool:
     return not clerk.launched and error.diagnostics[0].code in ("operand", "dtype")
 
 
+def _outputs(folder: Path, op: Operator, reference: Reference, seed: int, clerk: _Clerk) -> list[Any]:
+    """It starts again to change the means by which scalar loops run, and so works on copies of what it is given."""
+    aids = {_LongLoops: _LoopGauge(), NotConstant: ConstantArrays()}
+    while True:
+        model, inputs = copy.deepcopy((reference.model, reference.inputs))
+        try:
+            with configured(clerk, LostStores(), *aids.values()), seeded(seed):
+                return binding_for(folder, op, replace(reference, model=model, inputs=inputs))()
+        except (_LongLoops, NotConstant) as reason:
+            del aids[type(reason)]
+            clerk.start_again()
+            if isinstance(reason, _LongLoops):
+                op._optimise()
+
+
 def try_operator(folder: str, reference: Reference, terms: Terms) -> Judgement:
     clerk, differs, cut_short = _Clerk(), None, ""
     try:
-        with (
-            _time_limit(terms.timeout),
-            configured(clerk, keep_going=True, debug=False, max_instructions=_UNLIMITED),
-            seeded(terms.seed),
-        ):
-            outputs = binding_for(Path(folder).absolute(), operator(folder, **terms.build), reference)()
+        with _time_limit(terms.timeout), configured(keep_going=True, debug=False, max_instructions=_UNLIMITED):
+            outputs = _outputs(Path(folder).absolute(), operator(folder, **terms.build), reference, terms.seed, clerk)
         if not clerk.launched:
             raise UsersCodeError("its binding launches no kernel")
         differs = None if clerk.unfinished else difference(outputs, reference.expected, terms.atol, terms.rtol)

@@ -52,7 +52,8 @@ def decide(folder: str, found: list[Diagnostic], difference: str | None, cut_sho
         errors = [finding for finding in errors if finding.code != _BOOKKEEPING]
 
     def because(verdict: Verdict, finding: Diagnostic) -> Judgement:
-        return Judgement(folder, verdict.value, f"{finding.code}: {finding.message}", numbers, finding, found)
+        effect = f"; {difference}" if verdict is Verdict.RACY and difference else ""
+        return Judgement(folder, verdict.value, f"{finding.code}: {finding.message}{effect}", numbers, finding, found)
 
     for finding in errors:
         if finding.code in _MEANINGS and (finding.code != "limit" or finding is errors[0]):

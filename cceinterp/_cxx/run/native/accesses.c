@@ -29,6 +29,7 @@ static void access_device(uint32_t how, uint64_t address, char *data, uint64_t s
 }
 
 __attribute__((noinline)) static const void *load_device(uint32_t how, uint64_t address, uint64_t size) {
+    if (__CCE_SPACE(how) == GM) ask_for_constant(address);
     const void *known = reread(how, address);
     if (!known) access_device(how, address, __cce_scratch, size, false);
     return known ? known : __cce_scratch;
@@ -36,6 +37,8 @@ __attribute__((noinline)) static const void *load_device(uint32_t how, uint64_t 
 
 // Gives the address from which the value can be loaded.
 const void *__cce_load(const void *from, uint64_t size, uint32_t how) {
+    const void *constant = in_constant(how, (uint64_t)from, size);
+    if (constant) return constant;
     return __CCE_SPACE(how = with_space(how, from)) ? load_device(how, (uint64_t)from, size) : from;
 }
 

@@ -27,6 +27,7 @@ static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, 
 #include "marks.c"
 #include "runs.c"
 #include "rereads.c"
+#include "constants.c"
 #include "accesses.c"
 #include "calls.c"
 #include "functions.c"
@@ -95,7 +96,7 @@ int main(int argc, char **argv) {
         receive(arguments, start.size);
         __cce_block_idx = start.block, __cce_block_num = start.blocks;
         seed = mix(seed, 1), declared_count = computable = since_flush = was_worthwhile = 0;
-        reset_state(), forget_marks();
+        reset_state(), forget_marks(), forget_constants();
         __cce_kernels[start.kernel](arguments);
         free(arguments);
         end_run();

@@ -1,6 +1,6 @@
 // Where each active function is, and where its variables lie.
 
-enum { MAX_DEPTH = 1024 };
+enum { MAX_DEPTH = 1024, DEBUGGABLE = !__CCE_OPTIMISED };
 static uint32_t sites[MAX_DEPTH];  // outermost first
 uint32_t *__cce_top = sites;
 static uint64_t steps;  // calls and backward branches since the last message
@@ -24,15 +24,14 @@ static void forget_variables(uint32_t deepest_kept) {
 uint32_t *__cce_enter(void) {
     if (__cce_top == sites + MAX_DEPTH) die(__CCE_MESSAGE_recursion, 0, NULL, 0);
     take_step();
-    forget_variables(depth());
-    frames[depth() + 1].serial = ++calls_made;
+    if (DEBUGGABLE) forget_variables(depth()), frames[depth() + 1].serial = ++calls_made;
     *__cce_top = 0;
     return __cce_top++;
 }
 
 // At each backward branch.
 void __cce_step(void) {
-    frames[depth()].rounds++;
+    if (DEBUGGABLE) frames[depth()].rounds++;
     take_step();
 }
 

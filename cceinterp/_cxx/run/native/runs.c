@@ -50,7 +50,8 @@ static void report_group(uint32_t number, bool late) {
 // The order keeps what the checks depend on: loads of bytes that the run had not stored to; stores that another site
 // overwrote; the last stores; loads of what was stored. Every store carries the bytes' last value.
 static void report_run(void) {
-    if (repeats) *begin(__CCE_MESSAGE_repeats, 0, groups[0].stack, 8) = repeats, repeats = 0;
+    if (repeats)
+        *begin(__CCE_MESSAGE_repeats, 0, group_count ? groups[0].stack : known_stack(context_hash()), 8) = repeats, repeats = 0;
     struct logged *access, *end = logged + logged_count;
     for (access = logged; access < end; access++)
         if (groups[access->group].is_store)
@@ -64,7 +65,7 @@ static void report_run(void) {
 }
 
 static void end_run(void) {
-    if (group_count) report_run();
+    if (group_count || repeats) report_run();
     if (paged) was_worthwhile = joined >= WARM_UP / 2;
     run++, era++;
     group_count = warmth = staleness = paged = joined = credit = 0;
