@@ -61,7 +61,7 @@ class Message(IntEnum):
     spin = 14
     recursion = 15
     repeats = 16  # the number of a run's accesses that only repeat those of `loads` and `stores`
-    constant = 17  # an address, and the serial number of the copy that the child has. CONSTANT comes back.
+    constant = 29  # an address, and the serial number of the copy that the child has. CONSTANT comes back.
     marked = 30  # a position; MARKED, and the call as for `define`. With no call: an access, whose value is at 1
     nonfinite = 31  # the number of operands; three floats: the result, and the operands
     # Of a vector function. _machine/functions/calls.py has its steps; here each starts with the hash of its call.

@@ -83,7 +83,9 @@ def _is_reusable(unit: ir.Unit, symbols: Sequence[str]) -> bool:
     )
 
 
-def instrument(text: str, core: str, library: Sequence[str] = ()) -> tuple[str, dict[str, Any]]:
+def instrument(
+    text: str, core: str, library: Sequence[str] = (), optimised: bool = False
+) -> tuple[str, dict[str, Any]]:
     """The IR of the kernels and all that they need, and the manifest."""
     unit = ir.Unit(text)
     debug = DebugInfo(unit.metadata)
@@ -97,7 +99,7 @@ def instrument(text: str, core: str, library: Sequence[str] = ()) -> tuple[str, 
     for entry, needed, placed in zip(described, reached, placement.placed, strict=True):
         entry |= {"intrinsics": entries.intrinsics(unit, needed), "placed": placed}
     folders = [os.path.join(folder, "") for folder in library]
-    instrumenter = Instrumenter(unit, debug, placement.addresses, folders)
+    instrumenter = Instrumenter(unit, debug, placement.addresses, folders, marking=not optimised)
     code = instrumenter.module(symbols) + placement.tables(symbols) + entries.entry_table(kernels, debug, first)
     return code + instrumenter.counters.table(), {
         "counted_lines": instrumenter.counters.lines,
@@ -118,7 +120,7 @@ def make_program(
     compiler: Compiler, text: str, core: str, into: Path, library: Sequence[str] = (), optimised: bool = False
 ) -> None:
     """Writes FILES. `text` is clang's IR, and `library` has the folders of the toolkit's headers."""
-    code, manifest = instrument(text, core, library)
+    code, manifest = instrument(text, core, library, optimised)
     # The fast instruction selector corrupts bfloat16 arguments.
     selector = ("-mllvm", "-fast-isel=false") if "bfloat " in code else ()
     with builds.scratch() as directory:

@@ -28,7 +28,7 @@ class Source(NamedTuple):
     options: tuple[str, ...]  # -I and -D
     toolkit: Toolkit | None = None
     appended: str = ""  # code that instantiates a kernel template
-    optimised: bool = False  # slower to build, faster in scalar loops, and not for the debugger
+    optimised: bool = False  # for long scalar loops; it cannot be debugged, and follows no wrapped or unset values
 
     @property
     def library(self) -> tuple[str, ...]:

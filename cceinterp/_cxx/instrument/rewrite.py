@@ -51,7 +51,15 @@ class LocalVariable(NamedTuple):
 class Instrumenter:
     """`addresses` replaces the variables that lie in device memory. `library` has the folders of the toolkit."""
 
-    def __init__(self, unit: ir.Unit, debug: DebugInfo, addresses: Mapping[str, str], library: Sequence[str]) -> None:
+    def __init__(
+        self,
+        unit: ir.Unit,
+        debug: DebugInfo,
+        addresses: Mapping[str, str],
+        library: Sequence[str],
+        marking: bool = True,
+    ) -> None:
+        self._marking = marking
         self._unit, self._debug, self._addresses, self._library = unit, debug, addresses, tuple(library)
         self._translator = Translator(unit)
         self.hooks = ascendc.LibraryHooks(debug, self._translator.temporary)
@@ -107,7 +115,7 @@ class Instrumenter:
         spaces: dict[str, int] = {}  # of the pointers that its variables hold
         recorded = 0
         body = divisions.guarded(function.body, self._translator.special)
-        if marks.is_followed(function):
+        if self._marking and marks.is_followed(function):
             body = list(marks.Marker(self._unit, function, body, bool(users)).marked())
         for instruction, node in body:
             if addresses and not addresses.keys().isdisjoint(instruction.symbols):

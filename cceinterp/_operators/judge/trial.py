@@ -25,7 +25,7 @@ from cceinterp._operators.judge.verdict import Judgement, Verdict, decide
 from cceinterp._operators.operator import Operator, operator
 
 _UNLIMITED = 1 << 60  # the time is limited instead
-_WORTH_OPTIMISING = 100_000_000  # scalar accesses
+_WORTH_OPTIMISING = 30_000_000  # instructions, which only scalar loops reach in time
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,18 @@ class _Clerk(Watcher):
     shows_findings = expects_findings = True
 
     def __init__(self) -> None:
-        self.start_again()
-
-    def start_again(self) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.launched, self.unfinished = False, ""
+        self._earlier: list[Diagnostic] = []
+
+    def start_again(self) -> None:
+        self._earlier, self.diagnostics = self.all_found(), []
+        self.launched, self.unfinished = False, ""
+
+    def all_found(self) -> list[Diagnostic]:
+        """With what only an earlier start has found: this one may not get so far, or have fewer checks."""
+        known = [*map(_identity, self.diagnostics)]
+        return self.diagnostics + [found for found in self._earlier if _identity(found) not in known]
 
     def launch_finished(self, launch: Launch, report: Report) -> None:
         self.diagnostics += report.diagnostics
@@ -74,6 +81,10 @@ class _Clerk(Watcher):
             if last := max(filter(None, (core.last for core in launch.resident)), key=_number, default=None):
                 site = last.site()
                 self.unfinished += f", the last at {display_path(site.file)}:{site.line}"
+
+
+def _identity(found: Diagnostic) -> object:
+    return found.code, found.severity, [(site.file, site.line) for site in found.sites]
 
 
 def _number(instruction: Any) -> int:
@@ -131,4 +142,4 @@ def try_operator(folder: str, reference: Reference, terms: Terms) -> Judgement:
         cut_short = f"it had not ended in {terms.timeout:g} s{clerk.unfinished}"
     except MemoryError:
         cut_short = f"it needs more than {terms.memory:g} GiB of memory"
-    return decide(folder, clerk.diagnostics, differs, cut_short)
+    return decide(folder, clerk.all_found(), differs, cut_short)
