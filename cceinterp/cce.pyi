@@ -279,6 +279,9 @@ def bcnt1(value: SupportsIndex) -> int:
 def broadcast_ub_to_cc(dst: Pointer, src: Pointer, nBurst: SupportsIndex, lenBurst: SupportsIndex, srcGap: SupportsIndex, dstGap: SupportsIndex) -> None:
     """Repeats each 16 elements of UB as all the rows of one fractal of L0C: a bias for mad."""
 
+def chistv2(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, bins: SupportsIndex) -> None:
+    """Adds to each bin the number of active lanes that are at most its value."""
+
 def clz(value: SupportsIndex) -> int:
     """The number of 0 bits above the highest 1."""
 
@@ -608,6 +611,9 @@ def dcci(dst: Pointer | int, entire: SupportsIndex, type: SupportsIndex) -> None
 
 def dci() -> None:
     """Drops the scalar unit's whole data cache, with any stores that have not been written back."""
+
+def dhistv2(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, bins: SupportsIndex) -> None:
+    """Adds to each bin the number of active lanes that equal its value."""
 
 def dsb(memory: SupportsIndex) -> None:
     """Waits for the scalar unit's earlier loads and stores."""
@@ -1653,8 +1659,15 @@ def vabs(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = the magnitude of src."""
 
 @overload
+def vabs(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = |src|."""
+
+@overload
 def vabs(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = the magnitude of src."""
+
+def vabsdif(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = |src0 - src1|."""
 
 @overload
 def vadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
@@ -1671,6 +1684,12 @@ def vadd(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, 
 @overload
 def vadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 + src1."""
+
+def vaddc(carry: RegisterVariable, dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """dst = src0 + src1, with its carry."""
+
+def vaddcs(carry: RegisterVariable, dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, carryIn: RegisterVariable, mask: RegisterVariable) -> None:
+    """dst = src0 + src1 + carryIn, with its carry."""
 
 def vadddeqrelu() -> None:
     """Adds int32 vectors, scales the sum to half and applies ReLU."""
@@ -1740,6 +1759,10 @@ def vadds(dst: Pointer, src: Pointer, a: SupportsFloat, config: SupportsIndex) -
     """dst = src + a, for a scalar a."""
 
 @overload
+def vadds(dst: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src + scalar."""
+
+@overload
 def vadds(dst: Pointer, src: Pointer, a: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src + a, for a scalar a."""
 
@@ -1800,6 +1823,10 @@ def vand(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst = src0 & src1."""
 
 @overload
+def vand(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0 & src1."""
+
+@overload
 def vand(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 & src1."""
 
@@ -1810,6 +1837,10 @@ def vaxpy(dst: Pointer, src: Pointer, a: SupportsFloat, repeat: SupportsIndex, d
 @overload
 def vaxpy(dst: Pointer, src: Pointer, a: SupportsFloat, config: SupportsIndex) -> None:
     """dst += a * src, for a scalar a. With a float32 dst, a half src spans 4 blocks per repeat."""
+
+@overload
+def vaxpy(dst: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst += src * scalar."""
 
 @overload
 def vaxpy(dst: Pointer, src: Pointer, a: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
@@ -1830,8 +1861,8 @@ def vbitsort(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) 
 def vbitsort() -> None:
     """Sorts region proposals, 16 at a time."""
 
-def vbr() -> None:
-    """Fills a vector register with a scalar."""
+def vbr(dst: RegisterVariable, scalar: SupportsFloat) -> None:
+    """Fills every lane with a scalar."""
 
 @overload
 def vbrcb(dst: Pointer, src: Pointer, dstBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, repeat: SupportsIndex) -> None:
@@ -1851,6 +1882,10 @@ def vcadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: Su
 @overload
 def vcadd(dst: Pointer, src: Pointer, config: SupportsIndex, mode: SupportsIndex) -> None:
     """The sum of each repeat; in mode 1 the sum of all of them, for get_acc_val."""
+
+@overload
+def vcadd(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Puts the sum of the active lanes in lane 0."""
 
 @overload
 def vcadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -1885,6 +1920,10 @@ def vcgadd(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """The sum of each block: 8 results to a repeat."""
 
 @overload
+def vcgadd(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Puts the sum of each block of 32 bytes in lanes 0 to 7."""
+
+@overload
 def vcgadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """The sum of each block: 8 results to a repeat."""
 
@@ -1895,6 +1934,10 @@ def vcgmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: S
 @overload
 def vcgmax(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """The maximum of each block: 8 results to a repeat."""
+
+@overload
+def vcgmax(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Puts the greatest of each block of 32 bytes in lanes 0 to 7."""
 
 @overload
 def vcgmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
@@ -1909,11 +1952,15 @@ def vcgmin(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """The minimum of each block: 8 results to a repeat."""
 
 @overload
+def vcgmin(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Puts the least of each block of 32 bytes in lanes 0 to 7."""
+
+@overload
 def vcgmin(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """The minimum of each block: 8 results to a repeat."""
 
-def vci() -> None:
-    """Fills a vector register with consecutive numbers."""
+def vci(dst: RegisterVariable, scalar: SupportsFloat, order: SupportsIndex = ...) -> None:
+    """Fills the lanes with scalar, scalar + 1, and so on."""
 
 @overload
 def vcmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, order: SupportsIndex) -> None:
@@ -1922,6 +1969,10 @@ def vcmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: Su
 @overload
 def vcmax(dst: Pointer, src: Pointer, config: SupportsIndex, order: SupportsIndex) -> None:
     """The maximum of each repeat, and its lane."""
+
+@overload
+def vcmax(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Puts the greatest active lane in lane 0, and its index, as integer bits, in lane 1."""
 
 @overload
 def vcmax(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, order: SupportsIndex) -> None:
@@ -1948,6 +1999,10 @@ def vcmin(dst: Pointer, src: Pointer, config: SupportsIndex, order: SupportsInde
     """The minimum of each repeat, and its lane."""
 
 @overload
+def vcmin(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Puts the least active lane in lane 0, and its index, as integer bits, in lane 1."""
+
+@overload
 def vcmin(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex, order: SupportsIndex) -> None:
     """The minimum of each repeat, and its lane."""
 
@@ -1972,6 +2027,10 @@ def vcmp_eq(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 == src1."""
 
 @overload
+def vcmp_eq(result: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """Compares src0 with src1. A lane is set where the first is equal to the second."""
+
+@overload
 def vcmp_eq(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 == src1."""
 
@@ -1982,6 +2041,10 @@ def vcmp_ge(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride:
 @overload
 def vcmp_ge(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 >= src1."""
+
+@overload
+def vcmp_ge(result: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """Compares src0 with src1. A lane is set where the first is at least the second."""
 
 @overload
 def vcmp_ge(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
@@ -1996,6 +2059,10 @@ def vcmp_gt(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 > src1."""
 
 @overload
+def vcmp_gt(result: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """Compares src0 with src1. A lane is set where the first is greater than the second."""
+
+@overload
 def vcmp_gt(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 > src1."""
 
@@ -2006,6 +2073,10 @@ def vcmp_le(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride:
 @overload
 def vcmp_le(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 <= src1."""
+
+@overload
+def vcmp_le(result: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """Compares src0 with src1. A lane is set where the first is at most the second."""
 
 @overload
 def vcmp_le(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
@@ -2020,6 +2091,10 @@ def vcmp_lt(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 < src1."""
 
 @overload
+def vcmp_lt(result: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """Compares src0 with src1. A lane is set where the first is less than the second."""
+
+@overload
 def vcmp_lt(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 < src1."""
 
@@ -2032,26 +2107,30 @@ def vcmp_ne(src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 != src1. False for NaN."""
 
 @overload
+def vcmp_ne(result: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """Compares src0 with src1. A lane is set where the first is unequal to the second."""
+
+@overload
 def vcmp_ne(src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Sets the CMPMASK bit of each active lane to src0 != src1. False for NaN."""
 
-def vcmps_eq() -> None:
-    """Compares a vector register with a scalar."""
+def vcmps_eq(result: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable) -> None:
+    """Compares src with a scalar. A lane is set where the first is equal to the second."""
 
-def vcmps_ge() -> None:
-    """Compares a vector register with a scalar."""
+def vcmps_ge(result: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable) -> None:
+    """Compares src with a scalar. A lane is set where the first is at least the second."""
 
-def vcmps_gt() -> None:
-    """Compares a vector register with a scalar."""
+def vcmps_gt(result: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable) -> None:
+    """Compares src with a scalar. A lane is set where the first is greater than the second."""
 
-def vcmps_le() -> None:
-    """Compares a vector register with a scalar."""
+def vcmps_le(result: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable) -> None:
+    """Compares src with a scalar. A lane is set where the first is at most the second."""
 
-def vcmps_lt() -> None:
-    """Compares a vector register with a scalar."""
+def vcmps_lt(result: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable) -> None:
+    """Compares src with a scalar. A lane is set where the first is less than the second."""
 
-def vcmps_ne() -> None:
-    """Compares a vector register with a scalar."""
+def vcmps_ne(result: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable) -> None:
+    """Compares src with a scalar. A lane is set where the first is unequal to the second."""
 
 @overload
 def vcmpv_eq(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
@@ -3073,14 +3152,33 @@ def vcpadd(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """The sum of each pair of neighbours: 128 bytes to a repeat."""
 
 @overload
+def vcpadd(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Puts the sum of each pair of neighbours in the lower half of dst."""
+
+@overload
 def vcpadd(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstRepeatStride: SupportsIndex, srcBlockStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """The sum of each pair of neighbours: 128 bytes to a repeat."""
 
-def vcvt() -> None:
-    """Converts the lanes of a vector register."""
+def vcvt(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, round: SupportsIndex = ..., saturate: SupportsIndex = ..., part: SupportsIndex = ..., quarter: SupportsIndex = ..., mode: SupportsIndex = ...) -> None:
+    """Converts the active lanes of src to the type of dst. Which tags it takes depends on the two types."""
 
-def vdintlv() -> None:
-    """De-interleaves two vector registers."""
+def vcvt_f162s4(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, round: SupportsIndex, saturate: SupportsIndex, quarter: SupportsIndex, mode: SupportsIndex = ...) -> None:
+    """Converts each pair of half to int4, in one byte of every four."""
+
+def vcvt_s162s4(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, saturate: SupportsIndex, quarter: SupportsIndex, mode: SupportsIndex = ...) -> None:
+    """Converts each pair of int16 to int4, in one byte of every four."""
+
+def vcvt_s42bf16(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, quarter: SupportsIndex, mode: SupportsIndex = ...) -> None:
+    """Converts the pair of int4 in one byte of every four to bfloat16."""
+
+def vcvt_s42f16(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, quarter: SupportsIndex, mode: SupportsIndex = ...) -> None:
+    """Converts the pair of int4 in one byte of every four to half."""
+
+def vcvt_s42s16(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, quarter: SupportsIndex, mode: SupportsIndex = ...) -> None:
+    """Converts the pair of int4 in one byte of every four to int16."""
+
+def vdintlv(dst0: RegisterVariable, dst1: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable) -> None:
+    """Of src0 followed by src1, puts the even lanes in dst0 and the odd ones in dst1."""
 
 @overload
 def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
@@ -3091,11 +3189,20 @@ def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst = src0 / src1."""
 
 @overload
+def vdiv(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0 / src1."""
+
+@overload
 def vdiv(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 / src1."""
 
-def vdup() -> None:
-    """Fills the active lanes of a vector register."""
+@overload
+def vdup(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, pos: SupportsIndex, mode: SupportsIndex = ...) -> None:
+    """Fills the active lanes with one lane of src, or with a scalar."""
+
+@overload
+def vdup(dst: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Fills the active lanes with one lane of src, or with a scalar."""
 
 @overload
 def vector_dup(dst: Pointer, src: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -3118,8 +3225,15 @@ def vexp(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = e to the power of src."""
 
 @overload
+def vexp(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = e to the power of src."""
+
+@overload
 def vexp(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = e to the power of src."""
+
+def vexpdif(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, part: SupportsIndex, mode: SupportsIndex = ...) -> None:
+    """dst = e to the power of src0 - src1, in float32."""
 
 def vextract() -> None:
     """Reads one field of region proposals into a vector."""
@@ -3154,8 +3268,8 @@ def vgatherb(dst: RegisterVariable, base: Pointer, index: RegisterVariable, mask
 def vgatherb(dst: RegisterVariable, base: Pointer, index: RegisterVariable) -> None:
     """Loads eight blocks, by the first eight lanes of index."""
 
-def vintlv() -> None:
-    """Interleaves two vector registers."""
+def vintlv(dst0: RegisterVariable, dst1: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable) -> None:
+    """Fills dst0 and then dst1 with the lanes of src0 and src1 in turn."""
 
 def viou() -> None:
     """The intersections of pairs of region proposals."""
@@ -3205,6 +3319,10 @@ def vln(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
     """dst = the natural logarithm of src."""
 
 @overload
+def vln(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = the natural logarithm of src."""
+
+@overload
 def vln(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = the natural logarithm of src."""
 
@@ -3217,6 +3335,10 @@ def vlrelu(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsInd
     """Leaky ReLU: dst = src0, times the scalar src1 where src0 is negative."""
 
 @overload
+def vlrelu(dst: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src, times scalar where src is negative."""
+
+@overload
 def vlrelu(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Leaky ReLU: dst = src0, times the scalar src1 where src0 is negative."""
 
@@ -3227,6 +3349,10 @@ def vmadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dst
 @overload
 def vmadd(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """dst = src0 * dst + src1."""
+
+@overload
+def vmadd(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = dst * src0 + src1."""
 
 @overload
 def vmadd(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
@@ -3253,6 +3379,10 @@ def vmax(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst = max(src0, src1)."""
 
 @overload
+def vmax(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = max(src0, src1)."""
+
+@overload
 def vmax(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = max(src0, src1)."""
 
@@ -3268,6 +3398,10 @@ def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsInde
 def vmaxs(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsIndex) -> None:
     """dst = max(src0, src1), for a scalar src1."""
 
+@overload
+def vmaxs(dst: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = max(src, scalar)."""
+
 def vmergech() -> None:
     """Drops the padding channels of each block."""
 
@@ -3277,6 +3411,10 @@ def vmin(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstB
 
 @overload
 def vmin(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
+    """dst = min(src0, src1)."""
+
+@overload
+def vmin(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
     """dst = min(src0, src1)."""
 
 @overload
@@ -3296,6 +3434,10 @@ def vmins(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsInde
     """dst = min(src0, src1), for a scalar src1."""
 
 @overload
+def vmins(dst: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = min(src, scalar)."""
+
+@overload
 def vmla(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
     """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
 
@@ -3307,8 +3449,16 @@ def vmla(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstB
 def vmla(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """dst += src0 * src1. With a float32 dst, half sources span 4 blocks per repeat."""
 
-def vmov() -> None:
-    """Copies a vector register."""
+def vmod(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0 modulo src1."""
+
+@overload
+def vmov(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Copies the active lanes of src. The others keep their values."""
+
+@overload
+def vmov(dst: RegisterVariable, src: RegisterVariable) -> None:
+    """Copies the active lanes of src. The others keep their values."""
 
 @overload
 def vmrgsort4(dst: Pointer, src0: Sequence[Pointer], src1: SupportsIndex, config: SupportsIndex) -> None:
@@ -3339,11 +3489,15 @@ def vmul(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst = src0 * src1."""
 
 @overload
+def vmul(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0 * src1."""
+
+@overload
 def vmul(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 * src1."""
 
-def vmula() -> None:
-    """Multiplies two vector registers and accumulates."""
+def vmula(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst += src0 * src1."""
 
 @overload
 def vmulconv_f162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
@@ -3369,6 +3523,9 @@ def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Supports
 def vmulconv_f162u8(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> None:
     """dst = src0 * src1, from half to uint8."""
 
+def vmull(dst0: RegisterVariable, dst1: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """The 64-bit product src0 * src1: its low half in dst0, and its high half in dst1."""
+
 @overload
 def vmuls(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
     """dst = src0 * src1, for a scalar src1."""
@@ -3378,11 +3535,18 @@ def vmuls(dst: Pointer, src0: Pointer, src1: SupportsFloat, config: SupportsInde
     """dst = src0 * src1, for a scalar src1."""
 
 @overload
+def vmuls(dst: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src * scalar."""
+
+@overload
 def vmuls(dst: Pointer, src0: Pointer, src1: SupportsFloat, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 * src1, for a scalar src1."""
 
-def vneg() -> None:
-    """Negates a vector register."""
+def vmulscvt(dst: RegisterVariable, src: RegisterVariable, scalar: SupportsFloat, mask: RegisterVariable, part: SupportsIndex) -> None:
+    """dst = src * scalar as half, with ties away from zero."""
+
+def vneg(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = -src."""
 
 @overload
 def vnot(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -3390,6 +3554,10 @@ def vnot(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: Supp
 
 @overload
 def vnot(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = ~src."""
+
+@overload
+def vnot(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
     """dst = ~src."""
 
 @overload
@@ -3405,11 +3573,21 @@ def vor(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> No
     """dst = src0 | src1."""
 
 @overload
+def vor(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0 | src1."""
+
+@overload
 def vor(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 | src1."""
 
+def vpack(dst: RegisterVariable, src: RegisterVariable, half: SupportsIndex, mode: SupportsIndex = ...) -> None:
+    """Puts the low bits of each lane of src side by side in one half of dst."""
+
 def vpadding() -> None:
     """Fills the edge of each block from its other elements."""
+
+def vprelu(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0, times src1 where src0 is negative."""
 
 @overload
 def vrec(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -3445,6 +3623,10 @@ def vrelu(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: Sup
 
 @overload
 def vrelu(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = max(src, 0)."""
+
+@overload
+def vrelu(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
     """dst = max(src, 0)."""
 
 @overload
@@ -3487,8 +3669,15 @@ def vsel(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """Each active lane takes src0 where its selection bit is 1, and otherwise src1 or a scalar."""
 
 @overload
+def vsel(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """dst = src0 where mask is set, and src1 elsewhere."""
+
+@overload
 def vsel(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, selectMode: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """Each active lane takes src0 where its selection bit is 1, and otherwise src1 or a scalar."""
+
+def vselr(dst: RegisterVariable, src: RegisterVariable, index: RegisterVariable) -> None:
+    """dst[i] = src[index[i]]."""
 
 @overload
 def vshl(dst: Pointer, src: Pointer, shlDistance: SupportsIndex, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex) -> None:
@@ -3498,8 +3687,12 @@ def vshl(dst: Pointer, src: Pointer, shlDistance: SupportsIndex, repeat: Support
 def vshl(dst: Pointer, src: Pointer, shlDistance: SupportsIndex, config: SupportsIndex) -> None:
     """dst = src << shlDistance."""
 
-def vshls() -> None:
-    """Shifts a vector register left by a scalar."""
+@overload
+def vshl(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0 << src1."""
+
+def vshls(dst: RegisterVariable, src: RegisterVariable, distance: SupportsIndex, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src << distance."""
 
 @overload
 def vshr(dst: Pointer, src: Pointer, shrDistance: SupportsIndex, repeat: SupportsIndex, dstBlockStride: SupportsIndex, srcBlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, srcRepeatStride: SupportsIndex, round: SupportsIndex) -> None:
@@ -3509,8 +3702,12 @@ def vshr(dst: Pointer, src: Pointer, shrDistance: SupportsIndex, repeat: Support
 def vshr(dst: Pointer, src: Pointer, shrDistance: SupportsIndex, config: SupportsIndex, round: SupportsIndex) -> None:
     """dst = src >> shrDistance, which keeps the sign of a signed type."""
 
-def vshrs() -> None:
-    """Shifts a vector register right by a scalar."""
+@overload
+def vshr(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0 >> src1, which copies the sign of a signed type."""
+
+def vshrs(dst: RegisterVariable, src: RegisterVariable, distance: SupportsIndex, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src >> distance, which copies the sign of a signed type."""
 
 def vsldb(dst: RegisterVariable, base: Pointer | variable[Pointer], config: SupportsIndex, mask: RegisterVariable, post: SupportsIndex = ...) -> None:
     """Loads eight strided blocks; one with no active lane gives zeros."""
@@ -3521,6 +3718,10 @@ def vsqrt(dst: Pointer, src: Pointer, repeat: SupportsIndex, dstBlockStride: Sup
 
 @overload
 def vsqrt(dst: Pointer, src: Pointer, config: SupportsIndex) -> None:
+    """dst = the square root of src."""
+
+@overload
+def vsqrt(dst: RegisterVariable, src: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
     """dst = the square root of src."""
 
 @overload
@@ -3576,8 +3777,18 @@ def vsub(dst: Pointer, src0: Pointer, src1: Pointer, config: SupportsIndex) -> N
     """dst = src0 - src1."""
 
 @overload
+def vsub(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0 - src1."""
+
+@overload
 def vsub(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex, repeatStrideMode: SupportsIndex, strideSizeMode: SupportsIndex) -> None:
     """dst = src0 - src1."""
+
+def vsubc(carry: RegisterVariable, dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable) -> None:
+    """dst = src0 - src1, with its carry."""
+
+def vsubcs(carry: RegisterVariable, dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, carryIn: RegisterVariable, mask: RegisterVariable) -> None:
+    """dst = src0 + ~src1 + carryIn, with its carry."""
 
 @overload
 def vsubrelu(dst: Pointer, src0: Pointer, src1: Pointer, repeat: SupportsIndex, dstBlockStride: SupportsIndex, src0BlockStride: SupportsIndex, src1BlockStride: SupportsIndex, dstRepeatStride: SupportsIndex, src0RepeatStride: SupportsIndex, src1RepeatStride: SupportsIndex) -> None:
@@ -3630,11 +3841,17 @@ def vsubreluconv_s162s8(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Supp
 def vtranspose(dst: Pointer, src: Pointer) -> None:
     """Transposes a 16 x 16 matrix of 16-bit elements, in place if need be. It ignores the mask."""
 
-def vtrc() -> None:
-    """Rounds the lanes of a vector register to whole numbers."""
+def vtrc(dst: RegisterVariable, src: RegisterVariable, round: SupportsIndex, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """Rounds each lane to a whole number of the same type."""
 
-def vxor() -> None:
-    """The exclusive or of two vector registers."""
+def vunpack(dst: RegisterVariable, src: RegisterVariable, half: SupportsIndex) -> None:
+    """Extends the lanes of one half of src to twice their width."""
+
+def vusqz(dst: RegisterVariable, counted: RegisterVariable) -> None:
+    """Gives each lane the number of active lanes before it."""
+
+def vxor(dst: RegisterVariable, src0: RegisterVariable, src1: RegisterVariable, mask: RegisterVariable, mode: SupportsIndex = ...) -> None:
+    """dst = src0 ^ src1."""
 
 def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, pipeID: SupportsIndex) -> None:
     """Holds tpipe until the flag is set, and clears it."""

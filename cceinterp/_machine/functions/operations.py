@@ -44,7 +44,7 @@ class Operation:
         self.results = [self._port(n, o) for n, o in registers if o.role]
         self.sources += [Port(name, None, uint32, 4) for name in action.reads]
         self.results += [Port(name, None, uint32, 4) for name in action.writes]
-        self.merges = call.tags.get("mode") == _MERGING and "mask" in self.steering and not isinstance(action, Moved)
+        self.merges = _mode(call) == _MERGING and (isinstance(action, Combined) or "mask" in self.steering)
         if self.merges:  # what each result held before
             self.sources += [port._replace(key=f"old {port.key}") for port in self.results]
         self.ports = {port.key: port for port in self.sources}
@@ -71,6 +71,11 @@ class Operation:
 
 
 _UNSIGNED = {size: DType(f"uint{8 * size}", f"u{size}", "u") for size in (1, 2, 4, 8)}
+
+
+def _mode(call: RegisterCall) -> int | None:
+    operand = call.intrinsic.operands.get("mode") if call.intrinsic else None
+    return call.tags.get("mode", operand.default) if operand and operand.enum == "Mode" else None
 
 
 def _action(op: Op, call: RegisterCall) -> RegisterAction:
