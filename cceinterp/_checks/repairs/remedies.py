@@ -9,6 +9,7 @@ from cceinterp._checks.repairs import placement
 from cceinterp._checks.repairs.cross_core import across_cores
 from cceinterp._checks.repairs.placement import Remedy, line_of
 from cceinterp._machine.endings import flag_arguments
+from cceinterp._machine.functions.function import NAME as VECTOR_FUNCTION
 from cceinterp._machine.state import Instruction
 from cceinterp._spec.pipes import PIPES, M, S
 
@@ -48,7 +49,7 @@ def remedy(conflict: Conflict) -> Remedy:
         how = "set a flag before the loop, take it and give it back in each round, and wait for it after the loop"
         return Remedy(f"the race runs from one round of the loop into a later one: {how} ({free})", edits, notes)
     edit = placement.before(two, *lines)
-    between = one.file == two.file and one.line < edit.line
+    between = one.file == two.file and one.line < edit.line and first.plan.name != VECTOR_FUNCTION  # never inside one
     place = f"between lines {one.line} and {edit.line}" if between else f"before line {edit.line}"
     if not _in_cxx_ascendc(first, second):
         return Remedy(f"insert {place} ({free})", [edit], notes)
