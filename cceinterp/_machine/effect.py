@@ -147,7 +147,7 @@ class Effect(Action):
         elif self._binary and count + (self.scalar is not None) == 2:
             values = compute(accesses[0].view, accesses[1].view if count == 2 else instruction.scalar)  # type: ignore[misc]
             if instruction.core.launch.flagged:
-                _tell_of_flag(instruction)
+                tell_of_flag(instruction)
             accesses[count].view[...] = values
         else:
             self._commit(instruction)
@@ -167,7 +167,7 @@ class Effect(Action):
             given.append(instruction.scalar)
         values = given[0] if self.compute is None else self.compute(*given)
         if instruction.core.launch.flagged:
-            _tell_of_flag(instruction)
+            tell_of_flag(instruction)
         if len(accesses) == count:
             instruction.result = values
         elif len(accesses) == count + 1:
@@ -185,7 +185,7 @@ class Effect(Action):
         return self.gate.awaited(instruction)
 
 
-def _tell_of_flag(instruction: Instruction) -> None:
+def tell_of_flag(instruction: Instruction) -> None:
     for hook in instruction.core.hooks.flagged:
         hook(instruction)
     instruction.core.launch.flagged = False

@@ -31,7 +31,7 @@ class Watcher:
         """It is about to read and write its `accesses`, which are final; memory is still as it was."""
 
     def flagged(self, instruction: Instruction) -> None:
-        """Its arithmetic may have overflowed, divided by zero or made a NaN. It has not written yet."""
+        """Its arithmetic may have overflowed, divided by zero or made a NaN. Only a vector function has written yet."""
 
     def released(self, instruction: Instruction) -> None:
         """A set, a signal or an unlock has run. What a watcher puts into its `carried` reaches those that wait."""

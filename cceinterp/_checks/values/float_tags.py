@@ -19,6 +19,12 @@ from cceinterp._semantics import floats
 _TYPES = [dtype for dtype in DTYPES.values() if dtype.kind == "f"]  # numbered from 1; 0 is a number being computed with
 _TYPE_SHIFT, _ORIGIN_SHIFT = 8, 12
 _TYPE_BITS = Tag((1 << _ORIGIN_SHIFT) - (1 << _TYPE_SHIFT))
+_INFINITE, _NAN = Tag(1 << 8 | UNWRITTEN), Tag(2 << 8 | UNWRITTEN)
+
+
+def levels(values: Any) -> Any:
+    """Tags that say how bad each number is, so that a flow gives the worst that feeds each result."""
+    return Tag(0) if values is None else np.isinf(values) * _INFINITE + np.isnan(values) * _NAN
 
 
 def tag(origin: int) -> int:
@@ -50,6 +56,10 @@ def as_results(tags: Array, region: Region) -> Array:
     """A number that becomes an integer, or a bit of a comparison, loses its tag."""
     bits = _bits(type_of(region))
     return np.where((tags == 0) | (tags & _TYPE_BITS != 0), tags, tags | bits if bits else Tag(0))
+
+
+def as_type(tags: Array, dtype: DType) -> Array:
+    return np.where(tags, tags & ~_TYPE_BITS | _bits(dtype), tags)
 
 
 def still_nonfinite(tags: Array, data: Array) -> Array:

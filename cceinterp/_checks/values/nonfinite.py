@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cceinterp._checks.values import float_tags, nonfinite_causes
+from cceinterp._checks.values import float_tags, nonfinite_causes, nonfinite_registers
 from cceinterp._checks.values.float_tags import numbers
 from cceinterp._checks.values.nonfinite_causes import Cause
 from cceinterp._checks.values.shadow import OnChipShadow, extent_text, per_element
@@ -21,15 +21,15 @@ from cceinterp._diagnostics.finding import Diagnostic, plural
 from cceinterp._diagnostics.sites import Site
 from cceinterp._diagnostics.sources import Stack, identity, is_ours
 from cceinterp._machine.flows import Tag, WithValues, lanes
+from cceinterp._machine.functions.calls import RegisterCall
+from cceinterp._machine.functions.footprints import FunctionEffect, step_of
 from cceinterp._machine.state import Core, Instruction, Launch, site
 from cceinterp._machine.watcher import Watcher
-from cceinterp._memory.buffers import UNWRITTEN, Access, Memory, OnChipMemory
+from cceinterp._memory.buffers import Access, Memory, OnChipMemory
 from cceinterp._memory.current import CURRENT
 from cceinterp._memory.dtypes import Array
 from cceinterp._semantics import floats
 from cceinterp._spec.pipes import S
-
-_INFINITE, _NAN = Tag(1 << 8 | UNWRITTEN), Tag(2 << 8 | UNWRITTEN)  # as tags: what feeds a result, at worst
 
 
 class _Origin(NamedTuple):
@@ -46,6 +46,7 @@ class NonFinite(Watcher):
         self._tags: dict[object, int] = {}  # of the origins, by stack and cause
         self._shadows: dict[Memory, OnChipShadow] = {}
         self._in_scalar_unit: dict[Core, int] = {}  # the tag of the latest such value that each has made or loaded
+        self._entering: list[Array] | None = None  # the tags of the reads of the vector function that is running
 
     def listening(self) -> AbstractContextManager[Any]:
         """NumPy's state for the length of the launch."""
@@ -79,6 +80,8 @@ class NonFinite(Watcher):
 
     def flagged(self, instruction: Instruction) -> None:
         """Tags the infinities that only finite numbers feed, and the NaNs that no NaN feeds."""
+        if isinstance(instruction.effect, FunctionEffect):
+            return self._after_function(instruction, instruction.effect)
         reads, writes = _accesses(instruction)
         results = _results(instruction)
         if not self._launch.flagged:  # it was left from other work
@@ -90,7 +93,7 @@ class NonFinite(Watcher):
             if worst is None:
                 inputs, scalar = [numbers(each.region, each.load()) for each in reads], _scalar(instruction)
                 worst = _flow(instruction, [_levels(*pair) for pair in zip(reads, inputs, strict=True)])
-            made = _levels(access, values) > np.maximum(worst[n], _level(scalar))
+            made = _levels(access, values) > np.maximum(worst[n], float_tags.levels(scalar))
             if made.any():
                 lane = int(made.argmax())
                 alike = all(each is not None and each.shape == values.shape for each in inputs)
@@ -98,6 +101,20 @@ class NonFinite(Watcher):
                 terms += [scalar] if terms and scalar is not None else []
                 cause = nonfinite_causes.of_result(values.flat[lane], terms, float_tags.type_of(access.region))
                 self._made(instruction, access, made, result, cause)
+
+    def _after_function(self, instruction: Instruction, effect: FunctionEffect) -> None:
+        def tag_for(call: RegisterCall, cause: Cause) -> int:
+            step = step_of(instruction, call)
+            if self._launch.stepping:
+                self.made.setdefault(
+                    instruction.number, cause._replace(label=f"at line {step.site().line}, {cause.label}")
+                )
+            return self._tag(call.stack, cause, lambda: step.site(cause.label))
+
+        sources, self._entering = self._entering, None
+        if (results := nonfinite_registers.written_tags(self._launch, effect, sources, tag_for)) is not None:
+            for access, tags in zip(_accesses(instruction)[1], results, strict=True):
+                self._write(instruction, access, np.asarray(tags, Tag), None)
 
     def _made(self, instruction: Instruction, access: Access, made: Array, result: Array, cause: Cause) -> None:
         if self._launch.stepping:
@@ -120,6 +137,9 @@ class NonFinite(Watcher):
         moves = instruction.effect.compute is None
         if any(found is not None for found in tags):
             sources = [np.zeros(a.region.shape, Tag) if t is None else t for a, t in zip(reads, tags, strict=True)]
+            if isinstance(instruction.effect, FunctionEffect):
+                self._entering, self._launch.flagged = sources, True
+                return
             if not writes:
                 self._in_scalar_unit[instruction.core] = float_tags.tag(float_tags.origin(int(sources[0].max())))
                 return
@@ -200,13 +220,9 @@ def _flow(instruction: Instruction, tags: list[Array]) -> tuple[Any, ...]:
     return flowed if isinstance(flowed, tuple) else (flowed,) * len(writes)
 
 
-def _level(values: Any) -> Any:
-    return Tag(0) if values is None else np.isinf(values) * _INFINITE + np.isnan(values) * _NAN
-
-
 def _levels(access: Access, values: Array | None) -> Array:
     region = access.region
-    return np.broadcast_to(_level(values), region.shape) * (Tag(1) if region.mask is None else region.mask)
+    return np.broadcast_to(float_tags.levels(values), region.shape) * (Tag(1) if region.mask is None else region.mask)
 
 
 def _scalar(instruction: Instruction) -> Any:
@@ -224,4 +240,6 @@ def _takes_from_scalar_unit(instruction: Instruction) -> bool:
     effect = instruction.effect
     if effect.scalar is None:
         return instruction.pipe.index == S and not effect.reads  # a compiled loop's stores
-    return bool(_level(_scalar(instruction))) and any(isinstance(arg, np.generic) for arg in instruction.args)
+    return bool(float_tags.levels(_scalar(instruction))) and any(
+        isinstance(arg, np.generic) for arg in instruction.args
+    )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from cceinterp._memory.buffers import Memory
+
 PAGE = 1024
 _LARGEST = 64 * PAGE  # of one variable
 
@@ -12,7 +14,27 @@ class NotRecorded(Exception):
     """The bytes lie outside every variable of the user's functions."""
 
 
-class MemoryImage:
+class Image:
+    def read(self, address: int, size: int) -> bytes:
+        raise NotImplementedError
+
+    def integer(self, address: int, size: int = 8) -> int:
+        return int.from_bytes(self.read(address, size), "little")
+
+
+class ArrayImage(Image):
+    """An array in GM, which the journal keeps as it was at the moment shown."""
+
+    def __init__(self, array: Memory) -> None:
+        self.array = array
+
+    def read(self, address: int, size: int) -> bytes:
+        if not 0 <= (start := address - self.array.address) <= self.array.size - size:
+            raise NotRecorded
+        return self.array.data[start : start + size].tobytes()
+
+
+class MemoryImage(Image):
     """Some pages at one moment. Those that have not changed are shared with the image before."""
 
     def __init__(self) -> None:
@@ -36,6 +58,3 @@ class MemoryImage:
         if any(page not in self._pages for page in pages):
             raise NotRecorded
         return b"".join(self._pages[page] for page in pages)[address % PAGE :][:size]
-
-    def integer(self, address: int, size: int = 8) -> int:
-        return int.from_bytes(self.read(address, size), "little")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cceinterp._cxx.inspect.image import MemoryImage, NotRecorded
+from cceinterp._cxx.inspect.image import ArrayImage, Image, NotRecorded
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Node, element_type
 from cceinterp._diagnostics.finding import suggestion
 from cceinterp._memory.dtypes import DTYPES, DType, as_dtype
@@ -36,6 +36,18 @@ class RawAddress(int):
         return hex(self)
 
 
+class EnumValue(int):
+    name: str
+
+    def __new__(cls, value: int, name: str) -> EnumValue:
+        made = super().__new__(cls, value)
+        made.name = name
+        return made
+
+    def __repr__(self) -> str:
+        return f"{self.name} ({int(self)})"
+
+
 class Opaque(NamedTuple):
     """Stands for a value that cannot be had."""
 
@@ -47,7 +59,7 @@ class Opaque(NamedTuple):
 
 class ValueReader(NamedTuple):
     debug: DebugInfo
-    image: MemoryImage
+    image: Image
     pointer: Callable[[int, DType, int], Pointer]  # from an address space, an element type and the bits
     # Gives a class of a library its own form, or returns the struct as it is.
     dress: Callable[[StructValue], Any]
@@ -55,9 +67,34 @@ class ValueReader(NamedTuple):
     def value(self, type_number: str, address: int, space: int = 0) -> Any:
         """`space` is the address space of a pointer, if that is known."""
         try:
-            return self._value(self.debug.plain(type_number), address, space)
+            return self._named(type_number, self._value(self.debug.plain(type_number), address, space))
         except NotRecorded:
             return Opaque("not recorded")
+
+    def bit_field(self, type_number: str, address: int, first: int, width: int) -> Any:
+        """`first` counts bits within the byte at `address`."""
+        try:
+            bits = self.image.integer(address, (first + width + 7) // 8) >> first & (1 << width) - 1
+        except NotRecorded:
+            return Opaque("not recorded")
+        signed = element_type(self.debug.plain(type_number)).startswith("int")
+        return self._integer(type_number, bits - (bits >> width - 1 << width) * signed)
+
+    def template_argument(self, type_number: str, value: int | None) -> Any:
+        """Without a value, it is an element type."""
+        dtype = _dtype(element_type(self.debug.plain(type_number)))
+        return dtype if value is None else self._integer(type_number, dtype(value))
+
+    def _integer(self, type_number: str, value: int) -> Any:
+        return (
+            bool(value)
+            if self.debug.plain(type_number)["encoding"] == "DW_ATE_boolean"
+            else self._named(type_number, value)
+        )
+
+    def _named(self, type_number: str, value: Any) -> Any:
+        names = self.debug.enumerators(type_number) if type(value) is int else {}
+        return next((EnumValue(value, name) for name, known in names.items() if known == value), value)
 
     def _value(self, kind: Node, address: int, space: int) -> Any:
         tag, size = kind.get("tag", ""), int(kind.get("size", 0)) // 8
@@ -69,6 +106,8 @@ class ValueReader(NamedTuple):
         if tag == "pointer_type" or tag in REFERENCES:
             bits, target = self.image.integer(address), self.debug.plain(kind.get("baseType", ""))
             if (pointer := self.pointer(space, _dtype(element_type(target)), bits))._array or space > 1:
+                if pointer._array and target.get("tag") in STRUCTS and any(self.debug.members(target)):
+                    return StructInGm(self._replace(image=ArrayImage(pointer._array)), target, pointer.address)
                 return pointer
             if tag in REFERENCES or target.get("tag") in STRUCTS:
                 with suppress(NotRecorded):
@@ -98,7 +137,7 @@ class StructValue:
 
     def __init__(self, reader: ValueReader, kind: Node, address: int) -> None:
         self._reader, self._kind, self._address = reader, kind, address
-        self._layout = {name: (address + offset, of) for name, offset, of in reader.debug.members(kind)}
+        self._layout = {node["name"]: (at, node) for node, at in reader.debug.member_nodes(kind, address)}
 
     @property
     def _class(self) -> str:
@@ -110,10 +149,21 @@ class StructValue:
     def __getattr__(self, name: str) -> Any:
         if name not in self._layout:
             raise AttributeError(f"{self._class} has no member {name}.{suggestion(name, self._layout)}")
-        return self._reader.value(*self._layout[name][::-1])
+        address, member = self._layout[name]
+        if "extraData" in member:  # where the storage of a bit-field starts
+            return self._reader.bit_field(
+                member["baseType"], address, int(member.get("offset", 0)) % 8, int(member["size"])
+            )
+        return self._reader.value(member["baseType"], address)
+
+    def __getitem__(self, index: int) -> StructValue:
+        """It also stands for a pointer to it."""
+        return type(self)(self._reader, self._kind, self._address + index * int(self._kind["size"]) // 8)
+
+    __iter__ = None
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name not in self.__slots__:
+        if name not in StructValue.__slots__:
             raise AttributeError("the variables of C++ code are read-only")
         super().__setattr__(name, value)
 
@@ -124,3 +174,14 @@ class StructValue:
             return f"{value._class} {{...}}" if isinstance(value, StructValue) else str(value).partition("\n")[0]
 
         return f"{self._class} {{{', '.join(f'{name} = {text(self.__getattr__(name))}' for name in self._layout)}}}"
+
+
+class StructInGm(StructValue):
+    """Any command takes it as a pointer too."""
+
+    __slots__ = ()
+
+    def GetPhyAddr(self) -> Pointer:
+        image = self._reader.image
+        assert isinstance(image, ArrayImage)
+        return Pointer("gm", DTYPES["uint8"], self._address, image.array)

@@ -97,6 +97,11 @@ class DebugInfo:
                 kind = element_type(self.plain(node.get("type") or node.get("baseType", "")))
                 if kind != "void" and "file" in node and not self._path(node["file"]).startswith(library):
                     found.setdefault(node["name"], set()).add((kind, int(value[1]) % 2**64))
+            elif "DW_TAG_enumeration_type" in text and "file" in (node := self.node(number)):
+                for name, member in (
+                    () if self._path(node["file"]).startswith(library) else self.enumerators(number).items()
+                ):
+                    found.setdefault(name, set()).add(("int64", member % 2**64))
         return {name: values.pop() for name, values in found.items() if len(values) == 1}
 
     def _in_closure(self, function: Node) -> bool:
@@ -130,12 +135,37 @@ class DebugInfo:
 
     def members(self, struct: Node, start: int = 0) -> Iterator[tuple[str, int, str]]:
         """The name, byte offset and type of each data member, with those of bases and of unnamed members."""
+        return ((member["name"], offset, member["baseType"]) for member, offset in self.member_nodes(struct, start))
+
+    def member_nodes(self, struct: Node, start: int = 0) -> Iterator[tuple[Node, int]]:
         for member in map(self.node, self._data(struct)):
             offset = start + int(member.get("offset", 0)) // 8
             if member.get("tag") == "inheritance" or (member.get("tag") == "member" and "name" not in member):
-                yield from self.members(self.plain(member["baseType"]), offset)
+                yield from self.member_nodes(self.plain(member["baseType"]), offset)
             elif member.get("tag") == "member" and "size" in member:
-                yield member["name"], offset, member["baseType"]
+                yield member, offset
+
+    def enumerators(self, number: str) -> dict[str, int]:
+        """Empty unless the type is an enum."""
+        node = self.node(number)
+        while node.get("tag") in _TRANSPARENT and node["tag"] != "enumeration_type":
+            node = self.node(node.get("baseType", ""))
+        listed = map(self.node, self._data(node) if node.get("tag") == "enumeration_type" else ())
+        return {each["name"]: int(each["value"]) for each in listed}
+
+    def template_arguments(self, function: str) -> dict[str, tuple[str, int | None]]:
+        """The types and values of those of a function and its class that are integers, or element types."""
+        found: dict[str, tuple[str, int | None]] = {}
+        node = self.node(function)
+        for owner in (self.node(node.get("scope", "")), node):
+            for argument in map(self.node, self.items(owner.get("templateParams", ""))):
+                value = argument.get("value", "")
+                if "name" in argument and element_type(self.plain(kind := argument.get("type", ""))) != "void":
+                    if argument["node"] == "!DITemplateTypeParameter":
+                        found[argument["name"]] = kind, None
+                    elif value.lstrip("-").isdigit() or value in ("true", "false"):
+                        found[argument["name"]] = kind, int({"true": "1", "false": "0"}.get(value, value))
+        return found
 
     def excerpt(self, types: Iterable[str]) -> str:
         """Metadata that describes only these types and all that they hold or point to."""

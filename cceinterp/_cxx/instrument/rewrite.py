@@ -46,6 +46,8 @@ class LocalVariable(NamedTuple):
     line: int
     type: str  # the number of its node
     space: int  # the address space, if it is a pointer
+    is_argument: bool = False  # of a template: it has no address, but a `value`, or is a type
+    value: int | None = None
 
 
 class Instrumenter:
@@ -103,7 +105,8 @@ class Instrumenter:
     def _function(self, function: IrFunction) -> list[str]:
         lines = [f"define internal {function.heading} {{", *self._body(function), "}"]
         if function.debug:  # our own header's functions have no frame
-            lines.insert(1 + (function.body[0][0].opcode == "label"), "  %cce.frame = call ptr @__cce_enter()")
+            at, declared = 1 + (function.body[0][0].opcode == "label"), self._template_arguments(function)
+            lines[at:at] = ["  %cce.frame = call ptr @__cce_enter()", *(() if self._in_library(function) else declared)]
         return lines
 
     def _body(self, function: IrFunction) -> Iterator[str]:
@@ -158,6 +161,12 @@ class Instrumenter:
                     yield from lines
                     continue
             yield instruction.text
+
+    def _template_arguments(self, function: IrFunction) -> Iterator[str]:
+        line = self._debug.position(function.debug).line
+        for name, (kind, value) in self._debug.template_arguments(function.debug).items():
+            yield f"  call void @__cce_declare(i32 {len(self.variables)}, ptr null)"
+            self.variables += [LocalVariable(name, line, kind, 0, True, value)]
 
     def _in_library(self, function: IrFunction) -> bool:
         return bool(function.debug) and self._debug.position(function.debug).file.startswith(self._library)

@@ -39,6 +39,7 @@ class Inspector:
         self._dress = partial(dress, spaces(core))
         self._image = MemoryImage()
         self._constants = {name: number(kind, wire.WORD.pack(bits)) for name, (kind, bits) in program.constants.items()}
+        self._constants |= {"true": True, "false": False}
 
     def calls(self) -> Sequence[CompiledCall]:
         """Those of the user's functions, outermost first; none if the child has gone."""
@@ -77,7 +78,7 @@ class Inspector:
     def _snapshot(self, declared: Declared) -> MemoryImage:
         """The variables, and the objects that they refer to."""
         image, debug = MemoryImage(), self._debug
-        kinds = [(address, debug.plain(variable.type), variable.space) for variable, address in declared]
+        kinds = [(address, debug.plain(variable.type), variable.space) for variable, address in declared if address]
         image.take([(at, int(kind.get("size", 64)) // 8 or 1) for at, kind, _ in kinds], self._read, self._image)
         targets = []
         for address, kind, space in kinds:
@@ -95,7 +96,9 @@ def _variables(reader: ValueReader, declared: Declared, where: Position) -> dict
     """Those in scope, and then the members of `this` that they do not hide."""
     blocks = _blocks("".join(linecache.getlines(where.file)))
     found = {
-        variable.name: reader.value(variable.type, address, variable.space)
+        variable.name: reader.template_argument(variable.type, variable.value)
+        if variable.is_argument
+        else reader.value(variable.type, address, variable.space)
         for variable, address in declared
         if where.line <= (scope_end(blocks, variable.line) or where.line)
     }

@@ -9,7 +9,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property, lru_cache
 from itertools import dropwhile
 from types import CodeType, FrameType, SimpleNamespace
@@ -38,10 +38,23 @@ _STRING_OR_RESULT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\$(\d*)
 
 
 def parse(text: str, mode: str = "eval") -> Any:
-    """Python, in which $N is the Nth value printed and $ the latest, and -> is a dot."""
+    """Python, in which $N is the Nth value printed and $ the latest, and -> is a dot. What is not may be C++."""
     source = _STRING_OR_RESULT.sub(lambda match: match[1] or ("." if match[3] else f"_{match[2]}"), text.strip())
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(source, "<expression>", mode)
+        try:
+            return ast.parse(source, "<expression>", mode)
+        except SyntaxError:
+            with suppress(SyntaxError):
+                return ast.parse(_from_cxx(source), "<expression>", mode)
+            raise
+
+
+def _from_cxx(source: str) -> str:
+    """Names lose their namespaces, and *p is p[0]."""
+    source = re.sub(r"(?:\b[A-Za-z_]\w*::)+(?=[A-Za-z_])", "", source)
+    source = re.sub(r"(^|[(,])\s*\*([A-Za-z_][\w.]*)", r"\1\2[0]", source)
+    source = re.sub(r"!(?!=)\s*([A-Za-z_][\w.]*(?![\w.(\[]))?", lambda m: f" (not {m[1]})" if m[1] else " not ", source)
+    return source.replace("&&", " and ").replace("||", " or ").strip()
 
 
 def _compile(tree: Any, mode: str = "eval") -> CodeType:

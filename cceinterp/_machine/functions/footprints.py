@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._machine.effect import Effect
+from cceinterp._machine.effect import Effect, tell_of_flag
 from cceinterp._machine.flows import Tag
 from cceinterp._machine.functions.actions import BYTES
 from cceinterp._machine.functions.body import FunctionBody
@@ -130,29 +130,34 @@ class FunctionEffect(Effect):
             bank.memory(self._ub).data[...] = memory
             if self.body.uses_ar:
                 bank.memory(buffers["ar"]).data.view(np.uint32)[0] = ar
-        instruction.core.launch.flagged = False
+        if instruction.core.launch.flagged:
+            tell_of_flag(instruction)
 
     def _compute(self, *values: Array) -> Any:
         memory, ar = np.zeros(self._ub.bytes, np.uint8), 0
         for region, value in zip(self.reads, values, strict=True):
             if region.place.buffer is self._ub:
-                memory[_bytes(region)] = np.ascontiguousarray(value).view(np.uint8).reshape(-1, region.dtype.itemsize)
+                memory[byte_addresses(region)] = (
+                    np.ascontiguousarray(value).view(np.uint8).reshape(-1, region.dtype.itemsize)
+                )
             elif region.place.buffer is not UNSET:
                 ar = int(value[0])
         ar = self.body.run(self.file.copy(), memory, ar)
         results = [
-            memory[_bytes(region)].view(region.dtype).ravel() if region.place.buffer is self._ub else np.array([ar])
+            memory[byte_addresses(region)].view(region.dtype).ravel()
+            if region.place.buffer is self._ub
+            else np.array([ar])
             for region in self.writes
         ]
         return results[0] if len(results) == 1 else tuple(results)
 
-    def _tagged(self, sources: Sequence[Array]) -> tuple[Array, Array]:
+    def tagged(self, sources: Sequence[Array]) -> tuple[Array, Array]:
         """A tag for each byte of the file and of UB, from those of its reads."""
         body = self.body
         memory, tags = np.zeros(self._ub.bytes, Tag), np.zeros(self.file.shape, Tag)
         for region, source in zip(self.reads, sources, strict=True):
             if region.place.buffer is self._ub:
-                memory[_bytes(region)] = np.maximum(memory[_bytes(region)], source[:, None])
+                memory[byte_addresses(region)] = np.maximum(memory[byte_addresses(region)], source[:, None])
             elif region.place.buffer is UNSET:
                 tags[[body.rows[UNSET_DATA], body.rows[UNSET_PREDICATE]]] = source
             else:
@@ -163,7 +168,7 @@ class FunctionEffect(Effect):
         """The reads by which tags reach the function's scalar unit, each with those tags."""
         seen = {call: np.zeros(self._ub.bytes, Tag) for call in self.calls.values() if call.name == "load"}
         if seen:
-            tags, memory = self._tagged(sources)
+            tags, memory = self.tagged(sources)
             for batch in self.body.batches:
                 if (found := seen.get(batch.operation.call)) is not None:
                     places = batch.numbers["base"] + np.arange(batch.operation.call.dtypes["base"].size)
@@ -171,20 +176,20 @@ class FunctionEffect(Effect):
                 batch.follow(self.file, tags, memory)
         for access in reads:
             if (call := self.calls.get(access.region)) in seen:
-                if (elements := seen[call][_bytes(access.region)].max(axis=1)).any():
+                if (elements := seen[call][byte_addresses(access.region)].max(axis=1)).any():
                     yield access, elements
 
     def _flow(self, *sources: Array) -> Any:
-        body, (tags, memory) = self.body, self._tagged(sources)
+        body, (tags, memory) = self.body, self.tagged(sources)
         for batch in body.batches:
             batch.follow(self.file, tags, memory)
         results = [
-            memory[_bytes(region)].max(axis=1) if region.place.buffer is self._ub else tags[body.last_ar, :1]
+            memory[byte_addresses(region)].max(axis=1) if region.place.buffer is self._ub else tags[body.last_ar, :1]
             for region in self.writes
         ]
         return results[0] if len(results) == 1 else tuple(results)
 
 
-def _bytes(region: Region) -> Array:
+def byte_addresses(region: Region) -> Array:
     """The addresses of its bytes, with a row for each element."""
     return region.addresses()[:, None] + np.arange(region.dtype.itemsize)
