@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
-from cceinterp.cce import float32, gm, half
+from cceinterp.cce import float32, get_block_idx, gm, half
 from cceinterp.testing import raises_finding
 from tests.harness import run
 
@@ -73,3 +73,13 @@ def test_a_module_that_is_edited_and_loaded_again_shows_its_new_source(tmp_path)
         path.write_text(f"import cceinterp as ci\nk = ci.kernel('vector')(lambda: ci.cce.vadd())  # {comment}\n")
         with pytest.raises(ci.KernelError, match=comment):
             runpy.run_path(str(path))["k"][1]()
+
+
+def test_a_loop_on_a_getter_meets_the_limit():
+    @ci.kernel(core="vector")
+    def spin():
+        while get_block_idx() == 0:
+            pass
+
+    with ci.options(max_instructions=100), raises_finding("limit", match="1,000 calls in a row"):
+        spin[1]()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from cceinterp._diagnostics.ascendc_terms import in_users_terms
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sites import SourceLocation
-from cceinterp._diagnostics.sources import Stack, identity, resolve, source_line
+from cceinterp._diagnostics.sources import Stack, call_lines, identity, resolve
 
 _IGNORE = re.compile(r"(?:#|//|/\*).*?\bcce:\s*ignore\[([^\]]*)\]")
 
@@ -19,7 +19,7 @@ class Stop(BaseException):
 
 
 def _silenced_in_source(places: Iterable[SourceLocation]) -> set[str]:
-    matches = (_IGNORE.search(source_line(place.file, place.line)) for place in places)
+    matches = (_IGNORE.search(line) for place in places for line in call_lines(place))
     return {name.strip() for match in matches if match for name in match[1].split(",")}
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import linecache
 import os
+import re
 import stat
 import sys
+from collections.abc import Iterator
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
@@ -15,6 +17,8 @@ from cceinterp._diagnostics.sites import SourceLocation
 Stack = tuple[Any, ...]
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_LONGEST_CALL = 100  # in lines
+_STRING_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|/\*.*?\*/""")
 _positions: dict[int, tuple[CodeType, list[Any]]] = {}  # by id, since hashing a code object walks all of it
 
 
@@ -71,6 +75,19 @@ def source_line(file: str, line: int) -> str:
         return linecache.getline(file, line).rstrip()
     except (OSError, ValueError):
         return ""
+
+
+def call_lines(place: SourceLocation) -> Iterator[str]:
+    """The lines of the call that starts at `place`, up to its last bracket or to the body of a lambda in it."""
+    depth = 0
+    for line in range(place.line, place.line + _LONGEST_CALL):
+        yield (text := source_line(place.file, line))
+        comment = "#" if place.file.endswith((".py", ">")) else "//"
+        code = _STRING_OR_COMMENT.sub("", text[place.column if line == place.line else 0 :]).partition(comment)[0]
+        for char in code:
+            depth = max(depth + (char in "([") - (char in ")]"), 0)
+        if not depth or code.rstrip().endswith("{"):
+            return
 
 
 def _recover_main_program(file: str) -> None:

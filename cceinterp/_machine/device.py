@@ -20,6 +20,13 @@ _FIRST_ADDRESS = 1 << 40  # far from anything that a host process maps
 
 
 @dataclass(eq=False)
+class _Reservation:
+    """The addresses of a host array and of all its views. It lasts as long as any of their allocations."""
+
+    address: int
+
+
+@dataclass(eq=False)
 class Allocation:
     """A range of GM: the device's own, or an array of the host that it holds weakly."""
 
@@ -32,6 +39,7 @@ class Allocation:
     owner: Callable[[], object]  # what keeps those bytes alive, or None once they are gone
     exported: bool = False  # whether a kernel can reach it without being passed it
     blank: Blank | None = None  # of the device's own
+    reservation: _Reservation | None = None  # of the host's
     padding: int = 0  # the bytes at its end that the runtime has added
 
     def array(self) -> HostArray | None:
@@ -59,6 +67,7 @@ class Device:
         self._lock = threading.RLock()
         self._next = _FIRST_ADDRESS
         self._allocations: dict[tuple[int, int], Allocation] = {}  # by location and size
+        self._reservations: weakref.WeakValueDictionary[tuple[int, int], _Reservation] = weakref.WeakValueDictionary()
         self._blanks: dict[int, Blank] = {}  # of the host's arrays
 
     def _reserve(self, size: int) -> int:
@@ -84,13 +93,19 @@ class Device:
         known = list(self._allocations.values())
         return next((each for each in known if each.address <= address <= each.address + each.size), None)
 
+    def allocation_of(self, memory: GlobalArray) -> Allocation | None:
+        return self._allocations.get((memory.location, memory.size))
+
     def adopt(self, array: HostArray, export: bool = False) -> int:
-        """The GM address of a host array, which it keeps for as long as it lives."""
+        """The GM address of a host array, which it keeps for as long as it lives. Views keep their distances."""
         allocations, size = self._allocations, array.data.size
         key = array.location, size
         with self._lock:
             if (known := allocations.get(key)) is None:
-                address = self._reserve(size)
+                whole = array.whole()
+                if (reservation := self._reservations.get(whole)) is None:
+                    reservation = self._reservations[whole] = _Reservation(self._reserve(whole[1]))
+                address = reservation.address + array.location - whole[0]
                 try:
                     owner: Callable[[], object] = weakref.ref(array.owner, lambda _: allocations.pop(key, None))
                 except TypeError:  # such as a bytearray: remembered, and so kept alive, only if the host asks
@@ -99,6 +114,7 @@ class Device:
                     owner = lambda: array  # noqa: E731
                 label, writeable = f"array@{address:#x}", array.data.flags.writeable
                 known = allocations[key] = Allocation(address, size, label, array.dtype, key[0], writeable, owner)
+                known.reservation = reservation
             known.exported |= export
             return known.address
 
@@ -128,24 +144,23 @@ class GlobalMemory:
 
     def __init__(self, device: Device) -> None:
         self.device = device
-        self.arrays: dict[int, GlobalArray] = {}
+        self.arrays: dict[object, GlobalArray] = {}  # views of one array may overlap
 
     def add(self, label: str, array: HostArray) -> Pointer:
         """Makes a host array an argument."""
         address = self.device.adopt(array)
-        known = self.arrays.get(address)
-        if known is None or known.writeable != array.data.flags.writeable:
-            memory = GlobalArray(label, array, address, self.device.blank_of(array))
-            self.arrays[address if known is None else -address] = known = memory
+        if (known := self.arrays.get(key := (address, array.data.size, array.data.flags.writeable))) is None:
+            known = self.arrays[key] = GlobalArray(label, array, address, self.device.blank_of(array))
         known.reached = True
         return Pointer("gm", array.dtype, address, known)
 
     def seal(self) -> None:
         """Adds the exported allocations, and finds the arrays that share memory."""
+        passed = {(memory.address, memory.size) for memory in self.arrays.values()}
         for known in self.device.exported():
-            if known.address not in self.arrays and (array := known.array()) is not None:
+            if (known.address, known.size) not in passed and (array := known.array()) is not None:
                 blank = known.blank or self.device.blank_of(array)
-                self.arrays[known.address] = GlobalArray(known.label, array, known.address, blank)
+                self.arrays[known] = GlobalArray(known.label, array, known.address, blank)
         leader, end = None, 0
         for memory in sorted(self.arrays.values(), key=lambda memory: memory.location):
             if leader is None or memory.location >= end:
@@ -154,8 +169,8 @@ class GlobalMemory:
             end = max(end, memory.location + memory.size)
 
     def pointer(self, dtype: DType, address: int) -> Pointer:
-        """A pointer bounded by the array at `address`. Where there is none, any access through it is refused."""
+        """A pointer bounded by the array at `address` that reaches furthest. With none, every access is refused."""
         inside = (m for m in self.arrays.values() if m.address <= address <= m.address + m.size)
-        if memory := next(inside, None):
+        if memory := max(inside, key=lambda m: (m.address + m.size, m.size, m.writeable), default=None):
             memory.reached = True
         return Pointer("gm", dtype, address, memory)

@@ -13,7 +13,7 @@ from cceinterp._memory.dtypes import Array, DType, as_dtype
 from cceinterp._memory.host_arrays import bytes_at
 
 _CPU_DEVICES = (1, 3, 11)  # host memory, plain or pinned
-_KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat"}
+_KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex"}
 # The other types, by their code and their number of lanes.
 _NAMED = {
     (6, 1): "bool",
@@ -22,7 +22,7 @@ _NAMED = {
     (14, 1): "float8_e8m0fnu",
     (17, 2): "float4_e2m1x2",
 }
-_READ_ONLY = 1
+_READ_ONLY, _IS_COPIED = 1, 2
 
 
 class _Tensor(ctypes.Structure):
@@ -60,12 +60,14 @@ def _export(value: Any, name: str) -> tuple[object, _Tensor, bool]:
     try:
         value = value.detach() if getattr(value, "requires_grad", False) else value
         try:
-            capsule = value.__dlpack__(max_version=(1, 0))
+            capsule = value.__dlpack__(max_version=(1, 0), copy=False)
         except TypeError:
             capsule = value.__dlpack__()
         contents = _capsule_function("PyCapsule_GetPointer", ctypes.c_void_p)
         if _capsule_function("PyCapsule_IsValid", ctypes.c_int)(capsule, b"dltensor_versioned"):
             managed = _Versioned.from_address(contents(capsule, b"dltensor_versioned"))
+            if managed.flags & _IS_COPIED:
+                raise BufferError("it exports a copy, so a kernel's writes would be lost")
             tensor, writeable = managed.tensor, not managed.flags & _READ_ONLY
         else:
             tensor, writeable = _Tensor.from_address(contents(capsule, b"dltensor")), True

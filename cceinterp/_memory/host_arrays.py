@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,18 @@ class HostArray:
     @property
     def location(self) -> int:
         return int(self.data.ctypes.data)
+
+    def whole(self) -> tuple[int, int]:
+        """The location and size of the memory that it is a view of."""
+        own = location, size = self.location, self.data.size
+        owner: Any = self.owner
+        if hasattr(getattr(owner, "base", None), "untyped_storage"):  # NumPy's view of a tensor
+            owner = owner.base
+        if hasattr(owner, "untyped_storage"):
+            location, size = owner.untyped_storage().data_ptr(), owner.untyped_storage().nbytes()
+        elif isinstance(owner, np.ndarray) and owner.flags.forc:
+            location, size = owner.ctypes.data, owner.nbytes
+        return (location, size) if location <= own[0] and sum(own) <= location + size else own
 
 
 class Blank:

@@ -1,8 +1,10 @@
 """Sources, errors, the cache and the choice of a compiler."""
 
+import errno
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -120,6 +122,23 @@ def test_racing_builds_agree_and_damaged_ones_are_redone(tmp_path, monkeypatch):
     (folder,) = cache.root().iterdir()
     folder.joinpath("a").unlink()
     assert entry(99) == ("99", "99")
+    os.truncate(folder / "b", 1)
+    assert entry(100) == ("100", "100")
+
+
+@pytest.mark.parametrize("silently", [False, True])
+def test_a_full_disk_is_named_and_nothing_is_kept(tmp_path, monkeypatch, silently):
+    monkeypatch.setenv("CCEINTERP_CACHE", str(tmp_path))
+
+    def make(into):
+        into.joinpath("a").write_text("cut sh")
+        if not silently:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+
+    with pytest.raises(ci.KernelError, match=r"the disk of the build cache, .* is full"):
+        cache.entry(cache.digest("key"), ("a",), make)
+    assert not list(cache.root().iterdir())
 
 
 def test_only_old_builds_are_pruned(tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ extern "C" __global__ [aicore] void twice(__gm__ float *x) {
     pipe_barrier(PIPE_ALL);
     vadd(tile, tile, tile, 1, 1, 1, 1, 8, 8);
     copy_ubuf_to_gm(x, (__cbuf__ float *)tile, 0, 1, 8, 0, 0);
-    vmuls(tile, tlie, 2.0f, 1, 1, 1, 8, 8);
+    vmuls(tile, nothing_known, 2.0f, 1, 1, 1, 8, 8);
 }
 int main() {
     float *x;
@@ -71,10 +72,14 @@ def test_it_marks_only_the_wrong_calls_and_completes_with_names(clangd, tmp_path
     found = editor.check(path)
     assert sorted(found) == [6, 7, 8]
     assert all("overload takes these arguments" in found[line] for line in (6, 7))
-    assert "did you mean 'tile'" in found[8]
+    assert "undeclared identifier 'nothing_known'" in found[8]
     place = {"textDocument": {"uri": path.as_uri()}, "position": {"line": 3, "character": len("    copy_gm_to_ub")}}
-    editor.send("textDocument/completion", id=1, **place)
-    assert any(item["insertText"] == "copy_gm_to_ubuf" for item in editor.until(id=1)["items"])
+    for _ in range(600):  # it indexes the header in the background
+        editor.send("textDocument/completion", id=1, **place)
+        if items := editor.until(id=1)["items"]:
+            break
+        time.sleep(0.1)
+    assert "copy_gm_to_ubuf" in {item["filterText"] for item in items}
     editor.send("textDocument/signatureHelp", id=2, **place | {"position": {"line": 3, "character": 26}})
     assert any("nBurst" in each["label"] for each in editor.until(id=2)["signatures"])
 

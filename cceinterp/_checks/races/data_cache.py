@@ -21,7 +21,7 @@ class Fill(NamedTuple):
 
 
 class _Lines:
-    """What one core holds of one array, by line."""
+    """What one core holds, by line. Lines are numbered over all of GM, as views of one array share them."""
 
     def __init__(self) -> None:
         self.fills: dict[int, Fill] = {}
@@ -29,13 +29,15 @@ class _Lines:
 
 
 def _lines_of(access: Access) -> Iterable[int]:
-    first = access.start >> LINE_SHIFT
-    single = access.end - 1 >> LINE_SHIFT == first
-    return (first,) if single else access.region.footprint.pages(access.start, LINE_SHIFT)
+    base = access.memory.address
+    first = base + access.start >> LINE_SHIFT
+    single = base + access.end - 1 >> LINE_SHIFT == first
+    return (first,) if single else access.region.footprint.pages(base + access.start, LINE_SHIFT)
 
 
 def _shared_lines(conflict: Conflict) -> set[int]:
-    now, before, origin = conflict.now.cell, conflict.before.cell, conflict.access.start
+    now, before = conflict.now.cell, conflict.before.cell
+    origin = conflict.access.memory.address + conflict.access.start
     starts, ends = intersection(now.footprint, before.footprint, before.start - now.start)
     runs = zip((starts + origin >> LINE_SHIFT).tolist(), (ends + origin - 1 >> LINE_SHIFT).tolist(), strict=True)
     return {line for first, last in runs for line in range(first, last + 1)}
@@ -43,15 +45,16 @@ def _shared_lines(conflict: Conflict) -> set[int]:
 
 class DataCaches:
     def __init__(self) -> None:
-        self._cores: defaultdict[Core, defaultdict[Memory, _Lines]] = defaultdict(lambda: defaultdict(_Lines))
-        self._stores: defaultdict[Memory, dict[int, Side]] = defaultdict(dict)  # the latest to each line
+        self._cores: defaultdict[Core, _Lines] = defaultdict(_Lines)
+        self._stores: dict[int, Side] = {}  # the latest to each line
         # Of a run of stores that has lines still cached: those lines, and when each of the others was written back.
         self._runs: dict[Record, tuple[set[int], dict[int, int]]] = {}
 
     def load(self, record: Record, access: Access) -> Fill:
         """Brings in the lines of an access, and returns the oldest."""
-        fills = self._cores[record.instruction.core][access.memory].fills
-        if access.end - 1 >> LINE_SHIFT == (line := access.start >> LINE_SHIFT) and line in fills:
+        fills = self._cores[record.instruction.core].fills
+        base = access.memory.address
+        if base + access.end - 1 >> LINE_SHIFT == (line := base + access.start >> LINE_SHIFT) and line in fills:
             return fills[line]
         oldest = new = Fill(record.instruction.number, record.clock)
         for line in _lines_of(access):
@@ -61,7 +64,7 @@ class DataCaches:
 
     def renew(self, access: Access, core: Core, clock: Clock) -> None:
         """A line in which a poll has seen a write also holds all that came before that write."""
-        fills = self._cores[core][access.memory].fills
+        fills = self._cores[core].fills
         for line in _lines_of(access):
             fills[line] = Fill(fills[line].number, clock)
 
@@ -69,7 +72,7 @@ class DataCaches:
         """Holds a store back until its line is flushed, and returns other cores' stores that the line would undo."""
         core, side = record.instruction.core, Side(record, cell)
         self.load(record, access)
-        held, stores, lines = self._cores[core][access.memory], self._stores[access.memory], _lines_of(access)
+        held, stores, lines = self._cores[core], self._stores, _lines_of(access)
         record.done, found = inf, {}
         if not isinstance(lines, tuple):
             self._runs[record] = set(lines), {}
@@ -82,17 +85,18 @@ class DataCaches:
                 done = self._done(other.record, (line,))
                 if not precedes(other.record, record, held.fills[line].clock, done):
                     if not observed(other, record.clock):
-                        found[other.record] = Conflict(side, other, access, "line", line << LINE_SHIFT)
+                        start = max((line << LINE_SHIFT) - access.memory.address, 0)
+                        found[other.record] = Conflict(side, other, access, "line", start)
             stores[line] = side
         return list(found.values())
 
     def flush(self, instruction: Instruction, at: tuple[Memory, int] | None) -> None:
-        arrays = self._cores[instruction.core]
+        held = self._cores[instruction.core]
         if at is None:
-            flushed = [(line, stores) for held in arrays.values() for line, stores in held.dirty.items()]
-            arrays.clear()
+            flushed = list(held.dirty.items())
+            self.forget(instruction.core)
         else:
-            held, line = arrays[at[0]], at[1] >> LINE_SHIFT
+            line = at[0].address + at[1] >> LINE_SHIFT
             held.fills.pop(line, None)
             flushed = [(line, held.dirty.pop(line))] if line in held.dirty else []
         for line, stores in flushed:
@@ -105,8 +109,7 @@ class DataCaches:
 
     def held_back(self, core: Core) -> list[Instruction]:
         """The stores of a core that are only in its cache."""
-        lines = (stores for held in self._cores[core].values() for stores in held.dirty.values())
-        return [record.instruction for stores in lines for record in stores.values()]
+        return [record.instruction for stores in self._cores[core].dirty.values() for record in stores.values()]
 
     def _done(self, store: Record, lines: Iterable[int]) -> float:
         run = self._runs.get(store)
@@ -122,12 +125,12 @@ class DataCaches:
         instruction = conflict.now.instruction
         if not (conflict.now.reads and instruction.effect.cached):
             return []
-        fills = self._cores[instruction.core][conflict.access.memory].fills
+        fills = self._cores[instruction.core].fills
         return [fills[line] for line in _shared_lines(conflict)]
 
     def clocks(self, core: Core) -> list[Clock]:
         """The clock of a core's oldest line, if it holds any."""
-        fills = [fill for held in self._cores[core].values() for fill in held.fills.values()]
+        fills = self._cores[core].fills.values()
         return [min(fills, key=lambda fill: fill.number).clock] if fills else []
 
     def forget(self, core: Core) -> None:

@@ -70,7 +70,7 @@ _PARKED: WeakKeyDictionary[Allocation, Parked] = WeakKeyDictionary()
 
 def parked_in(memory: GlobalArray, device: Device, create: bool = False) -> Parked | None:
     """What earlier launches have left in an array."""
-    if not (_PARKED or create) or (allocation := device.find(memory.address)) is None:
+    if not (_PARKED or create) or (allocation := device.allocation_of(memory)) is None:
         return None
     if (parked := _PARKED.get(allocation)) is not None:
         parked.resume(memory.data)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -17,8 +19,14 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
+from cceinterp._cxx.errors import refusal
+from cceinterp._diagnostics.finding import KernelError
+
 SETTING = "CCEINTERP_CACHE"
 _KEPT_SECONDS = 30 * 24 * 3600
+_SIZES = "sizes.json"  # in each entry, of its files
+_LEAST_ROOM = 1 << 20
+_NO_ROOM = re.compile("No space left on device|quota exceeded")  # as a compiler says it
 _MAKING: dict[str, threading.Lock] = {}  # so that a second thread waits for what the first is making
 _OURS = re.compile(r"[0-9a-f]{32}|scratch-\w{8}")
 
@@ -61,11 +69,22 @@ def root() -> Path:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    path = Path(tempfile.mkdtemp(prefix="scratch-", dir=root()))
+    """What is made in it on a full disk may be cut short, with or without an error, and so is refused."""
+    path = None
     try:
-        yield path
+        yield (path := Path(tempfile.mkdtemp(prefix="scratch-", dir=root())))
+    except (OSError, KernelError) as error:
+        _check_room(getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or bool(_NO_ROOM.search(str(error))))
+        raise
     finally:
-        shutil.rmtree(path, ignore_errors=True)
+        if path:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _check_room(ran_out: bool = False) -> None:
+    if ran_out or shutil.disk_usage(root()).free < _LEAST_ROOM:
+        hint = f"free some space, for which that folder can be deleted, or move the cache with {SETTING}"
+        raise refusal(f"the disk of the build cache, {root().parent}, is full", hint) from None
 
 
 def entry(key: str, files: tuple[str, ...], make: Callable[[Path], object]) -> Path:
@@ -74,24 +93,33 @@ def entry(key: str, files: tuple[str, ...], make: Callable[[Path], object]) -> P
         return _entry(key, files, make)
 
 
+def _is_whole(path: Path, files: tuple[str, ...]) -> bool:
+    """A crash, or a copy of the cache that was cut short, can leave files missing or truncated."""
+    try:
+        sizes = json.loads(path.joinpath(_SIZES).read_bytes()) if path.joinpath(_SIZES).exists() else {}
+        unchanged = all(os.path.getsize(f"{path}/{name}") == size for name, size in sizes.items())
+        return unchanged and all(os.path.getsize(path / name) for name in files)
+    except (OSError, ValueError):
+        return False
+
+
 def _entry(key: str, files: tuple[str, ...], make: Callable[[Path], object]) -> Path:
-    path = root() / key
-
-    def whole() -> bool:
-        return all(path.joinpath(name).is_file() and path.joinpath(name).stat().st_size for name in files)
-
-    if whole():
+    if _is_whole(path := root() / key, files):
         with suppress(OSError):
             os.utime(path)
         return path
     with scratch() as directory:
         make(directory)
+        _check_room()
+        made = (file for file in directory.rglob("*") if file.is_file())
+        sizes = {str(file.relative_to(directory)): file.stat().st_size for file in made}
+        directory.joinpath(_SIZES).write_text(json.dumps(sizes))
         try:
             directory.rename(path)
         except OSError:
-            if not whole():  # not another process's build, then, but one that has lost files
-                path.mkdir(exist_ok=True)
-                for name in files:
+            if not _is_whole(path, files):  # not another process's build, then, but a damaged one
+                for name in (*sizes, _SIZES):
+                    path.joinpath(name).parent.mkdir(parents=True, exist_ok=True)
                     directory.joinpath(name).replace(path / name)
     _prune(path.parent)
     return path

@@ -25,6 +25,7 @@ from cceinterp._memory.dtypes import Array
 from cceinterp._memory.pointer import Pointer
 
 _REFUSED_IN_A_ROW = 20_000
+_FEWEST_QUERIES = 1000  # that may come in a row, whatever max_instructions is
 
 
 class Issuer:
@@ -33,6 +34,7 @@ class Issuer:
         self._launch, self._queues = core.launch, queues
         self._tables, self._seen = planner_for(core), core.bank.calls
         self._refused, self._refused_after = 0, core.last  # calls in a row, and the instruction before them
+        self._queries, self._queried_after = 0, core.last  # likewise
         self._automatic: dict[Call, Plan] = {}
         self._auto_sync: AutoSync | None = None
         self.auto_sync = bool(core.launch.options.auto_sync)  # whether the next call gets what the compiler would add
@@ -67,6 +69,10 @@ class Issuer:
             plan, accesses = bound
         action = plan.action
         if type(action) is Query:
+            self._queries = self._queries + 1 if core.last is self._queried_after else 1
+            self._queried_after = core.last
+            if self._queries > _FEWEST_QUERIES and not self.foreign:  # another front end counts for itself
+                self._check_queries(name, frame)
             return action.answer(core)
         instruction = Instruction()
         instruction.number = number = launch.issued + 1
@@ -181,6 +187,12 @@ class Issuer:
         launch.issued += len(offsets) - 1
         self.call(plan.name, (first,), {}, frame, plan)
 
+    def _check_queries(self, name: str, frame: FrameType) -> None:
+        if (made := self._queries - 1) >= self._launch.options.max_instructions // 200:
+            message = f"the kernel has made {made:,} calls in a row that change nothing, which is the limit"
+            hint = "check the loop's condition; if it is meant to run so long, raise ci.options(max_instructions=...)"
+            self.refuse(Fault("limit", message, hint), name, frame, fatal=True)
+
     def _runaway(self, name: str, frame: FrameType) -> None:
         if self._launch.stopped:
             raise Stop
@@ -226,4 +238,6 @@ def _at(pointer: Pointer, offset: int) -> Pointer:
 def _misaligned_in_gm(plan: Plan, slot: int, pointer: Pointer, align: int) -> Fault:
     array = pointer._array
     label, offset = (array.label, pointer.address - array.address) if array else ("GM", pointer.address)
+    if array and (lead := array.address % align):  # a view of the host's, which starts off the boundary
+        label, offset = f"({label} - {lead} bytes)", offset + lead
     return misaligned(plan.name, plan.form[slot].name, label, offset, align, pointer.dtype.size)

@@ -10,7 +10,7 @@ from cceinterp._checks.conflict import Conflict, Side, Touched
 from cceinterp._checks.races.report import Explain, describe
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sites import LibraryCall
-from cceinterp._diagnostics.sources import Stack, identity, resolve, source_line
+from cceinterp._diagnostics.sources import Stack, call_lines, identity, resolve
 from cceinterp._machine.state import Launch
 
 _DECLARATION = re.compile(r"(?:#|//|/\*).*?\bcce:\s*signal\b")
@@ -41,7 +41,7 @@ class Suspects:
 
     def _source_says(self, stack: Stack) -> tuple[bool, bool, Stack]:
         if (known := self._declared.get(key := identity(stack))) is None:
-            lines = (source_line(place.file, place.line) for place in resolve(stack))
+            lines = (line for place in resolve(stack) for line in call_lines(place))
             in_library = isinstance(call := resolve(stack)[0], LibraryCall) and call.polls
             silent = not self._launch.options.checks or self._launch.findings.silences("race", stack)
             known = self._declared[key] = in_library or any(map(_DECLARATION.search, lines)), silent, stack
