@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from cceinterp._cxx.build.pipeline import Builds
 from cceinterp._cxx.build.source import Files, Source
@@ -19,12 +21,16 @@ from cceinterp._cxx.program import Entry, Program
 from cceinterp._cxx.run.server import Runner
 from cceinterp._cxx.run.services import SERVICES
 from cceinterp._cxx.run.signature import python_signature
+from cceinterp._cxx.run.threads.grid import Grid, grid_of
+from cceinterp._cxx.run.threads.server import GRID
 from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._host.kernel import Kernel
 from cceinterp._machine import current
+from cceinterp._machine.report import Report
 from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import subscribe
+from cceinterp._memory.current import host_error
 from cceinterp._memory.dtypes import Array
 from cceinterp._spec.index import TARGETS
 
@@ -42,6 +48,8 @@ class Compiled(NamedTuple):
 
 class CompiledFunction:
     """A __global__ function, in the programs for each kind of core that has it."""
+
+    grid: Grid | None = None  # of the launch, if it is a SIMT kernel
 
     def __init__(
         self, entry: Entry, programs: Mapping[str, Program], in_gm: dict[str, Array], compiled: Compiled
@@ -79,6 +87,8 @@ class CompiledFunction:
             for variable in program.in_gm:
                 attach(variable, self._in_gm, launch.memory)
         launch.memory.seal()
+        if self.grid:
+            launch.sync[GRID] = self.grid
 
         def on_core() -> None:
             core = current.current_core(self.__name__)
@@ -87,6 +97,19 @@ class CompiledFunction:
             runners[core.kind].run()
 
         return on_core
+
+
+class SimtKernel(Kernel):
+    """One whose launch starts its threads: `kernel[blocks, threads](*args)`."""
+
+    def __getitem__(self, shapes: Any) -> Callable[..., Report]:
+        try:
+            grid = grid_of(self.__name__, shapes)
+        except Fault as fault:
+            raise host_error(fault, self.__name__) from None
+        function = copy(cast(CompiledFunction, self._function))
+        function.grid = grid
+        return Kernel(function, self.core, self.target)[prod(grid.blocks)]
 
 
 def kernels_of(
@@ -103,10 +126,11 @@ def kernels_of(
     files, in_gm = Files(source), {} if in_gm is None else in_gm
     builds = Builds(prologue.with_prologue(source, files.code) if files.from_toolkit else source, files, others)
     kernels = []
+    core, kind = ("vector", SimtKernel) if files.is_simt else (core, Kernel)
     for entry, block in placed_kernels(builds, BLOCKS.get("coupled" if TARGETS[source.target] else core or "")):
         programs = {variant.core: builds[variant] for variant in block.variants}
         compiled = Compiled(auto_sync, files.is_ascendc, block.vectors, prologue.workspace_position(source, entry))
-        kernels += [(entry, Kernel(CompiledFunction(entry, programs, in_gm, compiled), block.kind, source.target))]
+        kernels += [(entry, kind(CompiledFunction(entry, programs, in_gm, compiled), block.kind, source.target))]
     return kernels
 
 

@@ -35,6 +35,8 @@ ADDRESS_BITS = 48
 LARGEST_ACCESS = 4096  # bytes in one load or store
 PAGE_BYTES = 8192
 CALL_SLOTS = 1 << 13
+MAX_THREADS = 2048  # in a SIMT function
+UB_WINDOW = 13 << 40  # where the plain pointers of a SIMT kernel find UB
 
 
 class Message(IntEnum):
@@ -69,6 +71,30 @@ class Message(IntEnum):
     steps = 18  # more steps
     function = 19  # 2 * a slot + whether one was open; its last steps, or none if it is that slot's again
     function_load = 20  # the size; the address of a scalar load in UB. Answered with its bits.
+    # Of SIMT. All but `touched` are answered.
+    misplaced = 40  # 1 for a threads' function outside any, 0 for threads that start more. It ends the child.
+    threads = 41  # 1 for an atomic of the scalar unit; the launch bound, and x, y and z unless the launch gives them
+    thread_page = 42  # the space; an address
+    touched = 43  # an access; the address of its array, its Use, a count, that many bounds of runs, and any values
+    commit = 44  # whether there was a fence, and whether the threads wait
+    thread_race = 45  # an access; its array's address, its own, its size; two threads, each with its Use; a stack
+    thread_fault = 46  # an access; the address, the thread and its Use
+    barrier = 47  # how many threads wait there; one that has ended
+
+
+class Use(IntEnum):
+    """What a SIMT thread does with memory. The atomics start at `add`."""
+
+    poll = 0  # a volatile load
+    load = 1
+    store = 2
+    signal = 3  # a volatile store, or one after a fence
+    add = 4
+    max = 5
+    min = 6
+    update = 7
+    exchange = 8
+    compare = 9
 
 
 class Answer(IntEnum):
@@ -132,6 +158,8 @@ def macros() -> dict[str, int]:
     return {
         "__CCE_ADDRESS_BITS": ADDRESS_BITS,
         **{f"__CCE_TYPE_{name}": number for number, name in enumerate(TYPES)},
+        "__CCE_UB_WINDOW": UB_WINDOW,
+        **{f"__CCE_USE_{use.name}": use.value for use in Use},
         **{f"__CCE_KIND_{kind.name}": kind.value for kind in Kind},
         **{f"__CCE_SERVICE_{name}": CALLED.index(name) for name in SERVICES},
     }
@@ -142,6 +170,7 @@ def child_macros() -> dict[str, int | str]:
         **macros(),
         "__CCE_LARGEST_ACCESS": LARGEST_ACCESS,
         "__CCE_PAGE_BYTES": PAGE_BYTES,
+        "__CCE_MAX_THREADS": MAX_THREADS,
         "__CCE_CALL_SLOTS": CALL_SLOTS,
         "__CCE_SPACE(how)": "((how) & 255)",
         "__CCE_ELEMENT(how)": "((how) >> 8 & 255)",

@@ -45,6 +45,7 @@ class Effect(Action):
     """
 
     cached = False  # whether it reaches GM through the scalar unit's data cache
+    sink = ""  # what takes in its reads, if the machine cannot follow them from there
     filler: Array | None = None  # marks the elements of its write whose value no document gives
 
     def __init__(

@@ -101,8 +101,8 @@ class Definedness(Watcher):
             sources = [np.zeros(a.region.shape, Tag) if t is None else t for a, t in zip(reads, tags, strict=True)]
             for access, found in effect.scalar_loads(reads, sources) if type(effect) is FunctionEffect else ():
                 self._report(effect.part(instruction, access.region), access, found, "the scalar unit")
-            if instruction.pipe.index == S:
-                self._report(instruction, reads[0], sources[0], "the scalar unit")
+            if instruction.pipe.index == S or effect.sink:
+                self._report(instruction, reads[0], sources[0], effect.sink or "the scalar unit")
             elif writes:
                 if isinstance(effect.flow, WithValues):
                     sources += [access.load() for access in reads] + ([instruction.scalar] if effect.scalar else [])

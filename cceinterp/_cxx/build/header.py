@@ -13,6 +13,7 @@ from cceinterp._spec.model import Intrinsic, Target
 
 INCLUDE = Path(__file__).parent.parent / "include"
 _QUALIFIERS = {"bt": "biasbuf"}
+_SIMT = ("cce_simt.h", "cce_simt_threads.h", "cce_simt_math.h")
 _LIST_LENGTHS = {"pointers": 4, "integers": 8}
 _RESULTS = {"": "void", "half": "half", "i32": "int32_t", "i64": "int64_t", "u64": "uint64_t"}
 # By target: __CCE_AICORE__, __NPU_ARCH__, and the name in __DAV_NAME__.
@@ -81,5 +82,7 @@ def header(target: Target) -> str:
     if has_registers:
         lines += [INCLUDE.joinpath("cce_registers.h").read_text(encoding="utf-8"), *registers.declarations(target)]
         lines += [INCLUDE.joinpath("cce_narrow.h").read_text(encoding="utf-8")]
-        lines += [INCLUDE.joinpath("cce_3510.h").read_text(encoding="utf-8"), *unmodelled.declarations(target)]
+        lines += unmodelled.declarations(target)
+        types, *code = (INCLUDE.joinpath(name).read_text(encoding="utf-8") for name in _SIMT)
+        lines += [types, "#ifndef __NPU_HOST__", *code, "#endif"]
     return "\n".join(lines)

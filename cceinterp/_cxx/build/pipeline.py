@@ -13,7 +13,7 @@ from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build import program
 from cceinterp._cxx.build.compiler import Compiler
 from cceinterp._cxx.build.frontend import Frontend
-from cceinterp._cxx.build.source import Files, Source
+from cceinterp._cxx.build.source import SIMT_MACRO, Files, Source
 from cceinterp._cxx.errors import compile_error
 from cceinterp._cxx.instrument.line_counts import is_counting
 from cceinterp._cxx.program import Program
@@ -74,7 +74,7 @@ class Builds:
 
 def _frontend(source: Source, files: Files, variant: Variant) -> Frontend:
     macros = ["-D__MIX_CORE_AIC_RATION__=1"] * variant.paired + ["-D__NPU_DEVICE__=1"] * files.has_host_side
-    return Frontend(source, files, variant.core, tuple(macros))
+    return Frontend(source, files, variant.core, (*macros, *[SIMT_MACRO] * files.is_simt))
 
 
 def _make(source: Source, variant: Variant, frontends: list[Frontend], into: Path) -> None:

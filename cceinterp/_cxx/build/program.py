@@ -14,7 +14,7 @@ from cceinterp._cxx import wire
 from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build.compiler import Compiler
 from cceinterp._cxx.errors import compile_error, error_at, location, remember_source
-from cceinterp._cxx.instrument import entries, ir, variables
+from cceinterp._cxx.instrument import entries, ir, threads, variables
 from cceinterp._cxx.instrument.accesses import REPLACED, is_foreign
 from cceinterp._cxx.instrument.ascendc import QueueNote
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Parameter, Position
@@ -101,6 +101,7 @@ def instrument(
     folders = [os.path.join(folder, "") for folder in library]
     instrumenter = Instrumenter(unit, debug, placement.addresses, folders, marking=not optimised)
     code = instrumenter.module(symbols) + placement.tables(symbols) + entries.entry_table(kernels, debug, first)
+    code += threads.tables(unit, kernels, symbols)
     return code + instrumenter.counters.table(), {
         "counted_lines": instrumenter.counters.lines,
         "entries": described,

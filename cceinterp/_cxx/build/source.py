@@ -16,6 +16,11 @@ from cceinterp._cxx.errors import tidy
 _INCLUDE = re.compile(rb'(?:#[ \t]*(?:include|import)|__has_include)(?:_next)?[ \t(]*([<"])([^>"\r\n]+)[>"]')
 _COMPUTED_INCLUDE = re.compile(rb"(?<![^\r\n])[ \t]*#[ \t]*include[ \t]+[A-Za-z_]")
 _DIRECTIVE = re.compile(rb"#[ \t]*(?:define|undef)[ \t]+(\w+)")
+SIMT_MACRO = "-D__NPU_COMPILER_INTERNAL_PURE_SIMT__"  # what the vendor's --enable-simt defines
+_OF_THREADS = re.compile(rb"\b(?:threadIdx|blockIdx\.[xyz])\b|simt_api/|<<<[^;>,]*(?:,[^;>,]*){3}>>>")
+_OF_CORES = re.compile(
+    rb"__sim[dt]_vf__|__simt_callee__|__vector__|__cube__|__mix__|kernel_operator|asc_simd|async_invoke"
+)
 _COMMENT = re.compile(rb"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 
 
@@ -49,6 +54,7 @@ class Files:
         self.contents: dict[str, bytes] = {}
         self.from_toolkit: dict[str, str] = {}  # the toolkit's headers that these include: how each is spelt, its path
         self._toolkit, self._is_asc = source.toolkit, source.path.suffix.lower() == ".asc"
+        self._source = source
         listed = (os.environ.get(name, "").split(os.pathsep) for name in ("CPATH", "CPLUS_INCLUDE_PATH"))
         self._folders = [option[2:] for option in source.device_options if option.startswith("-I")]
         self._folders += [*(folder for folders in listed for folder in folders if folder), "/usr/local/include"]
@@ -86,6 +92,14 @@ class Files:
     def has_host_side(self) -> bool:
         """Whether the vendor would build it in two passes, as it does not an operator's kernel."""
         return self._is_asc or (self.is_ascendc and b"<<<" in self.code)
+
+    @cached_property
+    def is_simt(self) -> bool:
+        """Whether it is meant for the vendor's --enable-simt: all its device code is that of threads."""
+        if self._source.target != "dav-3510":
+            return False
+        told = any(option.startswith(SIMT_MACRO) for option in self._source.options)
+        return told or bool(_OF_THREADS.search(self.code) and not _OF_CORES.search(self.code))
 
     @property
     def has_computed_includes(self) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build.frontend import system_stamp
 from cceinterp._cxx.build.header import INCLUDE, header
-from cceinterp._cxx.build.source import Files, Source
+from cceinterp._cxx.build.source import SIMT_MACRO, Files, Source
 from cceinterp._cxx.errors import compile_error
 from cceinterp._cxx.hostpass import sites
 from cceinterp._cxx.hostpass.preamble import Parts, split
@@ -105,6 +105,7 @@ def _preprocess(source: Source, built_ins: bool) -> Parts:
     text = header(load_target(source.target))
     ours = builds.entry(builds.digest(text), ("cce.h",), lambda into: into.joinpath("cce.h").write_text(text))
     if built_ins:
+        options += [SIMT_MACRO] * Files(source).is_simt
         options += [*_MACROS, "-include", str(ours / "cce.h"), "-include", str(INCLUDE / "cce_host.h")]
     with builds.scratch() as directory:
         output = run_compiler(source, directory, *options, "-E", "-x", "c++", source.path)

@@ -84,6 +84,10 @@ template <class Kind, class... A> __CCE_HIDDEN void print(Kind, const char *form
     ::printf(both, widened(values)...);
 }
 
+template <class Kind, class... A> __CCE_HIDDEN void print_in_thread(Kind kind, const char *format, A... values) {
+    print(kind, format, "", values...);
+}
+
 // The device waits for all its pipes before it copies the data.
 template <class P> __CCE_HIDDEN void dump(P *data, uint32_t label, uint32_t count, const uint32_t *shape, uint32_t rank) {
     uint32_t e[8] = {};

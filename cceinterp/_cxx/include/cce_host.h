@@ -9,6 +9,7 @@
 #undef __simd_callee__
 #undef __simt_vf__
 #undef __simt_callee__
+#undef __callee__
 #undef __tf__
 #define __global__ __cce_kernel__
 #define __aicore__ __cce_device__
@@ -18,6 +19,7 @@
 #define __simd_callee__ __cce_device__
 #define __simt_vf__ __cce_device__
 #define __simt_callee__ __cce_device__
+#define __callee__ __cce_device__
 #define __tf__ __cce_device__
 
 // The library names the 950's small floats in every host pass. For that target, cce_narrow.h has them.
@@ -42,9 +44,14 @@ struct Launch {
     uint64_t blocks;
     void *stream;
     Launch *outer;
+    uint64_t grid[6] = {};  // of a SIMT kernel: x, y and z of its blocks, and of the threads of each
 
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+    Launch(dim3 b, dim3 t, size_t = 0, void *stream = nullptr) : grid{b.x, b.y, b.z, t.x, t.y, t.z} { begin(1, stream); }
+#else
     template <class Second = int> Launch(uint64_t blocks, Second = {}, void *stream = nullptr) { begin(blocks, stream); }
     template <class Second, class Third> Launch(uint64_t blocks, Second, Third, void *stream) { begin(blocks, stream); }
+#endif
     void begin(uint64_t blocks, void *stream);
     ~Launch();
 };

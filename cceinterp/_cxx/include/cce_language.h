@@ -44,7 +44,7 @@ typedef float float32_t;
 
 extern "C" {
 uint64_t __cce_call(uint32_t intrinsic, uint32_t returns, uint32_t count, const void *arguments);
-void __cce_launch(uint64_t blocks);
+void __cce_launch();
 }
 extern const int64_t block_idx __asm__(__CCE_SYMBOL(__USER_LABEL_PREFIX__, __cce_block_idx));
 extern const int64_t block_num __asm__(__CCE_SYMBOL(__USER_LABEL_PREFIX__, __cce_block_num));
@@ -144,6 +144,9 @@ struct AnyPointer {
 };
 template <class T> __CCE_HIDDEN auto on_device(T value) {
     if constexpr (!is_local_pointer<T>) return value;
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+    else if constexpr (!__is_void(__remove_pointer(T))) return value;
+#endif
     else if constexpr (__is_pointer(__remove_pointer(T)) || __is_void(__remove_pointer(T))) return AnyPointer{(uint64_t)value};
     else return (__gm__ __remove_pointer(T) *)value;
 }
@@ -159,8 +162,8 @@ template <class T> __CCE_HIDDEN decltype(auto) in_either_space(T &&value) {
     else if constexpr (Pointee<__remove_pointer(__decay(T))>::space > 1) return static_cast<T &&>(value);
     else return InEitherSpace<typename Pointee<__remove_pointer(__decay(T))>::Type>{(uint64_t)value};
 }
-template <class Call, class... A> __CCE_HIDDEN void launch(Call call, uint64_t blocks, A...) {
-    __cce_launch(blocks);
+template <class Call, class... A> __CCE_HIDDEN void launch(Call call, A...) {
+    __cce_launch();
     call();
 }
 

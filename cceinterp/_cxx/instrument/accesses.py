@@ -13,7 +13,7 @@ from cceinterp._cxx.instrument.instructions import UNKNOWN, IrInstruction
 from cceinterp._cxx.instrument.syntax import IrOperand
 
 # The C library's functions for which the child has its own.
-REPLACED = {f"@{name}": f"@__cce_{name}" for name in ("printf", "puts", "putchar", "exit")} | {
+REPLACED = {f"@{name}": f"@__cce_{name}" for name in ("printf", "puts", "putchar", "exit", "clock")} | {
     "@__assert_fail": "@__cce_assert_fail",
     "@__assert_rtn": "@__cce_assert_rtn",
 }
@@ -158,7 +158,7 @@ class Translator:
 
     def _assembly(self, instruction: IrInstruction) -> Lines:
         text = " ".join(syntax.string(instruction.callee).split())
-        if not instruction.result and text.lower() in ("", "nop"):
+        if not instruction.result and text.lower().partition(" ")[0] in ("", "nop"):
             return []
         first = instruction.operands[:1]
         special = self.special("asm", text, str(first[0]) if first and first[0].type == "i64" else "i64 0")

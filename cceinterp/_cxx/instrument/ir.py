@@ -116,13 +116,20 @@ class Unit:
     def annotations(self) -> dict[str, list[str]]:
         """The texts of the `annotate` attributes of each function and global variable."""
         found = defaultdict(list)
+        for marked, mark, *_ in self.annotation_rows:
+            found[marked].append(self.string(mark))
+        return dict(found)
+
+    @cached_property
+    def annotation_rows(self) -> list[tuple[str, ...]]:
+        """The symbols of each: what is marked, the text, the file, and the attribute's other arguments if any."""
+        rows = []
         if "@llvm.global.annotations" in self.texts:
             table = self["@llvm.global.annotations"]
             assert isinstance(table, IrVariable)
             for row in syntax.contents(syntax.nested(syntax.tokens(table.value))[0], "["):
-                marked, mark, *_ = syntax.symbols(syntax.tokens(syntax.spell(row)))
-                found[marked].append(self.string(mark))
-        return dict(found)
+                rows.append(syntax.symbols(syntax.tokens(syntax.spell(row))))
+        return rows
 
     def marked(self, mark: str) -> list[str]:
         """The functions that are defined with that annotation."""

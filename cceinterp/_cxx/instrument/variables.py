@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from cceinterp._cxx import wire
 from cceinterp._cxx.errors import error_at, refusal
-from cceinterp._cxx.instrument import ir, syntax
+from cceinterp._cxx.instrument import ir, syntax, threads
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
 from cceinterp._cxx.instrument.ir import IrVariable
 from cceinterp._machine.device import GlobalMemory
@@ -19,7 +20,7 @@ from cceinterp._memory.dtypes import Array, uint8
 from cceinterp._memory.gm import GlobalArray
 from cceinterp._memory.host_arrays import HostArray
 
-_GM = wire.SPACES.index("gm")
+_GM, _UB = wire.SPACES.index("gm"), wire.SPACES.index("ubuf")
 _ALIGNMENTS = {"ca": 512, "cb": 512, "cc": 1024, "bt": 64, "fbuf": 128}  # enough for any instruction; else 32
 _SPACING = 1 << 28
 
@@ -42,12 +43,17 @@ class Placement:
         self.placed: list[dict[str, int]] = [{} for _ in reached]  # the bytes of each buffer that a kernel's take
         needs = list(map(set, reached))
         first = (14 if core == "cube" else 15) << 40  # the two builds of a mix kernel may have different ones
-        needed = set().union(*needs)
-        for symbol in sorted(filter(needed.__contains__, unit.texts), key=lambda symbol: _is_dynamic(unit[symbol])):
-            if not isinstance(variable := unit[symbol], IrVariable) or not variable.space:
+        needed, is_simt = set().union(*needs), unit.marked(threads.KERNEL_MARK)
+        for symbol in sorted(filter(needed.__contains__, unit.texts), key=lambda symbol: _has_no_length(unit[symbol])):
+            if not isinstance(variable := unit[symbol], IrVariable):
+                continue
+            space, window = variable.space, 0
+            if "cce.ubuf" in unit.annotations.get(symbol, ()) or (is_simt and _has_no_length(variable)):
+                variable, window = replace(variable, space=_UB), wire.UB_WINDOW
+            if not variable.space:
                 continue
             where = debug.variable(variable.debug)
-            if not _is_dynamic(variable):
+            if variable.space != _UB or not _has_no_length(variable):
                 _check(symbol, variable, where)
             if variable.space == _GM:
                 address = first + len(self.in_gm) * _SPACING
@@ -60,7 +66,7 @@ class Placement:
                 address += -address % max(_ALIGNMENTS.get(buffer, 32), variable.alignment)
                 for placed in users:
                     placed[buffer] = address + unit.size_of(variable.type)
-            self.addresses[symbol] = f"inttoptr (i64 {address} to ptr addrspace({variable.space}))"
+            self.addresses[symbol] = f"inttoptr (i64 {window + address} to ptr addrspace({space}))"
 
     def tables(self, symbols: Sequence[str]) -> str:
         """The IR that lists the first values of those in GM, and the other variables, which each block gets afresh."""
@@ -70,15 +76,15 @@ class Placement:
             lines += [f"@cce.first{n} = private constant {variable.type} {value}"]
             in_gm += [(f"@cce.first{n}", variable.type)]
         mutable = self._unit.mutable(symbols).items()
-        state = [(symbol, v.type) for symbol, v in mutable if not v.space and not v.thread_local]
+        state = [(symbol, v.type) for symbol, v in mutable if symbol not in self.addresses and not v.thread_local]
         return "\n".join([*lines, _table("@__cce_variables", in_gm), _table("@__cce_state", state), ""])
 
 
-def _is_dynamic(variable: object) -> bool:
+def _has_no_length(variable: object) -> bool:
     """`extern __ubuf__ T name[]` is the UB that the other variables leave."""
     if not isinstance(variable, IrVariable) or variable.value:
         return False
-    return variable.space == wire.SPACES.index("ubuf") and variable.type.lstrip("[ ").startswith("0 x")
+    return variable.type.lstrip("[ ").startswith("0 x")
 
 
 def _check(symbol: str, variable: IrVariable, where: Position | None) -> None:

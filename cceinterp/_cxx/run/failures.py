@@ -25,6 +25,11 @@ def failure(message: int, code: int, payload: bytes, step_limit: int) -> Fault:
     if message == Message.spin:
         text = f"the kernel has made {step_limit:,} loop steps and calls without an instruction, which is the limit"
         return Fault("limit", text, f"check the loop's condition; {RAISE_LIMIT}")
+    if message == Message.misplaced and code:
+        hint = "call it in a __simt_vf__ function, and start that with asc_vf_call"
+        return Fault("wrong-core", "this is for SIMT threads, and the scalar unit calls it", hint)
+    if message == Message.misplaced:
+        return Fault("wrong-core", "a SIMT thread cannot start threads", "call a __simt_callee__ function directly")
     if message == Message.recursion:
         return Fault("trap", "the kernel's calls nest too deeply", "check the condition that ends the recursion")
     return _crash(code) if message == Message.signal else BROKEN

@@ -41,26 +41,16 @@ class ScalarServer:
 
     def page(self, space: int, bits: int, earlier: int) -> bytes:
         """A copy of the page around an address. None is lent while a queued instruction could change it."""
-        core, pointer = self._unit.core, self._decoder.pointer(space, uint8, bits)
         if not earlier:
             self._lent.clear()
-        if core.queued:
+        if self._unit.core.queued:
             return _REFUSED
-        if space != GM:
-            buffer = core.launch.target.buffers[pointer.space]
-            base, size, writable = 0, buffer.bytes * (core.kind in buffer.cores), True
-        elif isinstance(array := pointer._array, GlobalArray):
-            base, size, writable = bits - pointer.address + array.address, array.size, array.writeable
+        pointer = self._decoder.pointer(space, uint8, bits)
+        if isinstance(array := pointer._array, GlobalArray):
+            base = bits - pointer.address + array.address
             if self._lent.setdefault(array.leader, base) != base:  # two copies of the same bytes would drift apart
                 return _REFUSED
-        else:
-            return _REFUSED
-        if not base <= bits < base + size:
-            return _REFUSED
-        first = max(bits - bits % wire.PAGE_BYTES, base)
-        length = min(first - first % wire.PAGE_BYTES + wire.PAGE_BYTES, base + size) - first
-        data = self._unit.peek(pointer + (first - bits), length)
-        return wire.PAGE.pack(first, length, base, writable) + bytes(data)
+        return lent_page(self._unit, pointer, bits)
 
     def constant(self, bits: int, held: int) -> bytes:
         """The whole array around an address, if the launch lends it."""
@@ -83,3 +73,18 @@ class ScalarServer:
             self._unit.store_many(pointer, offsets, values, _getframe(1))
         else:
             self._unit.load_many(pointer, offsets, _getframe(1))
+
+
+def lent_page(unit: Issuer, pointer: Pointer, bits: int) -> bytes:
+    """A PAGE and its bytes. `bits` is how the child has the pointer."""
+    if buffer := unit.core.launch.target.buffers.get(pointer.space):
+        base, size, writable = 0, buffer.bytes * (unit.core.kind in buffer.cores), True
+    elif isinstance(array := pointer._array, GlobalArray):
+        base, size, writable = bits - pointer.address + array.address, array.size, array.writeable
+    else:
+        return _REFUSED
+    if not base <= bits < base + size:
+        return _REFUSED
+    first = max(bits - bits % wire.PAGE_BYTES, base)
+    length = min(first - first % wire.PAGE_BYTES + wire.PAGE_BYTES, base + size) - first
+    return wire.PAGE.pack(first, length, base, writable) + bytes(unit.peek(pointer + (first - bits), length))

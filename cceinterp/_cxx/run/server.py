@@ -22,6 +22,7 @@ from cceinterp._cxx.run.inspector import Inspector
 from cceinterp._cxx.run.scalars import ScalarServer
 from cceinterp._cxx.run.signature import pack
 from cceinterp._cxx.run.stacks import Context, context_of, with_tensors
+from cceinterp._cxx.run.threads.server import ThreadServer
 from cceinterp._cxx.wire import ANSWER, Answer, Message
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._history.frames import COMPILED_CALLS
@@ -72,6 +73,7 @@ class Server:
         self._scalars = ScalarServer(unit, self._decoder)
         self._functions = FunctionServer(unit)
         self._contexts: dict[int, Context] = {}
+        self._threads = ThreadServer(unit, self._decoder, self._contexts)
         self._queues = QueueChecker()
         self._slots: dict[int, tuple[Any, ...]] = {}
         self._text = codecs.getincrementaldecoder("utf-8")("replace")
@@ -153,6 +155,8 @@ class Server:
             marks.report(self._core, self._decoder, where.stack, lambda key: self._contexts[key].stack, code, payload)
         elif message == Message.nonfinite:
             marks.scalar_result(self._core, where.stack, code, payload)
+        elif message >= Message.threads:
+            child.send(self._threads.answer(message, code, stack, payload))
         elif message == Message.print:
             sys.stdout.write(self._text.decode(payload))
             self._count_idle()

@@ -12,7 +12,7 @@ import numpy as np
 from cceinterp._cxx.hostpass.link import announce_choice
 from cceinterp._cxx.hostpass.sites import HostSite
 from cceinterp._cxx.instrument.debug_info import Parameter
-from cceinterp._cxx.module import CompiledFunction
+from cceinterp._cxx.module import CompiledFunction, SimtKernel
 from cceinterp._cxx.program import Entry
 from cceinterp._cxx.runtime.buffers import DeviceBuffer
 from cceinterp._cxx.runtime.host import Host
@@ -38,9 +38,10 @@ def from_stub(host: Host, configuration: Sequence[int], arguments: Sequence[byte
     if not configuration:
         hint = f"launch it as {host.call}<<<blocks, 0, stream>>>(...)"
         raise host.refusal(Fault("operand", f"the kernel {host.call} is called like a function", hint))
-    blocks, stream = configuration
+    blocks, stream, *grid = configuration
     kernel = _find(host, host.executable.kernels[host.executable.sources[site]](), stub, len(arguments))
-    start(host, kernel, blocks - (blocks >> 63 << 64), stream, arguments)
+    shapes = tuple(grid[:3]), tuple(grid[3:])
+    start(host, kernel, shapes if isinstance(kernel, SimtKernel) else blocks - (blocks >> 63 << 64), stream, arguments)
 
 
 def by_name(host: Host, configuration: Sequence[int], arguments: Sequence[bytes]) -> None:
@@ -70,7 +71,7 @@ def _converted(host: Host, parameter: Parameter, tagged: bytes) -> bytes:
     return number.astype(_dtype(parameter) if parameter.kind in ("number", "bool") else np.uint64).tobytes()
 
 
-def start(host: Host, kernel: Kernel, blocks: int, handle: int, arguments: Sequence[bytes]) -> None:
+def start(host: Host, kernel: Kernel, blocks: Any, handle: int, arguments: Sequence[bytes]) -> None:
     stream, watcher = host.stream(handle), BufferWatcher(host)
     values = list(map(partial(_value, host), entry_of(kernel).parameters, arguments))
     try:

@@ -2,9 +2,10 @@
 
 _Alignas(256) char __cce_scratch[__CCE_LARGEST_ACCESS];
 
-// On the device, a pointer without a qualifier reaches GM too. Its value tells whether it does.
+// On the device, a pointer without a qualifier reaches GM too, and in a SIMT kernel UB. Its value tells whether it does.
 static uint32_t with_space(uint32_t how, const void *pointer) {
-    return !__CCE_SPACE(how) && ADDRESS(pointer) >> 40 && ADDRESS(pointer) >> 46 == 0 ? how | GM : how;
+    if (__CCE_SPACE(how) || !(ADDRESS(pointer) >> 40) || ADDRESS(pointer) >> 46) return how;
+    return how | (__cce_is_simt && ADDRESS(pointer) >> 40 == __CCE_UB_WINDOW >> 40 ? UB : GM);
 }
 
 static void access_singly(uint32_t how, uint64_t address, char *data, uint64_t size, bool is_store) {
@@ -21,6 +22,7 @@ static void access_device(uint32_t how, uint64_t address, char *data, uint64_t s
     uint64_t common = address | size | 8, piece = __CCE_ELEMENT(how) ? size : common & -common;
     bool rereadable = __CCE_ELEMENT(how) && !is_store;
     if (!__CCE_ELEMENT(how)) how |= (__CCE_TYPE_uint8 + __builtin_ctzll(piece)) << 8;
+    for (; threaded && size; size -= piece, address += piece, data += piece) access_in_thread(how, address, data, piece, is_store);
     while (size && join_function(how, address, data, piece, is_store)) size -= piece, address += piece, data += piece;
     if (!size) return;
     for (; size; size -= piece, address += piece, data += piece)
@@ -29,15 +31,16 @@ static void access_device(uint32_t how, uint64_t address, char *data, uint64_t s
 }
 
 __attribute__((noinline)) static const void *load_device(uint32_t how, uint64_t address, uint64_t size) {
-    if (__CCE_SPACE(how) == GM) ask_for_constant(address);
-    const void *known = reread(how, address);
+    if (threaded && how & __CCE_VOLATILE && !updating) look();
+    if (__CCE_SPACE(how) == GM && !threaded) ask_for_constant(address);
+    const void *known = threaded ? NULL : reread(how, address);
     if (!known) access_device(how, address, __cce_scratch, size, false);
     return known ? known : __cce_scratch;
 }
 
 // Gives the address from which the value can be loaded.
 const void *__cce_load(const void *from, uint64_t size, uint32_t how) {
-    const void *constant = in_constant(how, (uint64_t)from, size);
+    const void *constant = threaded ? NULL : in_constant(how, (uint64_t)from, size);
     if (constant) return constant;
     return __CCE_SPACE(how = with_space(how, from)) ? load_device(how, (uint64_t)from, size) : from;
 }

@@ -62,6 +62,7 @@ uint64_t __cce_call(uint32_t intrinsic, uint32_t returns, uint32_t count, const 
     uint64_t result, key = mix(seed, (uint64_t)returns << 32 | intrinsic);
     bool computed = returns && compute(intrinsic, count, values, &result);
     if (computed && computable) return result;
+    if (threaded && intrinsic == __CCE_CALL_dcci) return 0;  // the threads' cache is not modelled
     moving = true;
     for (uint32_t i = 0; i < count; i++) moving &= values[i].kind != __CCE_KIND_list;
     for (const struct argument *value = values; value < values + count; value++)

@@ -1,10 +1,12 @@
 // The child process: runs kernels when it is asked to, and sends their calls to the interpreter.
 // wire.py has the protocol. The files of this folder make one unit, which is compiled once and cached.
 #define _XOPEN_SOURCE 700
+#undef _FORTIFY_SOURCE  // it would refuse a jump to the stack of another SIMT thread
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +19,7 @@
 enum { GM = 1, UB = 2 };
 
 static struct { uint64_t kernel, block, blocks, step_limit, bulk, lock_step, size; } start;
+static bool threaded;  // whether the code that runs is a SIMT thread's
 static void report_run(void);
 static bool join_function(uint32_t how, uint64_t address, char *data, uint64_t size, bool is_store);
 static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, size_t size);
@@ -28,6 +31,9 @@ static _Noreturn void die(uint32_t message, uint32_t code, const void *payload, 
 #include "runs.c"
 #include "rereads.c"
 #include "constants.c"
+#include "thread_races.c"
+#include "thread_memory.c"
+#include "threads.c"
 #include "accesses.c"
 #include "calls.c"
 #include "functions.c"
@@ -97,7 +103,9 @@ int main(int argc, char **argv) {
         __cce_block_idx = start.block, __cce_block_num = start.blocks;
         seed = mix(seed, 1), declared_count = computable = since_flush = was_worthwhile = 0;
         reset_state(), forget_marks(), forget_constants();
-        __cce_kernels[start.kernel](arguments);
+        void (*kernel)(void *) = __cce_kernels[start.kernel];
+        if (__cce_is_simt) __cce_threads(kernel, arguments, NULL, kernel);
+        else kernel(arguments);
         free(arguments);
         end_run();
         send(__CCE_MESSAGE_done, 0, NULL, 0);

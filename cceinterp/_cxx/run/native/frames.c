@@ -11,6 +11,7 @@ static struct declared { uint32_t depth, variable; void *address; } declared[409
 static uint64_t declared_count;
 
 static void take_step(void);
+static void thread_step(void **frame);
 
 static uint32_t depth(void) {
     size_t count = __cce_top - sites;
@@ -33,6 +34,7 @@ uint32_t *__cce_enter(void) {
 void __cce_step(void) {
     if (DEBUGGABLE) frames[depth()].rounds++;
     take_step();
+    if (threaded) thread_step(__builtin_frame_address(0));
 }
 
 void __cce_declare(uint32_t variable, void *address) {
