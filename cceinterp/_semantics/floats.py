@@ -51,9 +51,16 @@ def widen(values: Array, dtype: DType) -> Array:
 def narrow(values: Array, dtype: DType, saturating: bool = False) -> Array:
     """float32 as the float type `dtype`, rounding to nearest even."""
     stored = to_bfloat16(values) if dtype is bfloat16 else values.astype(dtype.storage, copy=False)
-    if dtype is bfloat16 and (stored & _MAGNITUDE == _INFINITY[bfloat16]).any():
+    if dtype is bfloat16 and np.isfinite(values[stored & _MAGNITUDE == _INFINITY[bfloat16]]).any():
         raise_flag()
     return saturate(stored, dtype) if saturating else stored
+
+
+def to_float8(values: Array, name: str, mode: str, *, saturating: bool, keep_nan: bool) -> Array:
+    codes = narrow_floats.encode(values, name, mode, saturating=saturating, keep_nan=keep_nan)
+    if not saturating and np.isfinite(values[~np.isfinite(narrow_floats.decode(codes, name))]).any():
+        raise_flag()
+    return codes
 
 
 def maximum(first: Array, second: Array) -> Array:

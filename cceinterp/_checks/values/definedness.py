@@ -30,7 +30,7 @@ from cceinterp._spec.pipes import S
 
 
 @dataclass(frozen=True)
-class _Origin:
+class _FirstRead:
     """The first read of some unwritten bytes. It holds nothing of its launch, which it may outlive."""
 
     stack: Stack = field(compare=False)
@@ -40,14 +40,14 @@ class _Origin:
     parked: Site | None = None  # the latest store that took them through GM
 
 
-def _number(origins: list[_Origin], origin: _Origin) -> int:
+def _number(origins: list[_FirstRead], origin: _FirstRead) -> int:
     if origin not in origins:
         origins.append(origin)
     return origins.index(origin) + 1
 
 
 class _Shadows(dict[Memory, Shadow | None]):
-    def __init__(self, launch: Launch, origins: list[_Origin]) -> None:
+    def __init__(self, launch: Launch, origins: list[_FirstRead]) -> None:
         super().__init__()
         self._launch, self.number = launch, partial(_number, origins)
 
@@ -69,9 +69,9 @@ class Definedness(Watcher):
 
     def __init__(self, launch: Launch) -> None:
         self._launch, self._enabled = launch, launch.options.checks
-        self._origins: list[_Origin] = []  # tag >> 8, less 1, indexes this
+        self._origins: list[_FirstRead] = []  # tag >> 8, less 1, indexes this
         self.shadows = _Shadows(launch, self._origins)
-        self._parkings: dict[object, _Origin] = {}
+        self._parkings: dict[object, _FirstRead] = {}
         self._numbers: dict[object, int] = {}
 
     def core_started(self, core: Core) -> None:
@@ -164,7 +164,7 @@ class Definedness(Watcher):
             if instruction.plan.name.startswith("mad") and memory.space == "cc":
                 hint = "start the first mad of each tile from zero (cmatrixInitVal=True) or from a bias"
             details = {"unwritten": where} | ({"gm_address": memory.address} if memory.space == "gm" else {})
-            self._origins.append(_Origin(instruction.stack, site, hint, details))
+            self._origins.append(_FirstRead(instruction.stack, site, hint, details))
             self._numbers[key] = len(self._origins)
         return self._numbers[key]
 
@@ -197,12 +197,12 @@ class Definedness(Watcher):
                 return
             shadow = self.shadows[memory] = ParkedShadow(shadow, parked, self.shadows.number)
 
-        def origin(number: int) -> _Origin:
+        def origin(number: int) -> _FirstRead:
             if (key := (identity(instruction.stack), memory, number)) not in self._parkings:
                 first, site = self._origins[number - 1], instruction.site(f"they pass through {memory.label} here")
                 plain = replace(first.site, stack=tuple(first.site.stack))
                 parked = replace(site, stack=tuple(site.stack))
-                self._parkings[key] = _Origin(plain.stack, plain, first.hint, first.details, parked)
+                self._parkings[key] = _FirstRead(plain.stack, plain, first.hint, first.details, parked)
             return self._parkings[key]
 
         shadow.park(access, tags, origin)

@@ -18,7 +18,7 @@ _SIDE = 16
 _GROUP_AXIS = {M: 0, FIX: 2}  # in the Regions of L0C that each pipe's instructions have
 
 
-class _Matrix(NamedTuple):
+class _Product(NamedTuple):
     start: int
     end: int
     stride: int  # in bytes; 0 if it has one group of columns
@@ -27,7 +27,7 @@ class _Matrix(NamedTuple):
 
 class L0cStrides(Watcher):
     def __init__(self) -> None:
-        self._matrices: dict[Memory, list[_Matrix]] = {}
+        self._matrices: dict[Memory, list[_Product]] = {}
 
     def core_started(self, core: Core) -> None:
         for memory in core.bank.memories.values():
@@ -44,14 +44,14 @@ class L0cStrides(Watcher):
             known, start, end = self._matrices.get(access.memory, ()), access.start, access.end
             if access.kind != "read":
                 kept = self._matrices[access.memory] = [m for m in known if m.end <= start or end <= m.start]
-                kept += [_Matrix(start, end, stride, instruction)] if stride else []
+                kept += [_Product(start, end, stride, instruction)] if stride else []
             elif pipe in _GROUP_AXIS and access.region.shape[_GROUP_AXIS[pipe]] > 1:
                 for matrix in known:
                     if matrix.stride != stride and matrix.start <= start < matrix.end - matrix.stride + 1:
                         _compare(instruction, access, stride, matrix)
 
 
-def _compare(instruction: Instruction, access: Access, stride: int, matrix: _Matrix) -> None:
+def _compare(instruction: Instruction, access: Access, stride: int, matrix: _Product) -> None:
     source, target = access.region, instruction.accesses[-1].region
     if instruction.pipe.index == FIX and access.end <= matrix.end:
         if stride and stride % matrix.stride == 0:

@@ -59,7 +59,7 @@ _OUR_ARITHMETIC = (
 _SMALLEST_FIELD = 8  # bits; a shorter shift to the right is a division
 
 
-class _Operation(NamedTuple):
+class _Arithmetic(NamedTuple):
     type: str
     result_type: str
     operands: tuple[str, ...]
@@ -76,21 +76,21 @@ def is_followed(function: ir.IrFunction) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def _operation(instruction: IrInstruction) -> _Operation | None:
+def _operation(instruction: IrInstruction) -> _Arithmetic | None:
     """None for one whose result has no mark, or whose form is not known."""
     opcode, text = instruction.opcode, instruction.text.partition(f" = {instruction.opcode} ")[2]
     if opcode == "getelementptr" and (base := instruction.operands[0]).space:
-        return _Operation(base.type, base.type, (base.value, *_INDEX.findall(text)[-1:]))
+        return _Arithmetic(base.type, base.type, (base.value, *_INDEX.findall(text)[-1:]))
     if opcode == "phi" and _is_marked(kind := text.partition(" [")[0]):
         incoming = _INCOMING.findall(text)
         return (
-            _Operation(kind, kind, tuple(value for value, _ in incoming)) if len(incoming) == text.count("[") else None
+            _Arithmetic(kind, kind, tuple(value for value, _ in incoming)) if len(incoming) == text.count("[") else None
         )
     if opcode in _COMPUTING and (match := _FORMS[opcode == "select"].fullmatch(text)):
         parts = match.groupdict()
         result, operands = parts.get("to") or parts["type"], tuple(filter(None, (parts["a"], parts["b"])))
         if _is_marked(parts["type"]) and _is_marked(result):
-            return _Operation(parts["type"], result, operands, parts.get("if", ""))
+            return _Arithmetic(parts["type"], result, operands, parts.get("if", ""))
     return None
 
 
@@ -259,7 +259,7 @@ class Marker:
         elif operation := _operation(instruction):
             yield from self._computed(instruction, operation)
 
-    def _computed(self, instruction: IrInstruction, operation: _Operation) -> Iterator[IrInstruction]:
+    def _computed(self, instruction: IrInstruction, operation: _Arithmetic) -> Iterator[IrInstruction]:
         opcode, result, marks = instruction.opcode, instruction.result, list(map(self._mark, operation.operands))
         makes = self._makes_marks(instruction, operation)
         if not makes and set(marks) == {"0"}:
@@ -287,7 +287,7 @@ class Marker:
             call = f"call i64 @__cce_mark(i32 {how}, {given}, {_bits(operation.result_type, result)})"
             yield self._define(result, call, CHECK if makes else "mark")
 
-    def _makes_marks(self, instruction: IrInstruction, operation: _Operation) -> bool:
+    def _makes_marks(self, instruction: IrInstruction, operation: _Arithmetic) -> bool:
         if instruction.opcode == "trunc":
             return (self._users or operation.result_type != "i32") and not self._takes_field(operation.operands[0])
         return self._users and instruction.opcode in _WRAPPING and operation.type != "i64"
@@ -304,7 +304,7 @@ class Marker:
         return made.opcode == "load" and any(each and each.operands == made.operands for each in shifted)
 
 
-def _shifts_out_field(instruction: IrInstruction) -> _Operation | None:
+def _shifts_out_field(instruction: IrInstruction) -> _Arithmetic | None:
     if instruction.opcode not in ("lshr", "ashr") or (operation := _operation(instruction)) is None:
         return None
     return None if (bits := operation.operands[1]).isdigit() and int(bits) < _SMALLEST_FIELD else operation

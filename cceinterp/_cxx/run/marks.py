@@ -28,7 +28,7 @@ _COMPARE = "test which operand is the greater before subtracting, or compute it 
 _SPLIT = "pass it in a wider type; if the instruction's own field is too narrow, issue one for each row or part"
 
 
-class _Origin(NamedTuple):
+class _Loss(NamedTuple):
     stack: int
     how: int
     first: int
@@ -60,7 +60,7 @@ def report(
     if not core.launch.options.checks:
         return
     exact, *fields = wire.MARKED.unpack_from(payload)
-    origin, name = _Origin(*fields), ""
+    origin, name = _Loss(*fields), ""
     unset = origin.operation == "other"
     if len(payload) == wire.MARKED.size:
         subject = "the value of a store" if position else "the address of a load or a store"

@@ -22,7 +22,7 @@ def likely_cause(fault: Fault, core: Core, name: str, args: Sequence[Any]) -> st
     """For an `out-of-bounds` or `operand` fault. `args` are in C order."""
     intrinsic = core.launch.target.intrinsics.get(name)
     forms = [form for form in intrinsic.forms if len(form) == len(args)] if intrinsic else [()]
-    call = _Call(fault, core, name, args, forms[0] if forms else ())
+    call = _RefusedCall(fault, core, name, args, forms[0] if forms else ())
     return next((text for find in (call.underflows, call.units, call.tails) for text in find()), None)
 
 
@@ -41,7 +41,7 @@ def _below_zero(value: int) -> str:
     return ""
 
 
-class _Call:
+class _RefusedCall:
     def __init__(self, fault: Fault, core: Core, name: str, args: Sequence[Any], form: Sequence[Operand]) -> None:
         self._fault, self._core, self._name, self._args = fault, core, name, args
         self._span = fault.span

@@ -10,7 +10,6 @@ import numpy as np
 
 from cceinterp._decode.op import Op
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._memory import narrow_floats
 from cceinterp._memory.dtypes import DTYPES, FLOAT8, Array, DType
 from cceinterp._semantics import floats
 from cceinterp._spec.layout import ConfigLayout
@@ -80,7 +79,7 @@ def converter(op: Op, output: str, relu: bool, rounding: str = "") -> Convert:
         if parameters is not None or slope is not None:
             values = _multiplied(values, parameters, slope)
         if rounding:
-            return narrow_floats.encode(values, output, rounding, saturating=saturating, keep_nan=keep_nan)
+            return floats.to_float8(values, output, rounding, saturating=saturating, keep_nan=keep_nan)
         if output in ("b8", "b4"):
             assert parameters is not None
             return _to_integers(values, parameters, output)

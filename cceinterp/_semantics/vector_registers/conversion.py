@@ -83,7 +83,7 @@ def _converter(op: Op, dst: DType, src: DType, mode: str, tag: int | None) -> Co
     saturating = tag is not None and saturation.of_conversion(op, tag, to_float=True)
     if dst in FLOAT8:
         keep_nan = dst is not hifloat8 and bool(op.fields("ctrl")["keep_fp8_nan"])
-        return lambda values: narrow_floats.encode(values, dst.name, mode, saturating=saturating, keep_nan=keep_nan)
+        return lambda values: floats.to_float8(values, dst.name, mode, saturating=saturating, keep_nan=keep_nan)
 
     def compute(values: Array) -> Array:
         values = floats.widen(values, src)
