@@ -3,6 +3,8 @@
 A piece is a call site with its whole call chain, so a call in a helper or inside cceinterp.ascendc counts once for
 each line that leads to it. A mutant must be reported if and only if the oracle faults it, and pasting in the fixes of
 a straight-line race must make the program clean.
+
+With --fix, the pieces are deleted from the source, C++ too, and `cceinterp fix` has to mend each mutant.
 """
 
 from __future__ import annotations
@@ -13,7 +15,7 @@ import runpy
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
@@ -22,23 +24,21 @@ from types import FrameType
 from typing import Any
 from unittest.mock import patch
 
-from ordering_oracle import Op, Oracle
+import mending_rate
+from ordering_oracle import Oracle
 from ordering_trace import Trace
+from sync_pieces import ARGUMENTS, KINDS, pieces
 
 import cceinterp as ci
 from cceinterp._diagnostics.edits import Edit, apply_edits
 from cceinterp._diagnostics.finding import Diagnostic
-from cceinterp._diagnostics.sources import Stack, capture, is_ours, position
+from cceinterp._diagnostics.sources import Stack, capture, position
 from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._machine.settings import configured
 from cceinterp._machine.state import Plan
 from cceinterp._machine.watcher import Watcher
 
 ROOT = Path(__file__).resolve().parent.parent
-# Smaller runs that still go round every loop.
-ARGUMENTS = {"tensor_matmul.py": ["--shape", "272", "136", "320"]}
-SINGLES = {"set": "flag", "wait": "flag", "barrier": "barrier", "signal": "cross-core call", "await": "cross-core call"}
-PAIRS = {"set": "flag pair", "signal": "cross-core pair", "lock": "lock pair"}
 COLUMNS = ("mutants", "reported", "still ordered", "straight-line races", "mended by pasting")
 MOST_PASTES = 8  # a deletion can uncover several races, and a run stops at the first
 
@@ -113,19 +113,6 @@ class Tally:
     failures: list[str] = field(default_factory=list)
 
 
-def mutants(trace: Trace, chains: dict[Op, Chain]) -> Iterator[tuple[str, frozenset[Chain]]]:
-    yield from dict.fromkeys((SINGLES[op.what], frozenset([chains[op]])) for op in chains if op.what in SINGLES)
-    # A pair takes along what else its ends are matched with, such as the set before a loop and the wait after it.
-    groups: dict[tuple[Chain, Any], tuple[str, frozenset[tuple[Chain, Any]]]] = {}
-    for program in trace.launches:
-        for pair in Oracle(program).pairs:
-            ends = [(chains[op], op.key) for op in pair]
-            members = frozenset(ends).union(*(groups[end][1] for end in ends if end in groups))
-            queued = any(Path(file).name == "_queues.py" and is_ours(file) for file, _, _ in ends[0][0])
-            groups.update(dict.fromkeys(members, ("queue hand-over" if queued else PAIRS[pair[0].what], members)))
-    yield from dict.fromkeys((kind, frozenset(chain for chain, _ in members)) for kind, members in groups.values())
-
-
 def is_straight_line(found: Diagnostic) -> bool:
     """A race on one core whose earlier instruction also stands earlier in the source."""
     if found.code != "race":
@@ -153,7 +140,7 @@ def examine(path: Path) -> Tally:
         tally.failures.append(f"{path.name} is not clean to begin with: {found or 'the oracle faults it'}")
         return tally
     chains = {op: marked(text.chain(stack), plan) for op, (stack, plan) in trace.calls.items()}
-    for kind, deleted in mutants(trace, chains):
+    for kind, deleted in pieces(trace, chains):
         expected: set[str] = set()
         for program in trace.launches:
             expected |= Oracle(
@@ -177,19 +164,25 @@ def examine(path: Path) -> Tally:
 
 
 def table(counts: Counter[tuple[str, str]]) -> str:
-    kinds = dict.fromkeys([*SINGLES.values(), *PAIRS.values(), "queue hand-over"])
-    rows: list[Sequence[object]] = [[kind, *(counts[kind, column] for column in COLUMNS)] for kind in kinds]
-    rows.append(["all", *(sum(counts[kind, column] for kind in kinds) for column in COLUMNS)])
+    rows: list[Sequence[object]] = [[kind, *(counts[kind, column] for column in COLUMNS)] for kind in KINDS]
+    rows.append(["all", *(sum(counts[kind, column] for kind in KINDS) for column in COLUMNS)])
     head = [["Deleted", *map(str.capitalize, COLUMNS)], ["---", *["---:"] * len(COLUMNS)]]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [*head, *rows])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", nargs="*", type=Path, help="by default, every Python example")
-    paths = [path.resolve() for path in parser.parse_args(arguments).programs] or sorted(ROOT.glob("programs/*.py"))
+    parser.add_argument("programs", nargs="*", type=Path, help="by default, the examples")
+    parser.add_argument("--fix", action="store_true", help="measure how many of the mutants `cceinterp fix` mends")
+    parser.add_argument("--sample", type=int, metavar="N", help="with --fix: at most N mutants of each program")
+    parser.add_argument("--seed", type=int, default=0, help="of that sample")
+    chosen = parser.parse_args(arguments)
+    examples = mending_rate.examples(ROOT / "programs") if chosen.fix else sorted(ROOT.glob("programs/*.py"))
+    paths = [path.resolve() for path in chosen.programs] or examples
     if missing := [str(path) for path in paths if not path.is_file()]:
         parser.error(f"no such program: {', '.join(missing)}")
+    if chosen.fix:
+        return mending_rate.measure(paths, chosen.sample, chosen.seed)
     total = Tally()
     with ProcessPoolExecutor() as pool:
         for path, tally in zip(paths, (pool.map if len(paths) > 1 else map)(examine, paths), strict=True):

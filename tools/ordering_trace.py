@@ -26,6 +26,7 @@ class Trace(Watcher):
     def __init__(self) -> None:
         self.launches: list[dict[Core, list[Op]]] = []
         self.calls: dict[Op, tuple[Stack, machine.Plan]] = {}
+        self.sites: dict[Op, Stack] = {}  # as findings have them, which for C++ is not the interpreter's own stack
 
     def launch_started(self, launch: Launch) -> None:
         self._issued: dict[Core, list[tuple[Instruction, Stack]]] = {}
@@ -45,6 +46,7 @@ class Trace(Watcher):
                 if op := self._op(instruction):
                     program[core].append(op)
                     self.calls[op] = stack, instruction.plan
+                    self.sites[op] = instruction.stack
         self.launches.append(program)
 
     def _op(self, instruction: Instruction) -> Op | None:

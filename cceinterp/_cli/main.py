@@ -17,6 +17,7 @@ from cceinterp._diagnostics.render import printable
 _COMMANDS = {
     "run": "run a program with every check on",
     "debug": "step through a program's kernels, forwards and backwards",
+    "fix": "mend a program's synchronisation, and prove it by rerunning",
     "judge": "give each operator project a verdict against a reference",
     "dap": "the debugger for editors, over the Debug Adapter Protocol",
     "flags": "print the compiler flags that clangd needs for a kernel",
@@ -47,7 +48,7 @@ def _dispatch(words: list[str]) -> int:
     if command and not command.startswith("-") and command not in _COMMANDS:
         advice = suggestion(command, _COMMANDS) or f" To run a program: cceinterp run {command}"
         raise UsageError(f"there is no command {command!r}.{advice}")
-    runs_program = command in ("run", "debug")
+    runs_program = command in ("run", "debug", "fix")
     split = words.index("--") if "--" in words and runs_program else len(words)
     own = words[:split]
     if "--blocks" in own[:-1]:  # argparse would take a list such as -1,0 for a flag

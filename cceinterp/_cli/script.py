@@ -6,11 +6,10 @@ import os
 import sys
 import threading
 import traceback
-from importlib.util import decode_source
-from pathlib import Path
 from types import ModuleType
 
 from cceinterp._cli.terminal import UsageError
+from cceinterp._diagnostics.source_files import plain_text, read_source
 from cceinterp._diagnostics.sources import register_source, users_traceback
 
 
@@ -20,22 +19,13 @@ class Script:
         self._argv = [file, *arguments]
         self.path = "<stdin>" if file == "-" else os.path.abspath(file)
         try:
-            self._source = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+            self._source = sys.stdin.buffer.read() if file == "-" else read_source(file)
         except OSError as error:
             raise UsageError(f"cannot read {file}: {error.strerror}") from None
 
-    def _text(self) -> str:
-        """Python's rules, and then the encodings that editors in China and on Windows save without saying so."""
-        if self._source[:2] in (b"\xff\xfe", b"\xfe\xff"):
-            return self._source.decode("utf-16", "replace")
-        try:
-            return decode_source(self._source)
-        except (SyntaxError, UnicodeError):
-            return self._source.decode("gb18030", "replace")
-
     def run(self) -> None:
         """Runs it as __main__; its exceptions, SystemExit too, propagate."""
-        text = self._text()
+        text = plain_text(self._source)
         register_source(self.path, text)
         module = ModuleType("__main__")
         module.__file__ = self.path

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 from itertools import takewhile
-from pathlib import Path
 
 from cceinterp._diagnostics.finding import Fault, KernelError, Site
 from cceinterp._diagnostics.sites import SourceLocation
+from cceinterp._diagnostics.source_files import read_source
 from cceinterp._diagnostics.sources import display_path, register_source, source_line
 from cceinterp._memory.current import host_error
 
@@ -49,7 +49,7 @@ def tidy(path: str) -> str:
 def remember_source(file: str) -> None:
     """Lets findings and the debugger show `file` as it is now."""
     try:
-        register_source(file, decode(Path(file).read_bytes()))
+        register_source(file, decode(read_source(file)))
     except (OSError, ValueError):  # named by a #line directive
         register_source(file, "")
 

@@ -21,14 +21,13 @@ _HARD_EVENTS = {
 }
 _FLAG = re.compile(r"(?:\b(set|wait)_flag)?\(PIPE_(\w+), PIPE_(\w+), EVENT_ID(\d)\)")
 _SIGNAL = re.compile(r"\bffts_cross_core_sync\((PIPE_\w+), (0x\w+)\)")
-# `::` stands for the namespace.
 _CALLS = {
-    r"\bpipe_barrier\((PIPE_\w+)\)": r"::PipeBarrier<\1>()",
-    r"\bwait_flag_dev\((?:PIPE_S, )?(\d+)\)": r"::CrossCoreWaitFlag(\1)",
-    r"\bdcci\(pointer, SINGLE_CACHE_LINE\)": "::DataCacheCleanAndInvalid<T, CacheLine::SINGLE_CACHE_LINE>(tensor)",
-    r"\bset_atomic_none\(\)": "::SetAtomicNone()",
-    r"\bset_mask_norm\(\) and set_vector_mask\(-1, -1\)": "::SetMaskNorm() and ResetMask()",
-    r"\bset_atomic_add\(\)(?: and set_atomic_f32\(\))?": "::SetAtomicAdd<T>()",
+    r"\bpipe_barrier\((PIPE_\w+)\)": r"PipeBarrier<\1>()",
+    r"\bwait_flag_dev\((?:PIPE_S, )?(\d+)\)": r"CrossCoreWaitFlag(\1)",
+    r"\bdcci\(pointer, SINGLE_CACHE_LINE\)": "DataCacheCleanAndInvalid<T, CacheLine::SINGLE_CACHE_LINE>(tensor)",
+    r"\bset_atomic_none\(\)": "SetAtomicNone()",
+    r"\bset_mask_norm\(\) and set_vector_mask\(-1, -1\)": "SetMaskNorm() and ResetMask()",
+    r"\bset_atomic_add\(\)(?: and set_atomic_f32\(\))?": "SetAtomicAdd<T>()",
 }
 _NAMES = {
     "set_flag": "SetFlag",
@@ -44,22 +43,26 @@ _NAMES = {
 _NAME = re.compile(r"(?<!\w)(?:" + "|".join(map(re.escape, _NAMES)) + r")(?!\w|\(PIPE)")
 
 
-def _spelt(text: str, namespace: str = "") -> str:
+def is_hard_event(source: str, waiter: str) -> bool:
+    return waiter in _HARD_EVENTS.get(source, "").split()
+
+
+def _spelt(text: str) -> str:
     def flag(match: re.Match[str]) -> str:
         verb, source, target, event = match.groups()
-        if target not in _HARD_EVENTS.get(source, "").split():
+        if not is_hard_event(source, target):
             return match[0]
-        pair = f"{namespace}HardEvent::{source}_{target}"
-        return f"{namespace}{verb.title()}Flag<{pair}>(EVENT_ID{event})" if verb else f"({pair}, EVENT_ID{event})"
+        pair = f"HardEvent::{source}_{target}"
+        return f"{verb.title()}Flag<{pair}>(EVENT_ID{event})" if verb else f"({pair}, EVENT_ID{event})"
 
     def signal(match: re.Match[str]) -> str:
         word = int(match[2], 16)
-        return f"{namespace}CrossCoreSetFlag<{word >> 4 & 3}, {match[1]}>({word >> 8 & 15})"
+        return f"CrossCoreSetFlag<{word >> 4 & 3}, {match[1]}>({word >> 8 & 15})"
 
     text = _SIGNAL.sub(signal, _FLAG.sub(flag, text))
     for pattern, call in _CALLS.items():
-        text = re.sub(pattern, namespace + call[2:], text)
-    return _NAME.sub(lambda match: namespace + _NAMES[match[0]], text)
+        text = re.sub(pattern, call, text)
+    return _NAME.sub(lambda match: _NAMES[match[0]], text)
 
 
 def _call_of(site: Site) -> LibraryCall | None:
@@ -93,5 +96,4 @@ def in_users_terms(diagnostic: Diagnostic) -> Diagnostic:
         diagnostic.message, diagnostic.hint = _spelt(diagnostic.message), _spelt(diagnostic.hint)
         diagnostic.notes = list(map(_spelt, diagnostic.notes))
         diagnostic.sites = [replace(site, label=_spelt(site.label)) for site in diagnostic.sites]
-        diagnostic.edits = [replace(edit, text=_spelt(edit.text, "AscendC::")) for edit in diagnostic.edits]
     return diagnostic

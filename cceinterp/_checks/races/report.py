@@ -112,7 +112,7 @@ def describe(conflict: Conflict, explain: Explain) -> Diagnostic:
         "start": start,
         "end": end,
         "bytes": size,
-    }
+    } | ({"cache": conflict.cache} if conflict.cache else {})
     sizes = sorted(side.cell.footprint.size for side in (first, second))
     if not conflict.cache and 4 * size <= sizes[0]:
         accesses = f"accesses of {sizes[0]:,} and {sizes[1]:,} bytes"

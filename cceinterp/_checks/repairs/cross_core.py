@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
 from cceinterp._checks.conflict import Conflict
-from cceinterp._checks.repairs.placement import Remedy, line_of
+from cceinterp._checks.repairs.placement import Remedy, line_of, path_to, spelling_beside
+from cceinterp._checks.repairs.rewriting import Gap, rewrite
+from cceinterp._checks.repairs.spelling import SIGNAL_IDS, Sync
+from cceinterp._checks.repairs.syntax.lookup import Path
+from cceinterp._diagnostics.edits import Edit
 from cceinterp._diagnostics.sources import identity
 from cceinterp._machine.state import Core, Instruction
 from cceinterp._spec.pipes import S
 
-_IDS = range(10, -1, -1)  # kernels count up from 0, and Ascend C keeps those above 10
+_BY_KIND = re.compile(r"if\W*(?:not )?(?:is_cube\(\)|is_vector\(\)|ASCEND_IS_AI[CV])[\s)]*[:{]")
 
 
 def _signals(core: Core) -> dict[tuple[int, int], Instruction]:
@@ -31,9 +37,10 @@ def across_cores(conflict: Conflict) -> Remedy:
         read, write = (one, two) if first.reads else (two, one)
         if same_block and _handed_over_before(write, read):
             lead = "these bytes are written again before their reader has given them back: use another slot, or "
-            return Remedy(lead + _new_signal(read, write), [], [])
+            return Remedy(lead + _new_signal(read, write)[0], [], [])
         one, two = write, read  # the write is meant to come first, whichever happened to
-    return Remedy(lead + (_mend_signal(one, two) or _new_signal(one, two)), [], [])
+    hint, edits = _mend_signal(one, two) or _new_signal(one, two)
+    return Remedy(lead + hint, edits, [])
 
 
 def _handed_over_before(write: Instruction, read: Instruction) -> bool:
@@ -53,32 +60,49 @@ def _wait(core: Core, flag: int) -> str:
     return f"wait_flag_dev({'PIPE_S, ' * takes_pipe}{flag})"
 
 
-def _mend_signal(one: Instruction, two: Instruction) -> str:
+def _mend_signal(one: Instruction, two: Instruction) -> tuple[str, list[Edit]] | None:
     """If the first access is followed by a signal that seems meant for the second: what is wrong with it."""
     wanted = _mode(one.core, two.core)
     sent = sorted(_signals(one.core).items(), key=lambda item: item[1].number)
     later = [(flag, signal) for (mode, flag), signal in sent if mode == wanted and signal.number > one.number]
     if not later:
-        return ""
+        return None
     nearest = later[0][1]
     if one.pipe.index == S:
-        return f"put pipe_barrier(PIPE_ALL) before the signal on {line_of(nearest)}, which covers only its pipe"
+        hint = f"the signal on {line_of(nearest)} covers only its pipe: before it, add a flag from PIPE_S to that pipe"
+        return hint, []
     for flag, signal in later:
         if signal.pipe is one.pipe:
             wait = _wait(two.core, flag)
-            return f"the signal on {line_of(signal)} would order them: put its {wait} before {line_of(two)}"
-    return f"the signal on {line_of(nearest)} waits only for {nearest.pipe.name}: send it on {one.pipe.name}"
+            return f"the signal on {line_of(signal)} would order them: put its {wait} before {line_of(two)}", []
+    hint = f"the signal on {line_of(nearest)} waits only for {nearest.pipe.name}: send it on {one.pipe.name}"
+    named = [statement for statement in path_to(nearest) if statement.kind == "simple"]
+    named = [statement for statement in named if statement.text.count(nearest.pipe.name) == 1][-1:]
+    return hint, rewrite([(Gap(s), s.text.replace(nearest.pipe.name, one.pipe.name)) for s in named], named)
 
 
-def _new_signal(one: Instruction, two: Instruction) -> str:
+def _new_signal(one: Instruction, two: Instruction) -> tuple[str, list[Edit]]:
     a, b = one.core, two.core
     mode, taken = _mode(a, b), {flag for core in (*a.peers, *b.peers) for _, flag in _signals(core)}
-    flag = next((n for n in _IDS if n not in taken), 15)
+    flag = next((n for n in SIGNAL_IDS if n not in taken), 15)
     pipe = one.pipe.name if one.pipe.index != S else "PIPE_FIX" if a.kind == "cube" else "PIPE_MTE3"
-    call = "pipe_barrier(PIPE_ALL) and " * (one.pipe.index == S)
+    call = f"a flag from PIPE_S to {pipe} and " * (one.pipe.index == S)
     call += f"ffts_cross_core_sync({pipe}, {1 | mode << 4 | flag << 8:#x})"
     senders = f"every {a.kind} core" if mode == 0 else "the cube core" if a.kind == "cube" else "both vector cores"
     hint = f"on {senders} add {call} (mode {mode}, id {flag}) after {line_of(one)}, and {_wait(b, flag)}"
     if mode == 0 and a.kind != b.kind:
-        return f"{hint}; then pass it on to the {b.kind} cores in mode 2 before {line_of(two)}"
-    return f"{hint} before {line_of(two)}"
+        return f"{hint}; then pass it on to the {b.kind} cores in mode 2 before {line_of(two)}", []
+    hint, paths = f"{hint} before {line_of(two)}", (path_to(one), path_to(two))
+    if mode != 2 or one.pipe.index == S or not all(map(_runs_once, paths)):
+        return f"{hint}; `cceinterp fix` finds where each core passes them equally often", []
+    gives, takes = (path[-1] for path in paths)
+    signal = spelling_beside(one, gives.file).call(Sync("signal", one.pipe.index, mode, flag))
+    wait = spelling_beside(two, takes.file).call(Sync("await", S, 0, flag))
+    return hint, rewrite([(Gap(gives, after=True), signal), (Gap(takes), wait)])
+
+
+def _runs_once(path: Path) -> bool:
+    """Whether every core of one kind, and no other, comes this way, and in no loop."""
+    by_kind = [bool(_BY_KIND.match(statement.text)) for statement in path]
+    straight = all(chosen or each.kind in ("simple", "group") for each, chosen in zip(path, by_kind, strict=True))
+    return straight and (any(by_kind) or any(statement.conditional for statement in path))

@@ -7,9 +7,14 @@ from collections.abc import Iterator
 from cceinterp._checks.conflict import Conflict
 from cceinterp._checks.repairs import placement
 from cceinterp._checks.repairs.cross_core import across_cores
-from cceinterp._checks.repairs.placement import Remedy, line_of
+from cceinterp._checks.repairs.data_cache import flushes
+from cceinterp._checks.repairs.placement import Remedy, line_of, path_to, spelling_beside, through_ascendc
+from cceinterp._checks.repairs.rewriting import Gap, rewrite
+from cceinterp._checks.repairs.spelling import Sync, event_ids, route
+from cceinterp._checks.repairs.syntax.lookup import is_cxx
+from cceinterp._diagnostics.edits import Edit, insert_lines
+from cceinterp._diagnostics.sources import resolve
 from cceinterp._machine.endings import flag_arguments
-from cceinterp._machine.functions.function import NAME as VECTOR_FUNCTION
 from cceinterp._machine.state import Instruction
 from cceinterp._spec.pipes import PIPES, M, S
 
@@ -26,69 +31,76 @@ def remedy(conflict: Conflict) -> Remedy:
         return Remedy("use one operation and type on these bytes, or let one update finish before the other", [], [])
     if not conflict.same_core:
         return across_cores(conflict)
-    one, two = placement.parting(first, second)
-    pair = PIPES[first.pipe.index], PIPES[second.pipe.index]
-    core, spell = second.core, _Spelling(second)
-    event = _free_event(first, second)
-    if conflict.same_pipe or event is None or pair not in core.launch.target.flag_pairs[core.kind]:
-        edit = placement.before(two, spell.barrier(first.pipe.name if conflict.same_pipe else "PIPE_ALL"))
+    if conflict.same_pipe:
+        line, edits = _before(first, second, [Sync("barrier", first.pipe.index)])
         small = ["only mads of at least 10 fractals (m/16 * n/16) are ordered by hardware"]
         what = "a PipeBarrier " * _in_cxx_ascendc(first, second)
-        return Remedy(
-            f"insert {what}before line {edit.line}", [edit], small * (conflict.same_pipe and first.pipe.index == M)
-        )
+        return Remedy(f"insert {what}before line {line}", edits, small * (first.pipe.index == M))
     notes = list(dict.fromkeys(_misplaced(first, second)))[:2]
-    if placement.is_python(second) and (placement.through_ascendc(first) or placement.through_ascendc(second)):
+    if not _in_cxx_ascendc(first, second) and (through_ascendc(first.stack) or through_ascendc(second.stack)):
         notes.append("EnQue and DeQue, or a Mutex around each side, make this hand-over for you")
     if first.pipe.index == S and not conflict.in_program_order[0].reads:
         notes.append("being issued later is not enough to see a scalar store")
-    free = f"EVENT_ID{event} is free from {first.pipe.name} to {second.pipe.name}"
-    lines = spell.flag("set", pair, event), spell.flag("wait", pair, event)
-    unused = (first.pipe.index, second.pipe.index, event) not in core.flags
-    if unused and (edits := placement.around_loop(one, two, *lines)):
+    if not (calls := _hand_over(first, second)):
+        return Remedy(f"no flag from {first.pipe.name} to {second.pipe.name} is free: wait for one first", [], notes)
+    key = calls[0][1:]
+    free = f"EVENT_ID{key[2]} is free from {first.pipe.name} to PIPE_{PIPES[key[1]]}"
+    if len(calls) > 2:
+        free += f", which passes it on: no flag leads straight to {second.pipe.name}"
+    elif key not in second.core.flags and (edits := _around_loop(first, second, *calls)):
         how = "set a flag before the loop, take it and give it back in each round, and wait for it after the loop"
         return Remedy(f"the race runs from one round of the loop into a later one: {how} ({free})", edits, notes)
-    edit = placement.before(two, *lines)
-    between = one.file == two.file and one.line < edit.line and first.plan.name != VECTOR_FUNCTION  # never inside one
-    place = f"between lines {one.line} and {edit.line}" if between else f"before line {edit.line}"
+    line, edits = _before(first, second, calls)
+    earlier = placement.parted(path, path_to(second)) if (path := path_to(first)) else None
+    between = earlier is not None and earlier.file == edits[-1].file and earlier.start[0] < line
+    place = f"between lines {earlier.start[0]} and {line}" if earlier and between else f"before line {line}"
     if not _in_cxx_ascendc(first, second):
-        return Remedy(f"insert {place} ({free})", [edit], notes)
+        return Remedy(f"insert {place} ({free})", edits, notes)
     if conflict.in_program_order[0].reads:
         queue = "give the tensor back with FreeTensor after its last use and take it again with AllocTensor, or "
     else:
         queue = "hand the tensor over with EnQue and DeQue, or "
-    flags = f"insert {lines[0].rstrip(';')} and its wait {place}"
-    return Remedy(queue * (pair in _QUEUED or pair[::-1] in _QUEUED) + flags, [edit], notes)
+    pair, flags = (PIPES[key[0]], PIPES[key[1]]), f"insert set_flag({flag_arguments(key)}) and its wait {place}"
+    return Remedy(queue * (pair in _QUEUED or pair[::-1] in _QUEUED) + flags, edits, notes)
 
 
 def _in_cxx_ascendc(*instructions: Instruction) -> bool:
-    return any(placement.through_ascendc(each) and not placement.is_python(each) for each in instructions)
+    return any(through_ascendc(each.stack) and is_cxx(resolve(each.stack)[0].file) for each in instructions)
 
 
-class _Spelling:
-    """Writes a call in the language of the code around an instruction."""
-
-    def __init__(self, beside: Instruction) -> None:
-        self._end = "" if placement.is_python(beside) else ";"
-        self._ascendc = not self._end and placement.through_ascendc(beside)  # C++ is respelt with its finding
-
-    def barrier(self, pipe: str) -> str:
-        return f"PipeBarrier[{pipe}]()" if self._ascendc else f"pipe_barrier({pipe}){self._end}"
-
-    def flag(self, verb: str, pair: tuple[str, str], event: int) -> str:
-        if self._ascendc:
-            return f"{verb.title()}Flag[HardEvent.{pair[0]}_{pair[1]}]({event})"
-        return f"{verb}_flag(PIPE_{pair[0]}, PIPE_{pair[1]}, EVENT_ID{event}){self._end}"
+def _hand_over(first: Instruction, second: Instruction) -> list[Sync]:
+    """Sets and waits, on ids that the kernel has not used between their pipes, or else that are not pending."""
+    core, calls = second.core, []
+    for pipes in route(core.launch.target.flag_pairs[core.kind], first.pipe.index, second.pipe.index):
+        ids = event_ids(through_ascendc(first.stack) or through_ascendc(second.stack))
+        flags = {event: core.flags.get((*pipes, event)) for event in ids}
+        free = [event for event in ids if flags[event] is None]
+        free += [event for event, flag in flags.items() if flag and not flag.balance]
+        if not free:
+            return []
+        calls += [Sync(verb, *pipes, free[0]) for verb in ("set", "wait")]
+    return calls
 
 
-def _free_event(first: Instruction, second: Instruction) -> int | None:
-    """An id that the kernel has not used between these pipes, or else one that is not pending."""
-    flags = [second.core.flags.get((first.pipe.index, second.pipe.index, event)) for event in range(8)]
-    unused = [event for event, flag in enumerate(flags) if flag is None]
-    idle = [event for event, flag in enumerate(flags) if flag and not flag.balance]
-    if unused and placement.through_ascendc(second):  # its queues take ids from 0 upwards, and it reserves 6 and 7
-        return max(unused, key=lambda event: (event < 6, event))
-    return next(iter(unused + idle), None)
+def _before(first: Instruction, second: Instruction, calls: list[Sync]) -> tuple[int, list[Edit]]:
+    """The line in front of which the calls go, and the edits that put them there."""
+    if not (path := path_to(second)):  # its source cannot be had
+        where = resolve(second.stack)[0]
+        lines = map(spelling_beside(second, where.file, first).call, calls)
+        return where.line, [insert_lines(where.file, where.line, "", lines)]
+    statement = placement.parted(path, path_to(first))
+    spelling = spelling_beside(second, statement.file, first)
+    return statement.start[0], rewrite((Gap(statement), spelling.call(call)) for call in calls)
+
+
+def _around_loop(first: Instruction, second: Instruction, gives: Sync, takes: Sync) -> list[Edit]:
+    """Only within one function, as a helper may also be called where nothing has primed the flag."""
+    trip = placement.round_trip(path_to(first), path_to(second))
+    if trip is None or trip.take.statement not in trip.loops[0].walk():
+        return []
+    loop, spelling = trip.loops[0], spelling_beside(second, trip.loops[0].file, first)
+    calls = (Gap(loop), gives), (trip.take, takes), (trip.give, gives), (Gap(loop, after=True), takes)
+    return rewrite((gap, spelling.call(call)) for gap, call in calls)
 
 
 def _misplaced(first: Instruction, second: Instruction) -> Iterator[str]:
@@ -125,9 +137,17 @@ def _for_cache(conflict: Conflict) -> Remedy:
         hint = "give each core a 64-byte line of its own, or store through UB and a copy_ubuf_to_gm_align_*"
         return Remedy(hint, [], [])
     if conflict.cache == "unflushed":
-        store = conflict.before.instruction
-        hint = f"after {line_of(store)}, call dcci(pointer, SINGLE_CACHE_LINE), then order the two accesses"
+        store, other = conflict.before.instruction, conflict.now.instruction
+        hint = f"after {line_of(store)}, call dcci(pointer, SINGLE_CACHE_LINE)"
+        added = flushes(resolve(store.stack)[0], stores=True)
+        if not conflict.issued_in_order:
+            hint += ", then order the two accesses"
+            if added and conflict.same_core and store.number < other.number:
+                spelling = spelling_beside(store, added[0][0].statement.file, other)
+                added += [(added[0][0], spelling.call(call)) for call in _hand_over(store, other)]
     else:
-        line = line_of(conflict.now.instruction)
-        hint = f"call dcci(pointer, SINGLE_CACHE_LINE) before {line}; a poll needs it in each round"
-    return Remedy(hint, [], ["the scalar unit reaches GM through a private cache, which copies and other cores bypass"])
+        load = conflict.now.instruction
+        hint = f"call dcci(pointer, SINGLE_CACHE_LINE) before {line_of(load)}; a poll needs it in each round"
+        added = flushes(resolve(load.stack)[0], stores=False)
+    note = "the scalar unit reaches GM through a private cache, which copies and other cores bypass"
+    return Remedy(hint, rewrite(added), [note])

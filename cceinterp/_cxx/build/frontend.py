@@ -15,6 +15,7 @@ from cceinterp._cxx.build.precompiled import Prefix
 from cceinterp._cxx.build.source import Files, Source
 from cceinterp._cxx.errors import compile_error, decode, tidy
 from cceinterp._diagnostics.finding import listing
+from cceinterp._diagnostics.source_files import is_unsaved
 from cceinterp._spec.loader import load_target
 
 Result = subprocess.CompletedProcess[bytes]
@@ -96,9 +97,8 @@ class Frontend:
 
     def _compile(self, directory: Path, texts: dict[str, str], *options: str | Path) -> Result:
         source, contents = self._source, self._files.contents
-        overlay.write_overlay(
-            directory, {path: text for path, text in texts.items() if text.encode() != contents.get(path)}
-        )
+        changed = (path for path, text in texts.items() if text.encode() != contents.get(path) or is_unsaved(path))
+        overlay.write_overlay(directory, {path: texts[path] for path in changed})
         own = (*source.device_options, *overlay.overlay_options(directory), "-xc++", str(source.path))
         return self._run(directory, *options, *own)
 

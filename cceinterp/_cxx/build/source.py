@@ -12,6 +12,7 @@ from typing import NamedTuple
 from cceinterp._cxx.build.compiler import Compiler
 from cceinterp._cxx.build.toolkit import Toolkit
 from cceinterp._cxx.errors import tidy
+from cceinterp._diagnostics.source_files import read_source
 
 _INCLUDE = re.compile(rb'(?:#[ \t]*(?:include|import)|__has_include)(?:_next)?[ \t(]*([<"])([^>"\r\n]+)[>"]')
 _COMPUTED_INCLUDE = re.compile(rb"(?<![^\r\n])[ \t]*#[ \t]*include[ \t]+[A-Za-z_]")
@@ -66,7 +67,7 @@ class Files:
             if (path := pending.pop()) in self.contents or (path := tidy(path)) in self.contents:
                 continue
             try:
-                self.contents[path] = text = Path(path).read_bytes()
+                self.contents[path] = text = read_source(path)
             except OSError:  # the compiler says so, if it needs the file
                 continue
             for bracket, name in _INCLUDE.findall(text):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build.frontend import system_stamp
 from cceinterp._cxx.build.header import INCLUDE, header
+from cceinterp._cxx.build.overlay import overlay_options, write_overlay
 from cceinterp._cxx.build.source import SIMT_MACRO, Files, Source
 from cceinterp._cxx.errors import compile_error
 from cceinterp._cxx.hostpass import sites
@@ -19,6 +20,7 @@ from cceinterp._cxx.hostpass.preamble import Parts, split
 from cceinterp._cxx.hostpass.sites import HostSite
 from cceinterp._cxx.hostpass.text import for_host, has_device_code
 from cceinterp._diagnostics.finding import KernelError
+from cceinterp._diagnostics.source_files import UNSAVED, is_unsaved
 from cceinterp._diagnostics.sources import source_line
 from cceinterp._spec.loader import load_target
 
@@ -108,6 +110,10 @@ def _preprocess(source: Source, built_ins: bool) -> Parts:
         options += [SIMT_MACRO] * Files(source).is_simt
         options += [*_MACROS, "-include", str(ours / "cce.h"), "-include", str(INCLUDE / "cce_host.h")]
     with builds.scratch() as directory:
+        if UNSAVED:
+            unsaved = ((path, raw) for path, raw in Files(source).contents.items() if is_unsaved(path))
+            write_overlay(directory, {path: raw.decode(errors="surrogateescape") for path, raw in unsaved})
+            options += overlay_options(directory)
         output = run_compiler(source, directory, *options, "-E", "-x", "c++", source.path)
     folders = (f"{INCLUDE}/", f"{ours}/")
     return split(output, lambda file: file.startswith(folders) or bool(source.toolkit and source.toolkit.holds(file)))

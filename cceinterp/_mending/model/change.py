@@ -1,0 +1,120 @@
+"""Calls to add and statements to remove: what they would issue, and the edits that make them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from cceinterp._checks.repairs.rewriting import Gap, rewrite
+from cceinterp._checks.repairs.spelling import Spelling, Sync
+from cceinterp._checks.repairs.syntax.lookup import arguments, is_cxx
+from cceinterp._checks.repairs.syntax.tree import Statement
+from cceinterp._diagnostics.edits import Edit
+from cceinterp._mending.model.flow import Flow, Pass
+from cceinterp._spec.model import Target
+
+_TWINS = {"set_flag": "wait_flag", "SetFlag": "WaitFlag", "asc_sync_notify": "asc_sync_wait"}
+_TWINS |= {"get_buf": "rls_buf", "Lock": "Unlock"}
+_TWINS |= {second: first for first, second in _TWINS.items()}
+_TWIN = re.compile(rf"\b({'|'.join(_TWINS)})\b")
+OPPOSITE = {"set": "wait", "wait": "set", "lock": "unlock", "unlock": "lock"}
+
+
+class Insertion(NamedTuple):
+    """A call. A `model` is a call nearby whose expressions it reuses, so that its values follow that one's.
+
+    `reuses` is "id", where the id of `sync` is added to the model's; "twin", for the model's other half; or "all".
+    """
+
+    gap: Gap
+    sync: Sync
+    model: Statement | None = None
+    reuses: str = ""
+
+    def issues(self, at: Pass) -> Sync | None:
+        """None where that cannot be told."""
+        if self.model is None:
+            return self.sync
+        home = next((each for each in at.round.outwards() if each.block is self.model.block), None)
+        calls = [sync for sync in home.issued.get(self.model, ()) if sync.verb != "work"] if home else []
+        if len({sync.id for sync in calls}) != 1 or (self.reuses != "id" and len(calls) > 1):
+            return None
+        if self.reuses == "id":
+            return self.sync._replace(id=self.sync.id + calls[0].id)
+        return calls[0] if self.reuses == "all" else calls[0]._replace(verb=OPPOSITE.get(calls[0].verb, ""))
+
+    def text(self, spelling: Spelling) -> str:
+        if self.model is None:
+            return spelling.call(self.sync)
+        if self.reuses == "all":
+            return self.model.text
+        if self.reuses == "twin":
+            return _TWIN.sub(lambda name: _TWINS[name[0]], self.model.text, count=1)
+        number = id_expression(self.model)
+        if offset := self.sync.id:
+            number = f"({number})" if re.search(r"[?&|^<>]|\bif\b", number) else number
+            number = f"{number} {'-+'[offset > 0]} {abs(offset)}"
+        typed = not offset and arguments(self.model.text)[0] in ("set_flag", "wait_flag")
+        if is_cxx(spelling.file) and self.sync.verb in ("set", "wait") and not typed:
+            operand = number if number.isidentifier() else f"({number})"
+            number = number if "Flag<" in spelling.call(self.sync) else f"(event_t){operand}"
+        return spelling.call(self.sync, number)
+
+
+class Change(NamedTuple):
+    insertions: tuple[Insertion, ...] = ()
+    removed: frozenset[Statement] = frozenset()
+    rank: tuple[int, ...] = ()  # of changes that order the same, the lowest reads best
+
+
+def combined(changes: Sequence[Change]) -> Change:
+    insertions = tuple(insertion for change in changes for insertion in change.insertions)
+    return Change(insertions, frozenset[Statement]().union(*(change.removed for change in changes)))
+
+
+def spelling_at(gap: Gap, flow: Flow, target: Target) -> Spelling:
+    return Spelling(gap.statement.file, gap.statement.file in flow.ascendc, target)
+
+
+def edits_of(change: Change, flow: Flow, target: Target, first: Sequence[tuple[Gap, str]] = ()) -> list[Edit]:
+    lines = [(each.gap, each.text(spelling_at(each.gap, flow, target))) for each in change.insertions]
+    return rewrite([*first, *lines], change.removed)
+
+
+def is_plain(statement: Statement) -> bool:
+    """Whether it is one call of a set, a wait, a lock or an unlock, under the vendor's name."""
+    callee = arguments(statement.text)[0]
+    return statement.kind == "simple" and bool(_TWIN.search(callee)) and "=" not in callee
+
+
+@lru_cache(maxsize=4096)
+def id_expression(statement: Statement) -> str:
+    """The argument that gives the id. For a helper of the user's, that is a guess."""
+    callee, given = arguments(statement.text) if statement.kind == "simple" else ("", [])
+    number = given[1] if callee.endswith("_buf") and len(given) > 1 else given[-1] if given else ""
+    return "" if re.search(r"PIPE_|\+\+|--|(?<![=!<>])=(?!=)|^\*|Alloc|Fetch", number) else number
+
+
+def models(gap: Gap, flow: Flow) -> Iterator[Statement]:
+    """The calls of synchronisation in its function whose arguments mean the same at a gap."""
+    inner: Statement | None = gap.statement
+    while inner:
+        for model in inner.block.statements:
+            verbs = {sync.verb for sync in flow.issued.get(model, ())}
+            if not verbs or verbs & {"work", "barrier", "other"} or not (id_expression(model) or is_plain(model)):
+                continue
+            edge = inner.index + (gap.after if inner is gap.statement else model.index < inner.index)
+            between = inner.block.statements[min(edge, model.index) : max(edge, model.index)]
+            if not any(_assigned(model).search(statement.text) for statement in between):
+                yield model
+        inner = inner.block.owner
+
+
+@lru_cache(maxsize=4096)
+def _assigned(model: Statement) -> re.Pattern[str]:
+    """Matches a statement that gives a value to a name in the model's arguments."""
+    names = "|".join(re.findall(r"[^\W\d]\w*", " ".join(arguments(model.text)[1]))) or "(?!)"
+    forms = r"NAME\s*(?:[-+*/%&|^:]?=(?!=)|\+\+|--)", r"(?:\+\+|--|\bfor [\w, ]*)NAME", r"^[\w \t,]*NAME[\w ,]*=(?!=)"
+    return re.compile("|".join(forms).replace("NAME", rf"\b(?:{names})\b"), re.MULTILINE)

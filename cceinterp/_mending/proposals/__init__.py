@@ -1,0 +1,1 @@
+"""The edits that may mend each kind of finding."""

@@ -1,0 +1,200 @@
+"""For a set, a wait, a lock or a signal that lacks its other half: deadlocks, double sets and leftovers."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from cceinterp._checks.repairs.rewriting import Gap, rewrite
+from cceinterp._checks.repairs.spelling import Sync
+from cceinterp._checks.repairs.syntax.lookup import arguments, statements_in
+from cceinterp._checks.repairs.syntax.tree import Statement
+from cceinterp._diagnostics.edits import Edit
+from cceinterp._mending.model.change import (
+    OPPOSITE,
+    Change,
+    Insertion,
+    combined,
+    id_expression,
+    is_plain,
+    models,
+    spelling_at,
+)
+from cceinterp._mending.model.replay import Replay, Verdict
+from cceinterp._spec.pipes import MTE3, S
+
+_GIVES = ("set", "unlock", "signal")
+_CROSSING = re.compile(r"ffts_cross_core_sync|wait_flag_dev|CrossCore|_intra_block")
+_MOST_STEPS, _MOST_TIERS = 32, 6
+
+
+def balance(replay: Replay, reuse: bool) -> Change:
+    """Adds what is lacking, a kind of call at a time. With `reuse`, a new call may borrow another's expressions."""
+    chosen: list[Change] = []
+    # A flag that lacks a set as well as a wait may be one whose wait is merely issued first, which is allowed.
+    only_one_sided = bool(_one_sided(replay.after([])))
+    while len(chosen) < _MOST_STEPS and any((now := replay.after(chosen)).faults):
+        if only_one_sided and not _one_sided(now):
+            break
+        steps = (_best(replay, chosen, tiers) for tiers in _ways(replay, now, reuse))
+        if (step := next(filter(None, steps), None)) is None:
+            break
+        chosen.append(step)
+    return combined(chosen)
+
+
+def _best(replay: Replay, chosen: list[Change], tiers: Iterable[list[Change]]) -> Change | None:
+    """It looks no further than the first tier in which a change leaves no race."""
+    now, weighed = replay.after(chosen), list[tuple[tuple[object, ...], Change]]()
+    for options in tiers:
+        for change in options:
+            new = replay.verdict(combined([*chosen, change]))
+            if new and new.faults < now.faults:
+                score = new.stale, new.races, new.faults, change.rank[:1], new.ordering, change.rank, len(weighed)
+                weighed.append((score, change))
+        if any(not races for (_, races, *_), _ in weighed):
+            break
+    return min(weighed)[1] if weighed else None
+
+
+def _one_sided(verdict: Verdict) -> list[Sync]:
+    lacking = verdict.lacking
+    return [s for core, s in lacking if lacking[core, s] != lacking[core, s._replace(verb=OPPOSITE.get(s.verb, ""))]]
+
+
+def _ways(replay: Replay, now: Verdict, reuse: bool) -> Iterator[Iterable[list[Change]]]:
+    """The likeliest first: a slip in one call, then additions, in tiers by how much of the lack they supply."""
+    one_sided, moves = _one_sided(now), [*_moves(replay, now)]
+    yield [[*_corrections(replay, now)]]
+    yield [[move for move in moves if not one_sided and not _loop_rounds(replay, move.insertions[0].gap)]]
+    kinds = {sync._replace(id=0) for sync in one_sided or (sync for _, sync in now.lacking)}
+    for kind in sorted(kinds, key=lambda kind: (kind.verb not in _GIVES, -kind.other, kind)):
+        by_gain = defaultdict[int, list[Change]](list)
+        for change in _additions(replay, now, kind, reuse):
+            by_gain[_gain(replay, now, change)].append(change)
+        tiers = [by_gain[gain] for gain in sorted(filter(None, by_gain), reverse=True)[:_MOST_TIERS]]
+        yield ([each for change in tier for each in _ranked(replay, change)] for tier in tiers)
+    yield [moves]
+
+
+def _additions(replay: Replay, now: Verdict, kind: Sync, reuse: bool) -> Iterator[Change]:
+    """Each has the rank of its style: a twin, a borrowed id, plain numbers, or a guess."""
+    flow = replay.flow
+    lacking = [(core, sync.id) for core, sync in now.lacking if sync._replace(id=0) == kind]
+    ids = sorted({number for _, number in lacking})
+    for gap, passes in flow.passes.items():
+        times = Counter(at.core for at in passes)
+        plain: list[Insertion] = []
+        for number in ids:
+            sync = kind._replace(id=number)
+            each = min((now.lacking[c, sync] // times[c] for c, n in lacking if n == number and times[c]), default=0)
+            calls = [Insertion(gap, sync)] * (each if kind.verb in ("signal", "await") else each > 0)
+            plain += calls
+            yield from (Change(tuple(calls[:n]), rank=(2,)) for n in {1, len(calls)} if calls)
+        if len(ids) > 1 and plain and max(times.values()) == 1:
+            yield Change(tuple(plain), rank=(2,))
+        for model in models(gap, flow) if reuse else ():
+            offset = ids[0] - min(sync.id for sync in flow.issued[model])
+            if is_plain(model):
+                yield Change((Insertion(gap, kind, model, "twin"),), rank=(0,))
+            akin = any((call.verb in OPPOSITE) == (kind.verb in OPPOSITE) for call in flow.issued[model])
+            if id_expression(model) and (len(ids) > 1 or (akin and not offset)):
+                guess = bool(offset) or not is_plain(model)
+                yield Change((Insertion(gap, kind._replace(id=offset), model, "id"),), rank=(3 if guess else 1,))
+
+
+def _gain(replay: Replay, now: Verdict, change: Change) -> int:
+    """How many calls it adds, if every one of them is lacking."""
+    added = Counter[tuple[int, Sync]]()
+    for insertion in change.insertions:
+        for at in replay.flow.passes[insertion.gap]:
+            if (sync := insertion.issues(at)) is None:
+                return 0
+            if replay.can_issue(at.core, sync):
+                added[at.core, sync] += 1
+                if added[at.core, sync] > now.lacking[at.core, sync]:
+                    return 0
+    return added.total()
+
+
+def _loop_rounds(replay: Replay, gap: Gap) -> list[list[Sync]]:
+    """What each round issues of the innermost loop around a gap, where that does any work."""
+    nearest = (next((r for r in at.round.outwards() if r.block.repeats), None) for at in replay.flow.passes[gap])
+    rounds = ([sync for calls in each.issued.values() for sync in calls] for each in dict.fromkeys(nearest) if each)
+    return [calls for calls in islice(rounds, 8) if any(sync.verb == "work" for sync in calls)]
+
+
+def _ranked(replay: Replay, change: Change) -> Iterator[Change]:
+    """First comes whether it leaves the rounds of a loop balanced, which matters at other sizes than this run's.
+
+    A signal is tried on each pipe.
+    """
+    flow, (gap, sync, _, _) = replay.flow, change.insertions[0]
+    twin = OPPOSITE.get(sync.verb)
+    counts = [Counter(call[:3] for call in calls) for calls in _loop_rounds(replay, gap) if twin]
+    evens = [count[twin or "", sync.pipe, sync.other] > count[sync[:3]] for count in counts]
+    lopsided = 0 if not evens else -1 if all(evens) else 1
+    first, gives, beside = flow.passes[gap][0], sync.verb in _GIVES, flow.issued[gap.statement]
+    pipes = {step.sync.pipe for step in flow.cores[first.core].steps if step.sync.verb == "work"} - {S}
+    for pipe in sorted(pipes) or [MTE3] if sync.verb == "signal" else [sync.pipe]:
+        served = Sync("work", sync.other if sync.verb == "wait" else pipe)
+        placed = 0 if served in beside and gap.after == gives else 1 + any(each.verb == "work" for each in beside)
+        rank = lopsided, *change.rank, len(change.insertions), placed, -first.tick if gives else first.tick
+        insertions = (each._replace(sync=each.sync._replace(pipe=pipe)) for each in change.insertions)
+        yield Change(tuple(insertions), rank=rank)
+
+
+def _plain_calls(replay: Replay) -> Iterator[tuple[Statement, set[Sync]]]:
+    return ((statement, calls) for statement, calls in replay.flow.issued.items() if is_plain(statement))
+
+
+def _corrections(replay: Replay, now: Verdict) -> Iterator[Change]:
+    """One half differs from the other in its id, its mode, one pipe, or the order of the pipes."""
+    lacking = sorted({sync for _, sync in now.lacking})
+    for statement, (call, *others) in replay.flow.issued.items():
+        crossing = call.verb in ("signal", "await") and _CROSSING.search(arguments(statement.text)[0])
+        unmatched = call.verb in ("set", "wait") and call._replace(verb=OPPOSITE[call.verb]) in lacking
+        if not others and not statement.blocks and (crossing or (unmatched and is_plain(statement))):
+            for meant in (sync._replace(pipe=call.pipe) if crossing else sync for sync in lacking):
+                differences = sum(a != b for a, b in zip(call, meant, strict=True))
+                if meant.verb == call.verb and (differences == 1 or meant[1:] == (call.other, call.pipe, call.id)):
+                    yield Change((Insertion(Gap(statement), meant),), frozenset([statement]), (0, call.verb in _GIVES))
+
+
+def _moves(replay: Replay, now: Verdict) -> Iterator[Change]:
+    """A call of a faulty flag goes elsewhere in its block."""
+    flags = {sync[1:] for sync in (*now.doubled, *(sync for _, sync in now.lacking)) if sync.verb in ("set", "wait")}
+    for statement, calls in _plain_calls(replay):
+        if any(call[1:] in flags for call in calls):
+            for gap in (Gap(other, after) for other in statement.block.statements for after in (False, True)):
+                if (
+                    gap.statement is not statement
+                    and gap in replay.flow.passes
+                    and statement in models(gap, replay.flow)
+                ):
+                    rank = 0, abs(gap.statement.index - statement.index)
+                    yield Change((Insertion(gap, min(calls), statement, "all"),), frozenset([statement]), rank)
+
+
+def fillings(replay: Replay) -> Iterator[list[Edit]]:
+    """The lacking call in each empty block, such as `if last: pass`, of which a recording tells nothing."""
+    lacking, flow = dict.fromkeys(sync for _, sync in replay.after([]).lacking), replay.flow
+    halves = [
+        s for s, calls in _plain_calls(replay) if calls & {n._replace(verb=OPPOSITE.get(n.verb, "")) for n in lacking}
+    ]
+    for file in dict.fromkeys(statement.file for statement in flow.issued):
+        for empty in statements_in(file):
+            owner = empty.block.owner
+            if empty.kind == "empty" and owner and any(each in flow.issued for each in owner.block.statements):
+                gap, sync = Gap(empty), next(iter(lacking))
+                calls = [Insertion(gap, sync, half, "twin") for half in halves[:1]]
+                for call in calls + [Insertion(gap, sync)] * (len(lacking) == 1 and sync.verb != "signal"):
+                    yield rewrite([(gap, call.text(spelling_at(gap, flow, replay.target)))])
+
+
+def remnants(replay: Replay) -> Change:
+    """Takes out what is left of each unbalanced flag or mutex, so that the races behind it can be mended afresh."""
+    broken = {sync[1:] for sync in _one_sided(replay.after([])) if sync.verb in OPPOSITE}
+    return Change((), frozenset(s for s, calls in _plain_calls(replay) if any(call[1:] in broken for call in calls)))

@@ -1,0 +1,118 @@
+"""Runs the user's program on a draft of its sources, in a process of its own."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib.machinery import SourceFileLoader
+from multiprocessing.connection import Connection
+from pathlib import Path
+from types import CodeType
+
+from cceinterp._diagnostics.finding import Diagnostic
+from cceinterp._diagnostics.source_files import UNSAVED, plain_text
+from cceinterp._diagnostics.sources import register_source
+from cceinterp._machine.report import Report
+from cceinterp._machine.settings import configured
+from cceinterp._machine.state import Launch
+from cceinterp._machine.watcher import Watcher
+from cceinterp._mending.model.impatience import Impatience
+from cceinterp._mending.model.recorder import Recorder
+from cceinterp._mending.model.trace import Trace
+
+# It runs the program, hands over the findings that belong to no launch, and says how the program failed, if it did.
+Program = Callable[[Callable[[Diagnostic], None]], str]
+_OUTPUT_KEPT = 2000  # bytes
+
+
+@dataclass
+class Outcome:
+    findings: list[Diagnostic] = field(default_factory=list)
+    failure: str = ""  # an exception, or an exit status
+    output: str = ""  # the end of what it printed
+    launches: int = 0
+    cycles: int = 0  # an estimate, of the launches that have one
+    traces: list[Trace] = field(default_factory=list)  # if there are findings
+
+
+class _Listener(Watcher):
+    shows_findings = True
+
+    def __init__(self) -> None:
+        self.outcome = Outcome()
+
+    def add(self, diagnostic: Diagnostic) -> None:
+        if not any(diagnostic is known for known in self.outcome.findings):
+            self.outcome.findings.append(diagnostic)
+
+    def launch_finished(self, launch: Launch, report: Report) -> None:
+        self.outcome.launches += report.blocks_run != []
+        self.outcome.cycles += report.cycles or 0
+        for diagnostic in report.diagnostics:
+            self.add(diagnostic)
+
+
+def rerun(program: Program, edited: dict[str, bytes], schedule: str, first: bool, impatient: bool = False) -> Outcome:
+    """The `first` run of a draft is recorded and timed. An `impatient` one gives up the waits that would hang it."""
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    receiving, sending = context.Pipe(duplex=False)
+    with tempfile.TemporaryDirectory() as folder, receiving:
+        log = Path(folder, "output")
+        log.touch()
+        arguments = sending, log, program, edited, schedule, first, impatient
+        child = context.Process(target=_child, args=arguments)  # type: ignore[attr-defined]
+        with sending:
+            child.start()
+        try:
+            outcome: Outcome = receiving.recv()
+        except EOFError:
+            child.join()
+            outcome = Outcome(failure=f"its process ended abruptly, with status {child.exitcode}")
+        finally:
+            child.join(timeout=1)
+            child.kill()
+            child.join()
+        with log.open("rb") as stream:
+            stream.seek(max(log.stat().st_size - _OUTPUT_KEPT, 0))
+            outcome.output = stream.read().decode(errors="replace")
+    return outcome
+
+
+def _child(
+    result: Connection,
+    log: Path,
+    program: Program,
+    edited: dict[str, bytes],
+    schedule: str,
+    first: bool,
+    impatient: bool,
+) -> None:
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdout = sys.stderr = stream = log.open("a", buffering=1, errors="backslashreplace")
+    for descriptor in (1, 2):
+        os.dup2(stream.fileno(), descriptor)
+    UNSAVED.update(edited)
+    _import_unsaved_modules()
+    listener, recorder = _Listener(), Recorder()
+    watchers = [listener, *[recorder] * first, *[Impatience()] * impatient]
+    with configured(*watchers, whole_process=True, keep_going=True, schedule=schedule, timing=first and not impatient):
+        listener.outcome.failure = program(listener.add)
+    listener.outcome.traces = recorder.traces() if listener.outcome.findings or impatient else []
+    result.send(listener.outcome)
+
+
+def _import_unsaved_modules() -> None:
+    """No bytecode is read or written for them."""
+    saved = SourceFileLoader.get_code
+
+    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+        if (source := UNSAVED.get(os.path.realpath(loader.path))) is None:
+            return saved(loader, name)
+        register_source(loader.path, plain_text(source))
+        return compile(source, loader.path, "exec", dont_inherit=True)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]

@@ -1,0 +1,144 @@
+"""Looks for a draft that runs clean.
+
+It proves a draft by running the whole program under three schedules: no error, and the program's own checks pass. That
+holds for the paths that the program's inputs take, and for no others.
+"""
+
+from __future__ import annotations
+
+import os
+import sysconfig
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from cceinterp._diagnostics.finding import Diagnostic
+from cceinterp._diagnostics.sources import is_ours, source_line
+from cceinterp._mending.draft import Draft
+from cceinterp._mending.planner import MENDABLE, Proposal, proposals
+from cceinterp._mending.rerun import Outcome, Program, rerun
+
+SCHEDULES = ("eager", "lazy", "random:1")
+MOST_DRAFTS = 40
+_WORTH_MORE_CALLS = 0.99  # of the time
+
+
+class Attempt(NamedTuple):
+    draft: Draft
+    outcome: Outcome  # under the first schedule that shows a fault, or else under the first
+    notes: tuple[str, ...] = ()
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [finding for finding in self.outcome.findings if finding.severity == "error"]
+
+    @property
+    def faults(self) -> list[Diagnostic]:
+        """The findings that are about synchronisation, warnings too."""
+        return [finding for finding in self.outcome.findings if finding.code in MENDABLE]
+
+    @property
+    def passes(self) -> bool:
+        return not self.errors and not self.outcome.failure
+
+    @property
+    def clean(self) -> bool:
+        """Bytes that nothing wrote may be the sign of a wait for the wrong thing."""
+        return self.passes and not self.faults and all(each.code != "uninitialized" for each in self.outcome.findings)
+
+    @property
+    def files(self) -> list[str]:
+        stacks = [site.stack for finding in self.outcome.findings for site in finding.sites]
+        stacks += {step.origin.stack for trace in self.outcome.traces for core in trace.cores for step in core.steps}
+        return sorted({where.file for stack in stacks for where in stack})
+
+
+class Search:
+    def __init__(self, program: Program, folders: Iterable[str], schedule: str = SCHEDULES[0]) -> None:
+        """It may edit files in `folders`, and beside the kernels."""
+        self._program, self._folders = program, {*folders}
+        self.schedules = [*dict.fromkeys((schedule, *SCHEDULES))]
+        self.start = self._attempt(Draft({}, {}))
+        self.attempts = [self.start]
+        self.out_of_reach: set[str] = set()  # the files that it has met and may not edit
+
+    def best(self) -> Attempt | None:
+        """A clean draft; failing that, the one that passes with the fewest warnings."""
+        passing = (attempt for attempt in self.attempts if attempt.passes)
+        found = self.start if self.start.clean else self._from(self.start)
+        return found or min(passing, key=lambda each: (len(each.faults), len(each.outcome.findings)), default=None)
+
+    def _attempt(self, draft: Draft, notes: tuple[str, ...] = ()) -> Attempt:
+        attempt = Attempt(draft, rerun(self._program, draft.edited, self.schedules[0], first=True), notes)
+        for schedule in self.schedules[1:] if attempt.passes else ():
+            other = attempt._replace(outcome=rerun(self._program, draft.edited, schedule, first=False))
+            if not other.passes or (attempt.clean and not other.clean):
+                recorded = attempt._replace(outcome=rerun(self._program, draft.edited, schedule, first=True))
+                return other if recorded.clean or (recorded.passes and not other.passes) else recorded
+        return attempt
+
+    def _from(self, attempt: Attempt) -> Attempt | None:
+        if not attempt.faults:
+            return None
+        recorded = attempt
+        if any(finding.code == "deadlock" for finding in attempt.faults):
+            recorded = attempt._replace(
+                outcome=rerun(self._program, attempt.draft.edited, "eager", True, impatient=True)
+            )
+        files = sorted({*attempt.files, *recorded.files})
+        editable = self._editable(recorded)
+        attempt.draft.show(files)
+        faults = _signatures(attempt)
+        for rivals in proposals(attempt.faults, recorded.outcome.traces, files, editable):
+            tried = [*self._try(attempt, rivals, editable)]
+            if clean := [each for each in tried if each.clean]:
+                fastest = min(clean, key=lambda each: each.outcome.cycles)
+                return fastest if fastest.outcome.cycles < _WORTH_MORE_CALLS * clean[0].outcome.cycles else clean[0]
+            for each in sorted(tried, key=lambda each: len(each.outcome.findings))[:1]:
+                each.draft.show(files)
+                if faults - _signatures(each) and (found := self._from(each)):
+                    return found
+            attempt.draft.show(files)
+            if len(self.attempts) >= MOST_DRAFTS:
+                break
+        return None
+
+    def _try(self, attempt: Attempt, rivals: Sequence[Proposal], editable: Callable[[str], bool]) -> Iterator[Attempt]:
+        proved = False
+        for edits, note, may_be_faster in rivals:
+            if len(self.attempts) >= MOST_DRAFTS or (proved and not may_be_faster):
+                continue
+            try:
+                draft = attempt.draft.with_edits(edits) if all(editable(edit.file) for edit in edits) else attempt.draft
+            except ValueError:
+                continue
+            if all(draft.edited != earlier.draft.edited for earlier in self.attempts):
+                self.attempts.append(self._attempt(draft, (*attempt.notes, *[note] * bool(note))))
+                proved |= self.attempts[-1].clean
+                yield self.attempts[-1]
+
+    def _editable(self, attempt: Attempt) -> Callable[[str], bool]:
+        """The toolkit's frames are folded out of every stack, so its headers never come up here."""
+        stacks = [site.stack for finding in attempt.faults for site in finding.sites if site.stack]
+        folders = self._folders | {os.path.dirname(stack[-1].file) for stack in stacks}
+        own = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
+        installed = tuple(os.path.join(os.path.realpath(sysconfig.get_path(n)), "") for n in ("purelib", "stdlib"))
+        known: dict[str, bool] = {}
+
+        def editable(file: str) -> bool:
+            if file not in known:
+                path = os.path.realpath(file)
+                known[file] = (
+                    os.path.isfile(path) and path.startswith(own) and not (path.startswith(installed) or is_ours(path))
+                )
+                self.out_of_reach |= set() if known[file] else {file}
+            return known[file]
+
+        return editable
+
+
+def _signatures(attempt: Attempt) -> set[object]:
+    """Its faults, in a form that stays when lines move."""
+    return {
+        (fault.code, *(source_line(w.file, w.line).strip() for site in fault.sites[:2] for w in site.stack))
+        for fault in attempt.faults
+    }
