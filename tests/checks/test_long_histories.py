@@ -25,6 +25,7 @@ def test_on_chip(row, gap, expected):
         for n in range(6000):
             vector_dup(TILE + 8 * n, 1, 1, 1, 1, 8, 8)
         TILE[8 * row + gap] = 0
+        set_mask_norm()
 
     assert codes(body) == expected
 
