@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
+from cceinterp._cxx.instrument import entries, ir
 from cceinterp._cxx.instrument.debug_info import DebugInfo
 from cceinterp._cxx.instrument.ir import Unit
 from cceinterp._cxx.instrument.rewrite import Instrumenter
@@ -94,3 +95,20 @@ def test_the_c_library_is_given_no_device_memory(compiled, findings, marked):
     (found,) = findings(compiled("failures.cce").fails, 17, 0, np.zeros(1, np.int32))
     assert (found.code, found.sites[0].line) == ("unsupported", marked["c-library"][1])
     assert "device memory to ftok" in found.message
+
+
+@pytest.mark.parametrize("host", ["x86_64-linux-gnu", "aarch64-linux-gnu", "arm64-apple-macos"])
+def test_each_hosts_abi_finds_the_parameters_after_an_empty_struct(compiler, tmp_path, host):
+    if compiler.is_zig:
+        pytest.skip("Zig spells its targets otherwise")
+    tmp_path.joinpath("k.cpp").write_text(
+        "struct Tag {}; struct Two { long a, b; };\n"
+        'extern "C" void kernel(Tag, int first, Two two, Tag tag, long last) {}\n'
+    )
+    options = f"--target={host}", "-S", "-emit-llvm", "-g", "-fstandalone-debug", "-fno-discard-value-names", "k.cpp"
+    assert not compiler.run(*options, cxx=True, directory=tmp_path).returncode
+    unit = ir.Unit(tmp_path.joinpath("k.ll").read_text())
+    kernel = unit["@kernel"]
+    pieces = entries._pieces(kernel.parameters, DebugInfo(unit.metadata).parameters(kernel))
+    offsets = {piece.value.partition(".")[0]: offset for piece, offset, _ in reversed(list(pieces))}
+    assert [offsets[name] for name in ("%first", "%two", "%last")] == [16, 32, 64]

@@ -39,10 +39,14 @@ def entry_table(kernels: Mapping[str, IrFunction], debug: DebugInfo, first: Sequ
 
 
 def _pieces(declared: Sequence[IrOperand], parameters: Sequence[Parameter]) -> Iterator[tuple[IrOperand, int, bool]]:
-    """The host's ABI drops an empty struct, and passes any other by its address or in one or two registers."""
+    """The host's ABI passes a struct by its address or in one or two registers.
+
+    It drops an empty one on x86-64 and on Apple's AArch64, but gives it a register on AArch64 Linux.
+    """
     pending, offset = list(declared), 0
+    first_pieces = sum(".coerce1" not in piece.value for piece in declared)
     for parameter in parameters:
-        if parameter.kind != "empty" and pending:
+        if pending and (parameter.kind != "empty" or first_pieces == len(parameters)):
             piece = pending.pop(0)
             _, coerced, part = piece.value.rstrip('"').rpartition(".coerce")
             yield piece, offset, parameter.kind == "struct" and piece.type == "ptr" and not coerced
