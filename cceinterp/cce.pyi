@@ -444,6 +444,10 @@ def copy_matrix_cc_to_cbuf(dst_addr: Pointer, src_addr: Pointer, sid: SupportsIn
     """Copies a matrix from L0C to L1, with a conversion and a ReLU."""
 
 @overload
+def copy_matrix_cc_to_cbuf(dst_addr: Pointer, src_addr: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
+    """Copies a matrix from L0C to L1, with a conversion and a ReLU."""
+
+@overload
 def copy_matrix_cc_to_cbuf_b4(dst: Pointer, src: Pointer, sid: SupportsIndex, NSize: SupportsIndex, MSize: SupportsIndex, dstStride_dst_D: SupportsIndex, srcStride: SupportsIndex, UnitFlagMode: SupportsIndex, QuantPRE: SupportsIndex, ReLUPRE: SupportsIndex, channelSplit: SupportsIndex, NZ2ND_EN: SupportsIndex) -> None:
     """Quantises a matrix from L0C to int4 in L1."""
 
@@ -464,6 +468,10 @@ def copy_matrix_cc_to_gm(dst: Pointer, src: Pointer, xm: SupportsIndex, xt: Supp
 
 @overload
 def copy_matrix_cc_to_gm(dst_addr: Pointer, src_addr: Pointer, sid: SupportsIndex, n_size: SupportsIndex, m_size: SupportsIndex, loop_dst_stride: SupportsIndex, loop_src_stride: SupportsIndex, l2_cache_ctl: SupportsIndex, clip_relu_pre: SupportsIndex, unit_flag_ctl: SupportsIndex, quant_pre: SupportsIndex, relu_pre: SupportsIndex, split_en: SupportsIndex, nz2nd_en: SupportsIndex, quant_post: SupportsIndex, relu_post: SupportsIndex, clip_relu_post: SupportsIndex, loop_enhance_en: SupportsIndex, eltwise_op: SupportsIndex, eltwise_antq_en: SupportsIndex, loop_enhance_merge_en: SupportsIndex, c0_pad_en: SupportsIndex, wino_post_en: SupportsIndex, broadcast_en: SupportsIndex, nz2dn_en: SupportsIndex) -> None:
+    """Copies a matrix from L0C to GM, with a conversion and a ReLU, in NZ, row-major or column-major."""
+
+@overload
+def copy_matrix_cc_to_gm(dst_addr: Pointer, src_addr: Pointer, xm: SupportsIndex, xt: SupportsIndex) -> None:
     """Copies a matrix from L0C to GM, with a conversion and a ReLU, in NZ, row-major or column-major."""
 
 @overload

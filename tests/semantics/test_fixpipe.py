@@ -105,12 +105,13 @@ class Case:
         memory = run(body, gm, core="cube", target=target, memory=self.memory).memory
         np.testing.assert_array_equal(gm if space == "gm" else memory["cbuf"][:SIZE], self.expected())
 
-    def call_3510(self, name, dst, *routing):
+    def call_3510(self, name, dst, *routing, packed=()):
         cce.set_loop3_para(self.count | self.src_matrix << 16 | self.dst_matrix << 32)
         cce.set_channel_para(self.row_step << 48)
         head = dst, cc(self.source, 64), 0, self.n, self.m, self.dst_stride, self.src_stride, *routing, 0, 0
         modes = getattr(cce, self.mode), self.relu, self.layout == "split", self.layout == "nd"
-        getattr(cce, name)(*head, *modes, *[0] * 10, self.layout == "dn")
+        arguments = (*head[:2], *packed) if packed else (*head, *modes, *[0] * 10, self.layout == "dn")
+        getattr(cce, name)(*arguments)
 
 
 def cases(rows, layouts):
@@ -148,6 +149,11 @@ def test_every_mode_and_layout_on_3510(row, layout, seed):
         case.dst_stride = 32
         case.n, case.m = (32, case.m) if layout == "nd" else (min(case.n, 30), 32)
     case.check("dav-3510", space, lambda dst: case.call_3510(f"copy_matrix_cc_to_{space}", dst, 0))
+    mode = getattr(cce, case.mode)
+    xm, xt = case.n << 4 | case.m << 16 | case.dst_stride << 32, case.src_stride | mode >> 5 << 29 | mode % 32 << 34
+    xt |= case.relu << 39 | (layout == "split") << 42 | (layout == "nd") << 43 | (layout == "dn") << 62
+    if seed == 0:
+        case.check("dav-3510", space, lambda dst: case.call_3510(f"copy_matrix_cc_to_{space}", dst, packed=(xm, xt)))
 
 
 def plant(space, values):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from cceinterp._cxx.errors import tidy
 from cceinterp._diagnostics.source_files import read_source
 
 _INCLUDE = re.compile(rb'(?:#[ \t]*(?:include|import)|__has_include)(?:_next)?[ \t(]*([<"])([^>"\r\n]+)[>"]')
-_COMPUTED_INCLUDE = re.compile(rb"(?<![^\r\n])[ \t]*#[ \t]*include[ \t]+[A-Za-z_]")
+_BARE_INCLUDE = re.compile(rb"include[ \t]+[A-Za-z_]")  # far quicker to look for than the whole directive
+_COMPUTED_INCLUDE = re.compile(rb"(?<![^\r\n])[ \t]*#[ \t]*" + _BARE_INCLUDE.pattern)
 _DIRECTIVE = re.compile(rb"#[ \t]*(?:define|undef)[ \t]+(\w+)")
 SIMT_MACRO = "-D__NPU_COMPILER_INTERNAL_PURE_SIMT__"  # what the vendor's --enable-simt defines
 _OF_THREADS = re.compile(rb"\b(?:threadIdx|blockIdx\.[xyz])\b|simt_api/|<<<[^;>,]*(?:,[^;>,]*){3}>>>")
@@ -23,6 +24,12 @@ _OF_CORES = re.compile(
     rb"__sim[dt]_vf__|__simt_callee__|__vector__|__cube__|__mix__|kernel_operator|asc_simd|async_invoke"
 )
 _COMMENT = re.compile(rb"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
+
+
+@lru_cache(maxsize=1024)
+def _includes(text: bytes) -> list[tuple[bytes, bytes]]:
+    """Each pass over each source asks, and a library of headers has hundreds."""
+    return _INCLUDE.findall(text)
 
 
 class Source(NamedTuple):
@@ -70,7 +77,7 @@ class Files:
                 self.contents[path] = text = read_source(path)
             except OSError:  # the compiler says so, if it needs the file
                 continue
-            for bracket, name in _INCLUDE.findall(text):
+            for bracket, name in _includes(text):
                 if (wanted := (os.fsdecode(name), os.path.dirname(path) if bracket == b'"' else "")) not in seen:
                     seen.add(wanted)
                     pending += self._resolve(*wanted)
@@ -105,7 +112,7 @@ class Files:
     @property
     def has_computed_includes(self) -> bool:
         """Only the preprocessor can tell which files those name."""
-        return any(map(_COMPUTED_INCLUDE.search, self.contents.values()))
+        return any(map(_COMPUTED_INCLUDE.search, filter(_BARE_INCLUDE.search, self.contents.values())))
 
     @property
     def macros(self) -> set[str]:

@@ -45,7 +45,7 @@ _SIGNALS = ("wait_flag_dev", "ffts_cross_core_sync", "wait_intra_block", "set_in
 
 def placed_kernels(builds: Builds, given: Block | None) -> Iterator[tuple[Entry, Block]]:
     """Every kernel of a source. Its text hints at the builds that they need, so that no other has to succeed."""
-    hinted = [block for block, sign in _STATEMENTS.items() if re.search(sign, builds.files.code)]
+    hinted = [block for block, sign in _STATEMENTS.items() if not given and re.search(sign, builds.files.code)]
     likely = given or (hinted[0] if len(hinted) == 1 else _MIX)
     builds.prepare(variants := likely.variants)
     for entry in {entry.symbol: entry for variant in variants for entry in builds[variant].entries}.values():
