@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from cceinterp import layouts
     from cceinterp._cxx.compiling import compile as compile
     from cceinterp._debugger.entry import breakpoint as breakpoint
+    from cceinterp._history.why.explanation import Explanation
+    from cceinterp._host.why import why
     from cceinterp._machine.report import Report
     from cceinterp._operators.judge.entry import judge
     from cceinterp._operators.judge.verdict import Judgement
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [  # without breakpoint, compile and operator, which would hide Python's own from a `*` import
     "Diagnostic",
+    "Explanation",
     "Judgement",
     "Kernel",
     "KernelError",
@@ -42,11 +45,13 @@ __all__ = [  # without breakpoint, compile and operator, which would hide Python
     "options",
     "peek",
     "sweep",
+    "why",
     "written",
 ]
 
 # Loaded on first use, to keep the import quick.
 _LAZY = {
+    "Explanation": "_history.why.explanation",
     "Judgement": "_operators.judge.verdict",
     "Report": "_machine.report",
     "SweepError": "_operators.sweep.entry",
@@ -57,6 +62,7 @@ _LAZY = {
     "judge": "_operators.judge.entry",
     "operator": "_operators.operator",
     "sweep": "_operators.sweep.entry",
+    "why": "_host.why",
 }
 
 if not TYPE_CHECKING:

@@ -49,7 +49,7 @@ def host_array(value: Any, name: str) -> HostArray | None:
     except Fault:
         message = f"{name} is an array of {array.dtype}, which is not an element type of the device"
         raise Fault("dtype", message, "convert it with .astype(...), in native byte order", operand=name) from None
-    return HostArray(array.reshape(-1).view(np.uint8), dtype, owner)
+    return HostArray(array.reshape(-1).view(np.uint8), dtype, owner, array.shape)
 
 
 def device_call(

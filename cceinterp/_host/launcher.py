@@ -58,6 +58,10 @@ def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: di
         run = Launch(kernel.__name__, target, kernel.core, blocks, options, device or DEFAULT_DEVICE, vectors)
         nonfinite = NonFinite(run)
         subscribe(run, RaceChecker(), Definedness(run), nonfinite, *_other_checks(run), *watchers)
+        if options.record:
+            from cceinterp._history.why.recording import recording_of
+
+            recording_of(run)
         function, args = device_call(kernel._function, run, args, named)
     except Fault as fault:
         raise host_error(fault, kernel.__name__) from None

@@ -34,6 +34,7 @@ class Options(NamedTuple):
     max_history_bytes: int = 1 << 30
     blocks: tuple[int, ...] | None = None
     auto_sync: bool | None = None
+    record: bool = False
 
 
 def _checked(name: str, value: Any) -> Any:

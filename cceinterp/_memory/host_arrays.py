@@ -23,6 +23,7 @@ class HostArray:
     data: Array  # its bytes, flat
     dtype: DType
     owner: object  # lives at least as long as the bytes stay where they are
+    shape: tuple[int, ...] = ()  # as the host indexes it, if that is known
 
     @property
     def location(self) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from cceinterp._debugger.engine.difference import BLOCK, Difference
 from cceinterp._debugger.terminal.values import number_text, ranges_text
 from cceinterp._diagnostics.finding import plural
+from cceinterp._diagnostics.maps import legend, marks
 from cceinterp._memory.dtypes import Array
 
 _MAP_ROWS = 64
@@ -33,38 +34,25 @@ def difference_lines(difference: Difference, width: int) -> list[str]:
     return [*lines, *_block_map(wrong, width), *["they are equal once each 16 x 16 block is transposed"] * transposed]
 
 
-def _marks(wrong: Array, height: int, length: int) -> Array:
-    def sums(array: Array) -> Array:
-        padded = np.pad(array, ((0, -array.shape[0] % height), (0, -array.shape[1] % length)))
-        return padded.reshape(-1, height, padded.shape[1] // length, length).sum(axis=(1, 3))
-
-    counts, sizes = sums(wrong), sums(np.ones_like(wrong))
-    return np.where(counts == 0, ".", np.where(counts == sizes, "#", "+"))
-
-
 def _side(size: int, most: int) -> int:
     """The least multiple of 16 that divides `size` into at most `most` parts."""
     return BLOCK * -(-size // (BLOCK * max(most, 1)))
-
-
-def _legend(unit: str) -> str:
-    return f"one mark per {unit}: . equal, + some differ, # all differ"
 
 
 def _block_map(wrong: Array, width: int) -> list[str]:
     margin = len(str(wrong.shape[0]))
     room = width - margin - 4
     height, length = _side(wrong.shape[0], _MAP_ROWS), _side(wrong.shape[1], room)
-    marks = _marks(wrong, height, length)
-    gap = " " if 2 * marks.shape[1] <= room else ""
-    rows = [f"{number * height:>{margin}} | {gap.join(row)}" for number, row in enumerate(marks)]
-    return [_legend(f"{height} x {length} block"), *rows]
+    drawn = marks(wrong, height, length)
+    gap = " " if 2 * drawn.shape[1] <= room else ""
+    rows = [f"{number * height:>{margin}} | {gap.join(row)}" for number, row in enumerate(drawn)]
+    return [legend(f"{height} x {length} block"), *rows]
 
 
 def _strip_map(wrong: Array, width: int) -> list[str]:
     margin = len(str(wrong.size))
     per_row = 1 << max(min(width - margin - 4, 64), 1).bit_length() - 1
     length = _side(wrong.size, per_row * _MAP_ROWS)
-    marks = "".join(_marks(wrong[None], 1, length)[0])
-    rows = [f"{at * length:>{margin}} | {marks[at : at + per_row]}" for at in range(0, len(marks), per_row)]
-    return [_legend(f"{length} elements"), *rows]
+    drawn = "".join(marks(wrong[None], 1, length)[0])
+    rows = [f"{at * length:>{margin}} | {drawn[at : at + per_row]}" for at in range(0, len(drawn), per_row)]
+    return [legend(f"{length} elements"), *rows]

@@ -1,0 +1,86 @@
+"""The answer to `why`: the story, the inputs and the clues of one element."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from cceinterp._diagnostics.render import printable
+from cceinterp._diagnostics.sites import Site
+from cceinterp._diagnostics.sources import display_path, source_line
+from cceinterp._history.why.clues import Clue, Scene, clues
+from cceinterp._history.why.events import Inquiry, Values
+from cceinterp._history.why.names import Lines
+from cceinterp._history.why.slices import MOST_INSTRUCTIONS, slice_of
+from cceinterp._history.why.story import Story, inputs
+from cceinterp._history.why.writers import Source
+
+WIDTH = 120
+_MOST_CLUES = 3
+_MOST_OTHERS = 24  # lines
+_GUESSED = "The kernel's own code is not recorded, so a scalar is only matched, by its value, with a load before it."
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """How an element came to be. `str()` tells it; `sites` has every instruction that fed it, latest first."""
+
+    __module__ = "cceinterp"
+
+    text: str
+    sites: list[Site]
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def scene_of(inquiry: Inquiry, value: Values) -> Scene:
+    found = slice_of(inquiry, value)
+    return Scene(inquiry, value, found, Lines(found.events))
+
+
+def wrapped(text: str, indent: str = "") -> list[str]:
+    return textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent=f"{indent}  ", break_on_hyphens=False)
+
+
+def _clue_lines(clue: Clue, lines: Lines) -> Iterator[str]:
+    place, *callers = clue.event.places
+    source = source_line(place.file, place.line).strip() or clue.event.name
+    yield f"Look at {display_path(place.file)}:{place.line}: {source[:WIDTH]}{' ...' * (len(source) > WIDTH)}"
+    yield from wrapped(clue.text, "    ")
+    if callers and lines.is_shared(clue.event):
+        yield "    called from " + ", ".join(f"{display_path(each.file)}:{each.line}" for each in callers[:3])
+
+
+def _limits(scene: Scene, story: Story) -> Iterator[str]:
+    if story.guessed:
+        yield _GUESSED
+    if scene.found.cut:
+        yield f"Only the latest {MOST_INSTRUCTIONS:,} of the instructions that fed it were followed."
+    if lost := next((leaf.values for leaf in scene.found.leaves if leaf.source is Source.FORGOTTEN), None):
+        if lost.tape.complete:
+            yield (
+                f"The oldest history is forgotten, to stay within {lost.tape.cap:,} bytes. Raise max_history_bytes, "
+                "or run fewer blocks with ci.options(blocks=...)."
+            )
+        else:
+            yield "Recording began in the middle of the launch. Start it under the debugger to have all of it."
+
+
+def explain(scene: Scene, name: str, proven: Sequence[Clue] = ()) -> Explanation:
+    """`proven` go before the clues that the slice itself gives."""
+    events, story = scene.found.events, Story(scene.inquiry, scene.lines)
+    rows = story.tell(scene.root, name)
+    if events:
+        launch = f"{events[0].tape.kernel}[{events[0].tape.blocks}]"
+        rows = [f"In {launch} ({display_path(scene.lines.file)}), each value above those that it is made of:", *rows]
+    if read := inputs(scene.found.leaves, scene.lines):
+        rows += ["In all it depends on:", *(line for each in read for line in wrapped(each, "  "))]
+    if others := list({event.line: event for event in events if event.line not in scene.lines.named}.values()):
+        more = f", and {len(others) - _MOST_OTHERS} more" * (len(others) > _MOST_OTHERS)
+        rows += wrapped(f"It also passed {scene.lines(others[:_MOST_OTHERS])}{more}.")
+    rows += [line for limit in _limits(scene, story) for line in wrapped(limit)]
+    for clue in [*proven, *clues(scene)][:_MOST_CLUES]:
+        rows += _clue_lines(clue, scene.lines)
+    return Explanation(printable("\n".join(rows)), [event.site for event in events])

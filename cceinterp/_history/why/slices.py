@@ -1,0 +1,82 @@
+"""The backward slice: every instruction and every input on which some elements depend."""
+
+from __future__ import annotations
+
+import heapq
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cceinterp._history.why.events import Event, Inquiry, Values
+from cceinterp._history.why.scalars import guesses
+from cceinterp._history.why.writers import Origin, origins
+
+MOST_INSTRUCTIONS = 5000
+
+
+class Visit(NamedTuple):
+    """The part that one instruction has in a slice."""
+
+    event: Event
+    write: int
+    values: Values  # what it wrote
+    operands: list[Values]  # what it made them from
+    moved: bool  # whether it only copied them
+    padding: Values | None = None  # those that a copy made up
+
+
+def visit(event: Event, write: int, values: Values) -> Visit:
+    if moved := event.moved(write, values):
+        return Visit(event, write, values, moved[0], True, moved[1] if len(moved[1]) else None)
+    return Visit(event, write, values, event.operands(write, values) + guesses(event, write, values), False)
+
+
+@dataclass
+class Slice:
+    visits: list[Visit] = field(default_factory=list)  # latest first
+    reads: list[list[Origin]] = field(default_factory=list)  # each operand, divided by its writers
+    leaves: list[Origin] = field(default_factory=list)  # what no recorded instruction wrote
+    cut: bool = False  # whether it stops at MOST_INSTRUCTIONS
+
+    @property
+    def events(self) -> list[Event]:
+        return list(dict.fromkeys(each.event for each in self.visits))
+
+
+def slice_of(inquiry: Inquiry, root: Values) -> Slice:
+    found = Slice()
+    waiting: dict[Event, list[Origin]] = {}
+    latest: list[tuple[int, int, Event]] = []
+
+    def follow(values: Values) -> None:
+        found.reads.append(parts := origins(inquiry, values))
+        for origin in parts:
+            if (event := origin.event) is None:
+                found.leaves.append(origin)
+            elif event in waiting:
+                waiting[event].append(origin)
+            else:
+                waiting[event] = [origin]
+                heapq.heappush(latest, (-event.tape.serial, -event.position, event))
+
+    follow(root)
+    for _ in range(MOST_INSTRUCTIONS):
+        if not latest:
+            break
+        event = heapq.heappop(latest)[2]
+        alike: dict[object, list[Origin]] = {}
+        for origin in waiting.pop(event):
+            alike.setdefault((origin.write, origin.values.dtype), []).append(origin)
+        for group in alike.values():
+            found.visits.append(made := visit(event, group[0].write, merged([each.values for each in group])))
+            for operand in made.operands:
+                follow(operand)
+    found.cut = bool(latest)
+    return found
+
+
+def merged(parts: list[Values]) -> Values:
+    """Of one memory and type, each element once."""
+    addresses, first = np.unique(np.concatenate([part.addresses for part in parts]), return_index=True)
+    return replace(parts[0], addresses=addresses, data=np.concatenate([part.data for part in parts])[first])

@@ -1,0 +1,155 @@
+"""Finds the last write to some elements: in their own launch, and for GM in those before it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from cceinterp._history.why.events import Event, Inquiry, Values
+from cceinterp._history.why.tape import GmSpace, Operand, Space, Tape, Written, meeting
+from cceinterp._memory.dtypes import Array
+from cceinterp._memory.host_arrays import poisoned
+
+
+class Source(Enum):
+    INSTRUCTION = auto()
+    INPUT = auto()  # the host put it there
+    UNWRITTEN = auto()
+    CHANGED = auto()  # by something that was not recorded, after a recorded write
+    FORGOTTEN = auto()
+    RESET = auto()  # a register's first value
+
+
+class Origin(NamedTuple):
+    values: Values
+    source: Source
+    event: Event | None = None
+    write: int = 0
+
+
+class Index:
+    """The accesses of a tape in order, by memory. None stands for all of GM."""
+
+    def __init__(self, tape: Tape) -> None:
+        self.end = tape.end
+        rows: dict[tuple[Space | None, bool], list[tuple[int, int, int, int]]] = defaultdict(list)
+        self.loads: dict[str, list[int]] = defaultdict(list)  # by core: its scalar loads, and the uses of a scalar
+        for position, step in enumerate(tape.steps, tape.forgotten):
+            for n, (space, region, start) in enumerate(step.operands):
+                key = None if type(space) is GmSpace else space, n >= len(step.values)
+                rows[key].append((position, n, start, start + region.end - region.start))
+            if step.pipe == "PIPE_S" or step.scalar is not None:
+                self.loads[step.core].append(position)
+        self._rows = {key: np.array(found, np.int64).T.copy() for key, found in rows.items()}
+
+    def meeting(self, values: Values, writes: bool, since: int, before: int) -> list[list[int]]:
+        """The position and the operand of each access whose span meets that of `values`, latest first."""
+        if (rows := self._rows.get((None if isinstance(values.space, GmSpace) else values.space, writes))) is None:
+            return []
+        rows = rows[:, slice(*np.searchsorted(rows[0], (since, before)))]
+        met = (rows[2] < values.addresses.max() + values.dtype.size) & (rows[3] > values.addresses.min())
+        return rows[:2, met].T[::-1].tolist()
+
+
+def index_of(tape: Tape) -> Index:
+    if tape.index is None or tape.index.end != tape.end:
+        tape.index = Index(tape)
+    return tape.index
+
+
+def covers(operand: Operand, addresses: Array) -> Array:
+    footprint, offsets = operand.region.footprint, addresses - operand.start
+    if footprint.dense:
+        return (offsets >= 0) & (offsets < footprint.size)
+    run = np.searchsorted(footprint.starts, offsets, side="right") - 1
+    return (run >= 0) & (offsets < footprint.ends[run])
+
+
+def _tapes(values: Values) -> Iterator[tuple[Tape, int]]:
+    """Where a write to them may be, latest first, each with the position to look back from."""
+    yield values.tape, values.before
+    if isinstance(values.space, GmSpace):
+        span = int(values.addresses.min()), int(values.addresses.max()) + values.dtype.size
+        waiting: set[Written] = set(meeting(values.space.earlier, *span))
+        while waiting:
+            tape = max((each.tape for each in waiting), key=lambda tape: tape.serial)
+            yield tape, tape.end
+            taken = {each for each in waiting if each.tape is tape}
+            waiting = waiting - taken | {older for each in taken for older in meeting(each.array.earlier, *span)}
+
+
+def last_writers(inquiry: Inquiry, values: Values, addresses: Array) -> tuple[list[tuple[Event, int]], Array, bool]:
+    """Of some bytes of `values`: the writes; which of them each byte is from, or -1; and whether any may be forgotten."""
+    order = addresses.argsort(kind="stable")
+    ascending, left = addresses[order], addresses.size
+    numbers = np.full(addresses.size, -1)
+    writers: list[tuple[Event, int]] = []
+    lost = False
+    for tape, before in _tapes(values):
+        for position, n in index_of(tape).meeting(values, True, 0, before):
+            step = tape.steps[position - tape.forgotten]
+            operand = step.operands[n]
+            span = slice(*ascending.searchsorted((operand.start, operand.start + operand.region.footprint.span)))
+            if (found := covers(operand, ascending[span]) & (numbers[span] < 0)).any():
+                numbers[span][found] = len(writers)
+                writers.append((inquiry.event(tape, position), n - len(step.values)))
+                if not (left := left - int(found.sum())):
+                    break
+        if not left or (lost := _may_have_lost(tape, values.space)):
+            break
+    numbers[order] = numbers.copy()
+    return writers, numbers, lost
+
+
+def origins(inquiry: Inquiry, values: Values, checked: bool = True) -> list[Origin]:
+    """Divides `values` by what last wrote them. An element whose bytes have several writers comes back as bytes.
+
+    GM can change with no record of it, so its data is `checked` against what the writer stored.
+    """
+    writers, by_byte, lost = last_writers(inquiry, values, values.byte_addresses.ravel())
+    by_byte = by_byte.reshape(len(values), -1)
+    mixed = (by_byte != by_byte[:, :1]).any(axis=1)
+    result = origins(inquiry, values[mixed].as_bytes(), checked) if mixed.any() else []
+    whole = np.flatnonzero(~mixed)
+    whole = whole[by_byte[whole, 0].argsort(kind="stable")]
+    present, starts = np.unique(by_byte[whole, 0], return_index=True)
+    for number, chosen in zip(present, np.split(whole, starts[1:]), strict=False):
+        part = values[chosen]
+        if number < 0:
+            result += _without_writer(part, lost)
+        elif checked and isinstance(part.space, GmSpace):
+            result += _checked(part, *writers[number])
+        else:
+            result.append(Origin(part, Source.INSTRUCTION, *writers[number]))
+    return [origin for origin in result if len(origin.values)]
+
+
+def _may_have_lost(tape: Tape, space: Space) -> bool:
+    return not tape.complete or (tape.forgotten > 0 and (not isinstance(space, GmSpace) or _writes_to(tape, space)))
+
+
+def _writes_to(tape: Tape, space: GmSpace) -> bool:
+    return any(a.location < space.location + space.size and space.location < a.location + a.size for a in tape.outputs)
+
+
+def _checked(values: Values, event: Event, write: int) -> list[Origin]:
+    same = (event.wrote(write, values) == values.data).all(axis=1)
+    there = replace(values, space=event.writes[write].space) if event.tape is not values.tape else values
+    return [Origin(there[same], Source.INSTRUCTION, event, write), Origin(values[~same], Source.CHANGED)]
+
+
+def _without_writer(values: Values, lost: bool) -> list[Origin]:
+    space = values.space
+    if lost:
+        return [Origin(values, Source.FORGOTTEN)]
+    if not isinstance(space, GmSpace):
+        return [Origin(values, Source.RESET if space.zeroed else Source.UNWRITTEN)]
+    poison = (poisoned(2)[(values.byte_addresses - space.location) % 2] == values.data).all(axis=1) & space.blank
+    if values.dtype.size == 1:  # one byte equals the pattern by chance
+        poison &= poison.all()
+    return [Origin(values[poison], Source.UNWRITTEN), Origin(values[~poison], Source.INPUT)]

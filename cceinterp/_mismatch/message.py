@@ -1,0 +1,96 @@
+"""Puts the patterns, the map and the history together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cceinterp._diagnostics.finding import Fault, plural
+from cceinterp._history.why.clues import Scene
+from cceinterp._history.why.events import Inquiry, Values
+from cceinterp._history.why.explanation import explain, scene_of, wrapped
+from cceinterp._history.why.names import elements, number, subscripts
+from cceinterp._host.api import written
+from cceinterp._host.why import HOW_TO_RECORD, recorded
+from cceinterp._memory.dtypes import Array, DType, as_dtype
+from cceinterp._mismatch import numbers, places, shares
+from cceinterp._mismatch.comparison import Comparison
+from cceinterp._mismatch.trials import repair
+
+_MOST_SHARED = 1 << 22  # elements whose stores are all looked up
+
+
+def _element_type(array: Array) -> DType | None:
+    try:
+        return as_dtype(array.dtype)
+    except Fault:
+        return None
+
+
+def _headline(compared: Comparison) -> Iterator[str]:
+    (got, want), flat, wrong = compared.pairs, compared.flat, compared.wrong
+
+    def pair(n: int) -> str:
+        given, wanted = compared.got.flat[flat[n]], compared.want.flat[flat[n]]
+        digits = (str(given), str(wanted)) if number(given) == number(wanted) else (number(given), number(wanted))
+        return f"{subscripts('got', flat[n : n + 1], wrong.shape)} is {digits[0]}, not {digits[1]}"
+
+    where = "" if wrong.all() or len(flat) == 1 else f", in {places.extent(wrong).removeprefix(f'{len(flat):,} of ')}"
+    yield f"{len(flat):,} of {plural(wrong.size, 'element')} differ (rtol={compared.rtol:g}, atol={compared.atol:g}){where}"
+    worst = int(np.nan_to_num(abs(got - want), nan=np.inf).argmax())
+    yield f"first: {pair(0)}" + f"; worst: {pair(worst)}" * bool(worst)
+
+
+def _patterns(compared: Comparison, unwritten: Array, rounding: str) -> list[str]:
+    if rounding:
+        return [rounding]
+    if count := int(np.count_nonzero(unwritten.reshape(-1)[compared.flat])):
+        what = "never written" if count == len(compared.flat) else f"{count:,} of them were never written"
+    else:
+        what = numbers.pattern(compared)
+    return [*filter(None, [what]), *places.patterns(compared.wrong)]
+
+
+def _summary(compared: Comparison, patterns: list[str]) -> list[str]:
+    texts = [*_headline(compared), *(f"pattern: {each}" for each in patterns)]
+    return [line for text in texts for line in wrapped(text)] + places.picture(compared.wrong) * (compared.got.size > 1)
+
+
+def _types(scene: Scene) -> set[DType]:
+    return {scene.root.dtype, *(each.values.dtype for parts in scene.found.reads for each in parts)}
+
+
+def _with_history(compared: Comparison, inquiry: Inquiry, first: Values) -> list[str]:
+    scene, array, at = scene_of(inquiry, first), compared.array, int(compared.flat[0])
+    rounding = numbers.rounding(compared, _types(scene))
+    start = 0 if array.size <= _MOST_SHARED else max(at - _MOST_SHARED // 2, 0)
+    near = np.arange(start, min(start + _MOST_SHARED, array.size))
+    everything = recorded(array, near)
+    assert everything is not None
+    stores = shares.Shares.of(inquiry, everything)
+    if array.size > _MOST_SHARED:
+        patterns = _patterns(compared, ~written(array), rounding)
+    else:
+        patterns = _patterns(compared, stores.unwritten, rounding)
+        patterns += [] if rounding else shares.patterns(stores, compared.wrong, scene.lines)
+    clues = []
+    if stores.unwritten[at - start]:
+        clues += shares.nearest_store(stores, at - start, start, array.shape)
+    elif not rounding and (store := stores.numbers[at - start]) >= 0:
+        own = np.flatnonzero(stores.numbers == store)
+        want = compared.want.flat[near[own]]
+        clues += repair(scene, stores.stores[store], everything[own], lambda got: bool(compared.close(got, want).all()))
+    return [*_summary(compared, patterns), "", explain(scene, elements(first), clues).text]
+
+
+def describe(compared: Comparison) -> str:
+    dtype = _element_type(compared.array)
+    with np.errstate(all="ignore"):
+        if dtype and (first := recorded(compared.array, compared.flat[:1])):
+            with Inquiry() as inquiry:
+                return "\n".join(_with_history(compared, inquiry, first))
+        unwritten = ~written(compared.array) if dtype else np.zeros(compared.array.shape, bool)
+        patterns = _patterns(compared, unwritten, numbers.rounding(compared, [dtype] if dtype else []))
+        advice = f"No recorded launch wrote `got`. To see which lines made its first wrong element, {HOW_TO_RECORD}."
+        return "\n".join([*_summary(compared, patterns), *wrapped(advice)])
