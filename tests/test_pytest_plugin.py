@@ -44,6 +44,12 @@ def test_options_reach_the_workers(suite):
     suite("-n", "2", "--cce-ignore", "race", "-k", "plain").assert_outcomes(passed=1)
 
 
+def test_launches_are_recorded_on_request(pytester):
+    pytester.makepyfile(test_kernel=SUITE + "\ndef test_why():\n    racy[1](x := np.ones(16, 'f'))\n    ci.why(x, 8)\n")
+    for flags, outcome in (((), "failed"), (("--cce-record",), "passed")):
+        pytester.runpytest_inprocess("--cce-ignore", "race", "-k", "why", *flags).assert_outcomes(**{outcome: 1})
+
+
 def test_the_debugger_is_refused_under_xdist(suite):
     suite("-n", "2", "--cce-debug").stderr.fnmatch_lines(["*--cce-debug needs the terminal*"])
 

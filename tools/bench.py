@@ -3,7 +3,8 @@
 Only the launch is timed, in processor time, as the least of several runs. Each workload then runs at ten times its
 size; the exit status is 1 if time or peak memory grows more than 12 times. `barrier` sets a software barrier over
 48 cores against the hardware's, and fails above 10. `registers` sets the add in C++ with dav-3510's registers against
-the same on dav-c220, counting the kernel's own process too, and fails above 3.
+the same on dav-c220, counting the kernel's own process too, and fails above 3. `record` sets recorded launches
+against plain ones, and fails above 3.
 """
 
 import os
@@ -34,7 +35,7 @@ from cceinterp._machine.watcher import Watcher
 
 ROOT = Path(__file__).resolve().parent.parent
 KERNELS = runpy.run_path(str(ROOT / "tools/bench_kernels.py"))
-GROWTH_LIMIT, BARRIER_LIMIT, REGISTERS_LIMIT = 12, 10, 3
+GROWTH_LIMIT, BARRIER_LIMIT, REGISTERS_LIMIT, RECORD_LIMIT = 12, 10, 3, 3
 Work = Callable[[], object]
 Pair = tuple[Work, Work]  # ours, which checks its own result, and the same job in NumPy
 
@@ -135,6 +136,7 @@ WORKLOADS: dict[str, Callable[[int], Pair]] = {
     "1MB": lambda scale: tiled_add(scale << 18, 8),
     "1MB-of-2GB": lambda scale: tiled_add(scale << 18, 8, 1 << 29),
 }
+RECORDED = "add", "matmul", "softmax", "mix", "scalars", "tiny"
 
 
 class Meter(Watcher):
@@ -147,9 +149,9 @@ class Meter(Watcher):
         self.peak, self.instructions = tracemalloc.get_traced_memory()[1] - self.base, report.instructions
 
 
-def measure(work: Work) -> Meter:
+def measure(work: Work, record: bool = False) -> Meter:
     gc.collect()
-    with configured(meter := Meter(), strict=True):
+    with configured(meter := Meter(), strict=True, record=record):
         work()
     return meter
 
@@ -198,11 +200,21 @@ def registers_ratio() -> float:
     return registers / memory
 
 
+def record_ratio(name: str) -> float:
+    ours = WORKLOADS[name](1)[0]
+    runs = [[measure(ours, record).seconds for record in (True, False)] for _ in range(3)]
+    recorded, plain = map(min, zip(*runs, strict=True))
+    print(f"{name}: {recorded * 1e3:.1f} ms recorded, {plain * 1e3:.1f} ms plain, {recorded / plain:.1f} times")
+    return recorded / plain
+
+
 def main(names: list[str]) -> int:
-    if unknown := set(names) - {*WORKLOADS, "barrier", "registers"}:
-        sys.exit(f"no workload {', '.join(sorted(unknown))}; there are {', '.join(WORKLOADS)}, barrier, registers")
+    known = [*WORKLOADS, "barrier", "registers", "record"]
+    if unknown := set(names) - {*known}:
+        sys.exit(f"no workload {', '.join(sorted(unknown))}; there are {', '.join(known)}")
     too_slow = (not names or "barrier" in names) and max(map(barrier_ratio, (1, 10))) > BARRIER_LIMIT
     too_slow |= (not names or "registers" in names) and registers_ratio() > REGISTERS_LIMIT
+    too_slow |= (not names or "record" in names) and max(map(record_ratio, RECORDED)) > RECORD_LIMIT
     if not (names := [name for name in names or WORKLOADS if name in WORKLOADS]):
         return int(too_slow)
     print(f"{'':12}{'instructions':>13}{'ms':>9}{'/ NumPy':>9}{'10x time':>10}{'10x memory':>12}")

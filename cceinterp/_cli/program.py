@@ -30,6 +30,7 @@ def add_program_arguments(parser: argparse.ArgumentParser) -> None:
         "--ignore", action="append", default=[], metavar="CODE", help="silence a code, or race:same-pipe"
     )
     parser.add_argument("--schedule", default="eager", metavar="ORDER", help="eager (default), lazy or random:SEED")
+    parser.add_argument("--record", action="store_true", help="keep the history that ci.why and assert_close tell")
     parser.add_argument("--cores", type=int, metavar="N", help="the chip's number of cube cores")
     parser.add_argument("--blocks", metavar="LIST", help="run only these blocks of each launch, such as 0,7,-1")
     for name in _LIMITS:
@@ -42,6 +43,7 @@ def add_program_arguments(parser: argparse.ArgumentParser) -> None:
 
 def chosen_options(arguments: argparse.Namespace) -> dict[str, Any]:
     chosen = {name: getattr(arguments, name) for name in ("keep_going", "strict", "schedule", "cores", *_LIMITS)}
+    chosen["record"] = arguments.record
     chosen["ignore"] = [code for codes in arguments.ignore for code in codes.split(",")]
     if arguments.blocks is not None:
         if not re.fullmatch(r"\s*-?[0-9]{1,9}\s*(,\s*-?[0-9]{1,9}\s*)*", arguments.blocks):

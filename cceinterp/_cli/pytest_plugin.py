@@ -20,6 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--cce-strict", action="store_true", help="make the warnings of kernels errors")
     group.addoption("--cce-ignore", action="append", default=[], metavar="CODE", help="silence a finding")
     group.addoption("--cce-schedule", default="eager", metavar="ORDER", help="eager, lazy or random:SEED")
+    group.addoption("--cce-record", action="store_true", help="keep the history that ci.why and assert_close tell")
     for flag, text in FLAGS.items():
         group.addoption(f"--cce-{flag}", metavar="PATH", help=text)
 
@@ -27,7 +28,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def _chosen(config: pytest.Config) -> dict[str, Any]:
     option = config.option
     ignore = [code for codes in option.cce_ignore for code in codes.split(",")]
-    return {"debug": option.cce_debug, "strict": option.cce_strict, "ignore": ignore, "schedule": option.cce_schedule}
+    return {"ignore": ignore} | {
+        name: getattr(option, f"cce_{name}") for name in ("debug", "strict", "schedule", "record")
+    }
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from cceinterp._cli import profiling
+from cceinterp._cli import profiling, why
 from cceinterp._cli.documents import FLAGS, Documents
 from cceinterp._cli.output_file import check_outputs, output_file
 from cceinterp._cli.program import add_program_arguments, chosen_options, chosen_program
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for flag, text in {"json": "write the launches and findings as JSON", **FLAGS}.items():
         group.add_argument(f"--{flag}", metavar="PATH", help=text)
     profiling.add_arguments(parser)
+    why.add_arguments(parser)
 
 
 @contextmanager
@@ -84,6 +85,7 @@ def _documents(arguments: argparse.Namespace) -> Documents:
 
 def main(arguments: argparse.Namespace) -> int:
     options, documents = chosen_options(arguments), _documents(arguments)
+    questions = [] if arguments.why is None else [why.Question(arguments.why)]
     json_path = arguments.json and os.path.abspath(arguments.json)  # the program may change its directory
     with _unwinding_at_sigterm(), tempfile.TemporaryDirectory(prefix="cceinterp-") as mailbox, ExitStack() as stack:
         reporter = Reporter(documents, mailbox, os.getpid())
@@ -92,7 +94,7 @@ def main(arguments: argparse.Namespace) -> int:
         with (
             documents.watching(),
             inviting_workers(options, documents, mailbox),
-            configured(*watchers, reporter, whole_process=True, **options),
+            configured(*watchers, *questions, reporter, whole_process=True, **options),
         ):
             status = _run(program, reporter)
         reporter.collect_from_workers()
@@ -105,4 +107,6 @@ def main(arguments: argparse.Namespace) -> int:
     if status <= 1 and reporter.reports and all(report.blocks_run == [] for report in reporter.reports):
         last = max(report.blocks for report in reporter.reports) - 1
         raise UsageError(f"no block ran, so nothing was checked: choose blocks from 0 to {last}")
+    for question in questions if status <= 1 else ():
+        question.answer()
     return status or int(errors or documents.failed)

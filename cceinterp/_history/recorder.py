@@ -14,6 +14,7 @@ from cceinterp._diagnostics.sources import Stack, resolve
 from cceinterp._history.frames import COMPILED_CALLS, Tracker, is_users, located, snapshot
 from cceinterp._history.journal import CorePosition, CoreState, Journal, Moment, MomentKind
 from cceinterp._history.storage import Patch, Store, owner_of
+from cceinterp._history.why.recording import recording_of
 from cceinterp._machine.report import Report
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._memory.buffers import OnChipMemory
@@ -33,6 +34,7 @@ class Recorder:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.journal = Journal(launch.options.max_history_bytes)
+        self.recording = recording_of(launch)  # for `why`
         self.trackers: dict[Core, Tracker] = {}
         self._changes: dict[tuple[str, Any], Any] = {}  # those that the next moment will carry
         self._patches: list[Patch] = []  # of the instruction that is storing

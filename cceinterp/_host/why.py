@@ -47,7 +47,9 @@ def _flat_index(array: Array, index: Any) -> int:
     numbers = [number for number in map(as_integer, given) if number is not None]
     if len(numbers) != len(given) or len(given) != array.ndim:
         example = tuple([0] * array.ndim) if array.ndim != 1 else 0
-        raise IndexError(f"ci.why takes one element of an array of shape {array.shape}, such as {example}; not {brief(index)}")
+        raise IndexError(
+            f"ci.why takes one element of an array of shape {array.shape}, such as {example}; not {brief(index)}"
+        )
     if not all(-length <= number < length for number, length in zip(numbers, array.shape, strict=True)):
         raise IndexError(f"{brief(index)} is outside an array of shape {array.shape}")
     return int(np.ravel_multi_index(numbers, array.shape, mode="wrap")) if numbers else 0

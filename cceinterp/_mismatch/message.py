@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, plural
-from cceinterp._history.why.clues import Scene
+from cceinterp._history.why.clues import Scene, clues
 from cceinterp._history.why.events import Inquiry, Values
 from cceinterp._history.why.explanation import explain, scene_of, wrapped
 from cceinterp._history.why.names import elements, number, subscripts
@@ -16,7 +16,7 @@ from cceinterp._host.why import HOW_TO_RECORD, recorded
 from cceinterp._memory.dtypes import Array, DType, as_dtype
 from cceinterp._mismatch import numbers, places, shares
 from cceinterp._mismatch.comparison import Comparison
-from cceinterp._mismatch.trials import repair
+from cceinterp._mismatch.trials import WrongStore, repairs
 
 _MOST_SHARED = 1 << 22  # elements whose stores are all looked up
 
@@ -36,8 +36,9 @@ def _headline(compared: Comparison) -> Iterator[str]:
         digits = (str(given), str(wanted)) if number(given) == number(wanted) else (number(given), number(wanted))
         return f"{subscripts('got', flat[n : n + 1], wrong.shape)} is {digits[0]}, not {digits[1]}"
 
-    where = "" if wrong.all() or len(flat) == 1 else f", in {places.extent(wrong).removeprefix(f'{len(flat):,} of ')}"
-    yield f"{len(flat):,} of {plural(wrong.size, 'element')} differ (rtol={compared.rtol:g}, atol={compared.atol:g}){where}"
+    where = "" if len(flat) == 1 else places.extent(wrong)
+    tolerance = f"rtol={compared.rtol:g}, atol={compared.atol:g}"
+    yield f"{len(flat):,} of {plural(wrong.size, 'element')} differ ({tolerance}){where}"
     worst = int(np.nan_to_num(abs(got - want), nan=np.inf).argmax())
     yield f"first: {pair(0)}" + f"; worst: {pair(worst)}" * bool(worst)
 
@@ -74,14 +75,15 @@ def _with_history(compared: Comparison, inquiry: Inquiry, first: Values) -> list
     else:
         patterns = _patterns(compared, stores.unwritten, rounding)
         patterns += [] if rounding else shares.patterns(stores, compared.wrong, scene.lines)
-    clues = []
+    found = [] if rounding else clues(scene)
     if stores.unwritten[at - start]:
-        clues += shares.nearest_store(stores, at - start, start, array.shape)
+        found[:0] = shares.nearest_store(stores, at - start, start, array.shape)
     elif not rounding and (store := stores.numbers[at - start]) >= 0:
         own = np.flatnonzero(stores.numbers == store)
-        want = compared.want.flat[near[own]]
-        clues += repair(scene, stores.stores[store], everything[own], lambda got: bool(compared.close(got, want).all()))
-    return [*_summary(compared, patterns), "", explain(scene, elements(first), clues).text]
+        index = tuple(map(int, np.unravel_index(at, array.shape)))
+        wrong = WrongStore(stores.stores[store], everything[own], compared.want.flat[near[own]], compared.close, index)
+        found[:0] = repairs(scene, wrong, briefly=bool(found))
+    return [*_summary(compared, patterns), "", explain(scene, elements(first), found).text]
 
 
 def describe(compared: Comparison) -> str:

@@ -83,7 +83,7 @@ def _moved(compared: Comparison) -> str:
 def _changed_alike(compared: Comparison) -> str:
     got, want = compared.pairs
     if len(got) > 1 and (got == got[0]).all():
-        return f"all of them are {number(got[0])}"
+        return f"all of them are {number(compared.got.flat[compared.flat[0]])}"
     if not (finite := np.isfinite(got)).all():
         kinds = " or ".join(word for word, test in (("nan", np.isnan), ("infinite", np.isinf)) if test(got).any())
         return f"{'all' if not finite.any() else format((~finite).sum(), ',')} of them are {kinds}"

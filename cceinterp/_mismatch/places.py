@@ -11,9 +11,9 @@ from cceinterp._diagnostics.maps import legend, marks
 from cceinterp._history.why.names import subscripts
 from cceinterp._memory.dtypes import Array
 
-_MAP_ROWS, _MAP_COLUMNS = 8, 64
+_MAP_ROWS, _MAP_COLUMNS = 8, 32
 _MOST_PARTS = 64  # cores
-_DENSE = 0.75
+_DENSE, _NEARLY_ALL = 0.75, 0.95
 
 
 def _run(chosen: Array) -> tuple[int, int] | None:
@@ -27,13 +27,14 @@ def _along(chosen: Array, noun: str, of: str) -> str:
         return _periodic(chosen, noun)
     (first, end), length = run, len(chosen)
     if end == length and first < end - first:
-        return f"every {noun} after the first tile of {first:,}{of}"
+        return f"every {noun}{of} after the first" + f" tile of {first:,}" * (first > 1)
     parts, left = divmod(length, end - first)
     share = ""
     if not left and not first % (end - first) and parts <= _MOST_PARTS and end - first > 1:
         share = f"part {first // (end - first)} of {parts} equal parts, as one core's share or one tile would be"
     if end == length:
-        return f"the tail: the last {plural(end - first, noun)}{of}" + f", which is {share}" * bool(share)
+        last = plural(end - first, noun).removeprefix("1 ")
+        return f"the tail: the last {last}{of}" + f", which is {share}" * bool(share)
     return f"{noun}s {first:,} to {end - 1:,}{of}: {share}" if share else ""
 
 
@@ -43,7 +44,7 @@ def _periodic(chosen: Array, noun: str) -> str:
     if len(starts) < 2 or len(chosen) % (period := int(np.median(np.diff(starts)))) or period == len(chosen):
         return ""
     tiles = chosen.reshape(-1, period)
-    if (run := _run(tiles.any(axis=0))) is None or tiles[:, slice(*run)].mean() < _DENSE:
+    if (run := _run(np.asarray(tiles.any(axis=0)))) is None or tiles[:, slice(*run)].mean() < _DENSE:
         return ""
     if run[1] == period:
         return f"the tail of each tile: the last {run[1] - run[0]:,} of every {plural(period, noun)}"
@@ -71,7 +72,9 @@ def patterns(wrong: Array) -> Iterator[str]:
 
 
 def extent(wrong: Array) -> str:
-    return subscripts("got", np.flatnonzero(wrong), wrong.shape)
+    """The slices that hold them, unless that is the whole array."""
+    text = subscripts("got", np.flatnonzero(wrong), wrong.shape).rpartition(" of ")[2]
+    return f", in {text}" if any(map(str.isdigit, text)) else ""
 
 
 def _side(size: int, most: int) -> int:
@@ -81,13 +84,16 @@ def _side(size: int, most: int) -> int:
 def picture(wrong: Array) -> list[str]:
     """A small map, with the last axis across. Rows that look alike are drawn once."""
     if wrong.ndim < 2 or 1 in (wrong.shape[-1], wrong.size // wrong.shape[-1]):
-        length = _side(wrong.size, _MAP_COLUMNS)
+        length = _side(wrong.size, 2 * _MAP_COLUMNS)
         return [legend(plural(length, "element")), "  " + "".join(marks(wrong.reshape(1, -1), 1, length)[0])]
     rows = wrong.reshape(-1, wrong.shape[-1])
-    height, length = _side(len(rows), _MAP_ROWS), _side(rows.shape[1], _MAP_COLUMNS)
+    most = _MAP_ROWS if wrong.mean() < _NEARLY_ALL else _MAP_ROWS // 4
+    height, length = _side(len(rows), most), _side(rows.shape[1], _MAP_COLUMNS)
     drawn = ["".join(row) for row in marks(rows, height, length)]
     starts = [n for n, row in enumerate(drawn) if not n or row != drawn[n - 1]]
-    labels = [f"{a * height}:{min(b * height, len(rows))}" for a, b in zip(starts, [*starts[1:], len(drawn)], strict=True)]
+    labels = [
+        f"{a * height}:{min(b * height, len(rows))}" for a, b in zip(starts, [*starts[1:], len(drawn)], strict=True)
+    ]
     margin = max(map(len, labels))
     unit = f"{height} x {length} block" + f" of its {len(rows):,} rows" * (wrong.ndim > 2)
     return [legend(unit), *(f"  {label:>{margin}} | {drawn[n]}" for label, n in zip(labels, starts, strict=True))]

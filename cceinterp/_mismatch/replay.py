@@ -1,18 +1,18 @@
-"""Runs recorded commits again on memory of its own, some of them with other arguments.
+"""Runs recorded commits again on memory of its own, some of them changed.
 
 Nothing is checked and nothing waits: the commits keep their recorded order, and their scalars their recorded values.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
-from cceinterp._history.why.events import Values
-from cceinterp._history.why.tape import GmSpace, Operand, Space, Step, Tape
+from cceinterp._history.why.events import Event, Values, as_numbers
+from cceinterp._history.why.tape import GmSpace, Operand, Space
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.issue.planner import Planner
 from cceinterp._memory.buffers import Access, Memory
@@ -22,17 +22,40 @@ from cceinterp._memory.region import Region
 from cceinterp._spec.loader import load_target
 
 _BYTES_OF_A_COMMIT = 16 << 10  # that take about as long as its fixed cost
+_PLANNING = 8  # commits that take as long
 
 
-class Commit(NamedTuple):
+class Call(NamedTuple):
+    """What a trial may change of a step."""
+
+    name: str
+    args: tuple[Any, ...]
+    registers: Mapping[str, Any]
+    scalar: Any
+    cleared: int = -1  # a read that gives zeros
+
+    def with_argument(self, slot: int, value: Any) -> Call:
+        return self._replace(args=(*self.args[:slot], value, *self.args[slot + 1 :]))
+
+    def with_registers(self, **registers: Any) -> Call:
+        return self._replace(registers={**self.registers, **registers})
+
+
+class _Commit(NamedTuple):
     effect: Effect
     reads: list[Access]
     writes: list[Access]
     scalar: Any
+    cleared: int = -1
 
-    @property
-    def work(self) -> int:
-        return 1 + sum(each.region.nbytes for each in (*self.reads, *self.writes)) // _BYTES_OF_A_COMMIT
+    def run(self) -> None:
+        effect, reads, writes, scalar, cleared = self
+        given = [access.load() for access in reads] + [scalar] * (effect.scalar is not None)
+        if cleared >= 0:
+            given[cleared] = np.zeros_like(given[cleared])
+        results = given[0] if effect.compute is None else effect.compute(*given)
+        for access, result in zip(writes, [*map(np.array, results)] if writes[1:] else [results], strict=True):
+            access.store(result)
 
 
 def _key(space: Space) -> object:
@@ -48,17 +71,20 @@ def _first_bytes(space: Space, region: Region) -> Array:
 
 
 class Replay:
-    def __init__(self, steps: Sequence[tuple[Tape, Step]]) -> None:
-        self._steps = steps
+    """It is asked what ends up where `stored` are. `work` counts what it has done, in commits of a small tile."""
+
+    def __init__(self, events: Sequence[Event], stored: Values) -> None:
+        self._stored = stored
         self._memories: dict[object, Memory] = {}
         self._planners: dict[tuple[str, str], Planner] = {}
-        self._commits = [self._commit(step.effect, step.operands, step) for _, step in steps]
-        for commit, (_, step) in zip(reversed(self._commits), reversed(steps), strict=True):
-            for access, values in zip(commit.reads, step.values, strict=True):
+        self._commits = {event: self._commit(event.step.effect, event.step.operands, event) for event in events}
+        for event, commit in reversed(self._commits.items()):
+            for access, values in zip(commit.reads, event.step.values, strict=True):
                 if access.memory.space == "gm":  # as it was at its first read
                     access.store(values)
         self._first = {memory: memory.data.copy() for memory in self._memories.values()}
-        self.work = sum(commit.work for commit in self._commits)
+        sizes = (sum(each.region.nbytes for each in event.step.operands) for event in events)
+        self.work, self._work_of_a_run = 0, sum(1 + size // _BYTES_OF_A_COMMIT for size in sizes)
 
     def _access(self, operand: Operand) -> Access:
         space, region, start = operand
@@ -66,47 +92,66 @@ class Replay:
             memory = self._memories[_key(space)] = Memory(region.place.space, space.label, _first_bytes(space, region))
         return Access(memory, region, start - region.start - getattr(space, "location", 0), "")
 
-    def _commit(self, effect: Effect, operands: Sequence[Operand], step: Step) -> Commit:
+    def _commit(self, effect: Effect, operands: Sequence[Operand], event: Event) -> _Commit:
         accesses, count = list(map(self._access, operands)), len(effect.reads)
-        return Commit(effect, accesses[:count], accesses[count:], step.scalar)
+        return _Commit(effect, accesses[:count], accesses[count:], event.step.scalar)
 
-    def changed(self, number: int, args: tuple[Any, ...]) -> Commit | None:
-        """A step with other arguments. None if it would be refused, or its elements depend on data."""
-        tape, step = self._steps[number]
-        target, key = load_target(tape.target), (tape.target, tape.kinds[step.core])
+    def _planned(self, event: Event, call: Call) -> _Commit | None:
+        """None if the call would be refused, or its elements depend on data."""
+        target, key = load_target(event.tape.target), (event.tape.target, event.tape.kinds[event.step.core])
         planner = self._planners.setdefault(key, Planner(target, key[1]))
-        registers = {name: register.reset for name, register in target.registers.items()} | {**step.plan.registers}
+        registers = {name: register.reset for name, register in target.registers.items()} | {**call.registers}
+        self.work += _PLANNING
         try:
-            plan = planner[step.plan.name].plan(args, {}, registers)[0]
+            plan = planner[call.name].plan(call.args, {}, registers)[0]
         except Fault:
             return None
         if not isinstance(effect := plan.action, Effect) or any(each.severity == "error" for each in plan.warnings):
             return None
-        spaces = {(each.region.place.space, each.region.place.name): each.space for each in step.operands}
+        spaces = {(each.region.place.space, each.region.place.peer): each.space for each in event.step.operands}
+        arrays = {each.region.place.slot: each.space for each in event.step.operands}
         operands = []
         for region in effect.regions:
-            space, start = spaces.get((region.place.space, region.place.name)), region.start
+            place, start = region.place, region.start
+            if (
+                space := arrays.get(place.slot) if place.buffer is None else spaces.get((place.space, place.peer))
+            ) is None:
+                return None
             if isinstance(space, GmSpace):
-                start += args[region.place.slot].address - space.address
+                start += call.args[place.slot].address - space.address
                 if start < 0 or start + region.end - region.start > space.size:
                     return None
                 start += space.location
-            if space is None:
-                return None
             operands.append(Operand(space, region, start))
-        return self._commit(effect, operands, step)
+        return self._commit(effect, operands, event)
 
-    def outcome(self, changes: Mapping[int, Commit], values: Values) -> Array:
-        """The bytes that end up where `values` are."""
-        commits = [changes.get(number, commit) for number, commit in enumerate(self._commits)]
-        for effect, reads, writes, scalar in commits:
-            given = [access.load() for access in reads] + [scalar] * (effect.scalar is not None)
-            results = given[0] if effect.compute is None else effect.compute(*given)
-            for access, result in zip(writes, [*map(np.array, results)] if writes[1:] else [results], strict=False):
-                access.store(result)
-        assert isinstance(values.space, GmSpace)
-        found = self._memories[_key(values.space)].data[values.byte_addresses - values.space.location]
+    def _run(self, changed: Mapping[Event, _Commit]) -> Array:
+        commits, stored = (self._commits | {**changed}).values(), self._stored
+        for commit in commits:
+            commit.run()
+        assert isinstance(stored.space, GmSpace)
+        found = self._memories[_key(stored.space)].data[stored.byte_addresses - stored.space.location]
         for commit in commits:
             for access in commit.writes:
                 access.memory.data[access.start : access.end] = self._first[access.memory][access.start : access.end]
+        self.work += self._work_of_a_run
         return found
+
+    def is_faithful(self) -> bool:
+        """Whether, with no change, it stores what the launch did."""
+        return bool((self._run({}) == self._stored.data).all())
+
+    def outcome(self, rounds: Sequence[Event], change: Callable[[Call], Call]) -> Array | None:
+        """The numbers that it stores with some steps changed; None if the change cannot be made."""
+        changed = {}
+        for event in rounds:
+            step = event.step
+            try:
+                call = change(given := Call(event.name, step.args, step.plan.registers, step.scalar))
+            except ValueError:  # a number does not fit its field
+                return None
+            planned_alike = call.name == given.name and call.args is given.args and call.registers is given.registers
+            if (commit := self._commits[event] if planned_alike else self._planned(event, call)) is None:
+                return None
+            changed[event] = commit._replace(scalar=call.scalar, cleared=call.cleared)
+        return as_numbers(self._run(changed), self._stored.dtype)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cceinterp._diagnostics.finding import listing, plural
+from cceinterp._diagnostics.finding import listing
 from cceinterp._history.why.clues import Clue
 from cceinterp._history.why.events import Event, Inquiry, Values
 from cceinterp._history.why.names import Lines, subscripts
 from cceinterp._history.why.writers import Source, last_writers
 from cceinterp._memory.dtypes import Array
 
-_MOST_CORES = 3  # that are named
+_MOST_BLOCKS = 6  # that are named
 
 
 @dataclass
@@ -55,8 +55,9 @@ def patterns(shares: Shares, wrong: Array, lines: Lines) -> Iterator[str]:
             yield f"one core's share: all were stored by {names[0]}, and the other {len(cores) - 1:,} are right"
         else:
             blocks = sorted({int(name.split(",")[0].removeprefix("block ")) for name in names})
-            shown = [*blocks[: 2 * _MOST_CORES], *["more"] * (len(blocks) > 2 * _MOST_CORES)]
-            yield f"the shares of {len(guilty):,} of the {len(cores):,} cores, in block{'s' * (len(blocks) > 1)} {listing(shown)}"
+            shown = [*blocks[:_MOST_BLOCKS], *["more"] * (len(blocks) > _MOST_BLOCKS)]
+            where = f"block{'s' * (len(blocks) > 1)} {listing(shown)}"
+            yield f"the shares of {len(guilty):,} of the {len(cores):,} cores, in {where}"
     by_line = _grouped(shares.stores, lambda event: event.line)
     if len(by_line) > 1 and len(own := _grouped(list(failing), lambda event: event.line)) == 1:
         yield f"all were stored by {lines(*next(iter(own.values()))[:1])}, and what other lines stored is right"
@@ -74,5 +75,5 @@ def nearest_store(shares: Shares, flat: int, start: int, shape: tuple[int, ...])
     if (written := np.flatnonzero(shares.numbers >= 0)).size:
         number = shares.numbers[written[max(int(written.searchsorted(flat)) - 1, 0)]]
         store, own = shares.stores[number], np.flatnonzero(shares.numbers == number)
-        text = f"it is the store that comes nearest: {plural(len(own), 'element')}, {subscripts('got', own + start, shape)}"
-        yield Clue(store, f"{text} ({store.step.core}). Check its length and address, and the loop around it")
+        text = f"the nearest store is this one, of {subscripts('got', own + start, shape)} by {store.step.core}"
+        yield Clue(store, f"{text}: check its length and address, and the loop around it")

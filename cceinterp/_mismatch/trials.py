@@ -1,156 +1,52 @@
-"""Looks for one change to one argument of one line that would make the wrong elements right.
+"""Looks for one change to one line that would make the wrong elements right.
 
-Each change is tried in a replay of the cores that fed them. It finds a wrong stride, count, flag or buffer; it cannot
-find a missing instruction, a wrong scalar, or a wrong mask or other register.
+Each change (changes.py) is tried in a replay of the cores that fed them. A change that works is a fact about that
+replay, and may not be the only one or the best. It misses a mistake that takes two changes or a new instruction, and
+one whose effect passes through the scalar unit.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from cceinterp._diagnostics.finding import plural
 from cceinterp._history.why.clues import Clue, Scene
 from cceinterp._history.why.events import Event, Values, as_numbers
+from cceinterp._history.why.names import number
+from cceinterp._history.why.scalars import scalar_of
 from cceinterp._history.why.tape import GmSpace
 from cceinterp._memory.dtypes import Array
-from cceinterp._memory.pointer import Pointer
-from cceinterp._mismatch.replay import Commit, Replay
-from cceinterp._spec.enums import enumerator_name
-from cceinterp._spec.layout import ConfigLayout
-from cceinterp._spec.model import INTEGER_TYPES, Operand
+from cceinterp._mismatch.changes import Statement, Surroundings, Trial, numbers_of, trials
+from cceinterp._mismatch.replay import Call, Replay
 
 _MOST_STEPS = 3000
 _MOST_GM_BYTES = 128 << 20
-_MOST_WORK = 150_000  # commits, of which planning one again counts as several: some seconds
-_PLANNING = 8
-_OTHER_BUFFERS = 3
+_MOST_WORK = 100_000  # as Replay counts it: a few seconds
+_BRIEF_WORK = 10_000  # and once a change has worked, as much again for others
+_MOST_LINES = 3
+_SECANT_STEPS = 6
 
-Args = tuple[Any, ...]
 
+@dataclass
+class WrongStore:
+    """The store of the first wrong element, and all that it left in the array."""
 
-class Trial(NamedTuple):
-    rank: int  # the likelier mistakes are tried first
-    rounds: list[int]  # the steps of the line, by their numbers in the replay
-    change: Callable[[Args], Args]
-    text: str  # of the change, as made to the line's latest round in the slice
     event: Event
+    values: Values
+    want: Array
+    close: Callable[[Array, Array], Array]
+    index: tuple[int, ...]  # of that element
 
-
-class _Number(NamedTuple):
-    """An integer argument, or a field of a packed one."""
-
-    slot: int
-    operand: Operand
-    layout: ConfigLayout | None = None
-
-    def get(self, args: Args) -> int:
-        word = int(args[self.slot])
-        return self.layout.decode(word % 2**64)[self.operand.key] if self.layout else word
-
-    def changed(self, change: Callable[[int], int], args: Args) -> Args:
-        value = change(self.get(args))
-        if self.layout:
-            word = int(args[self.slot]) % 2**64
-            value = self.layout.encode(self.layout.decode(word) | {self.operand.key: value}, self.layout.reserved(word))
-        return (*args[: self.slot], value, *args[self.slot + 1 :])
-
-    def text(self, value: int) -> str:
-        operand = self.operand
-        return enumerator_name(operand.enum, value) if operand.enum else str(bool(value) if operand.type == "bool" else value)
-
-
-def _numbers(event: Event) -> Iterator[_Number]:
-    plan = event.step.plan
-    for slot, operand in enumerate(plan.form):
-        if operand.layout and plan.intrinsic:
-            known = plan.intrinsic.operands
-            yield from (_Number(slot, known[f.name], operand.layout) for f in operand.layout.fields if f.name in known)
-        elif operand.type in INTEGER_TYPES and not operand.late and operand.key != "sid":
-            yield _Number(slot, operand)
-
-
-def _constant(value: int) -> Callable[[int], int]:
-    return lambda _: value
-
-
-def _changes(number: _Number, value: int, others: set[int]) -> Iterator[tuple[int, Callable[[int], int]]]:
-    operand = number.operand
-    if operand.type == "bool" or operand.values:
-        yield from ((0, _constant(each)) for each in operand.values or (0, 1))
-        return
-    yield from ((1, lambda old: 2 * old), (1, lambda old: old // 2), (1, _constant(0)), (1, _constant(1)))
-    yield from ((2, lambda old: old + 1), (2, lambda old: old - 1), (2, _constant(8)))
-    yield from ((3, _constant(each)) for each in sorted(others))
-    yield from ((4, lambda old, n=n: old * n) for n in (4, 8, 16))  # type: ignore[misc]
-    yield from ((4, lambda old, n=n: old // n) for n in (4, 8, 16) if value >= n)  # type: ignore[misc]
-
-
-def _pitches(event: Event) -> set[int]:
-    """What a stride or a gap in GM may have been meant to be: a row of the array, in elements, bytes or blocks."""
-    found: set[int] = set()
-    for space, region, _ in event.step.operands:
-        if isinstance(space, GmSpace):
-            burst = region.shape[-1] * region.dtype.itemsize if region.shape else 0
-            for row in np.cumprod(space.shape[:0:-1]).tolist():
-                size = row * space.dtype.size
-                found |= {row, size, size // 32, size - burst, (size - burst) // 32}
-    return found
-
-
-def _number_trials(event: Event, rounds: list[int], differ: Callable[..., bool]) -> Iterator[Trial]:
-    numbers, args = list(_numbers(event)), event.step.args
-    others = {number.get(args) for number in numbers} | _pitches(event)
-    for number in numbers:
-        value, name = number.get(args), number.operand.name
-        tried = set() if differ(number.get) else {value}
-        for rank, change in _changes(number, value, others):
-            if (new := change(value)) not in tried and new >= 0:
-                tried.add(new)
-                instead = f"in place of {number.text(value)}" if new != value else "in every round"
-                text = f"{name} = {number.text(new)} {instead}"
-                yield Trial(rank, rounds, partial(number.changed, change), text, event)
-        if number.operand.type == "bool" and not differ(number.get) and len(rounds) > 1:
-            text = f"{name} = {number.text(value)} only in the first round of each sum"
-            yield Trial(0, rounds[1:], partial(number.changed, _constant(1 - value)), text, event)
-
-
-def _swapped(one: int, other: int, args: Args) -> Args:
-    return tuple(args[{one: other, other: one}.get(slot, slot)] for slot in range(len(args)))
-
-
-def _pointed(slot: int, distance: int, args: Args) -> Args:
-    old = args[slot]
-    return (*args[:slot], Pointer(old.space, old.dtype, old.address + distance), *args[slot + 1 :])
-
-
-def _pointer_trials(scene: Scene, event: Event, rounds: list[int], earlier: list[Event]) -> Iterator[Trial]:
-    """A source is swapped with another, or becomes what an instruction shortly before it wrote."""
-    args = event.step.args
-    sources = [read.region.place for read in event.reads if 0 <= read.region.place.slot < len(args)]
-    sources = [place for place in sources if place.buffer is not None and type(args[place.slot]) is Pointer]
-    if len(sources) > 1 and sources[0].space == sources[1].space:
-        text = f"{sources[0].name} and {sources[1].name} swapped"
-        yield Trial(1, rounds, partial(_swapped, sources[0].slot, sources[1].slot), text, event)
-    for place in sources:
-        pointer, space = args[place.slot], next(read.space for read in event.reads if read.region.place is place)
-        written: dict[object, tuple[Event, int]] = {}
-        for other in earlier:  # latest first, so that a loop is left with its first round
-            if other.writes and other.writes[0].space is space and other.line != event.line:
-                if other.statement in written or len(written) < _OTHER_BUFFERS:
-                    written[other.statement] = other, other.writes[0].start
-        for other, start in written.values():
-            if start != pointer.address:
-                text = f"{place.name} at what {scene.lines(other)} wrote"
-                yield Trial(2, rounds, partial(_pointed, place.slot, start - pointer.address), text, event)
+    def is_right(self, got: Array) -> bool:
+        return bool(self.close(got, self.want).all())
 
 
 def _replayed(scene: Scene, last: Event) -> list[Event]:
-    """Every step of the cores in the slice, as far as the last."""
+    """Every write by the cores in the slice, as far as the last; or none, if that is too much."""
     cores = {(event.tape, event.step.core) for event in scene.found.events}
     found = [
         (tape, position)
@@ -163,50 +59,82 @@ def _replayed(scene: Scene, last: Event) -> list[Event]:
     return [] if too_large else [scene.inquiry.event(*each) for each in found]
 
 
-def _trials(scene: Scene, events: list[Event]) -> list[Trial]:
-    calls: dict[object, list[int]] = {}
-    for number, event in enumerate(events):
-        calls.setdefault((event.places, event.name, len(event.step.args)), []).append(number)
-    feeding, found = set(scene.found.events), list[Trial]()
-    for rounds in calls.values():
-        own = [number for number in rounds if events[number] in feeding]
-        if own and (event := events[own[-1]]).step.pipe != "PIPE_S" and event.step.plan.form:
-
-            def differ(get: Callable[[Args], int], rounds: list[int] = rounds) -> bool:
-                return len({get(events[number].step.args) for number in rounds}) > 1
-
-            found += _number_trials(event, rounds, differ)
-            found += _pointer_trials(scene, events[rounds[0]], rounds, events[: rounds[0]][::-1])
-    return sorted(found, key=lambda trial: trial.rank)
+def _statements(scene: Scene, events: list[Event]) -> Iterator[Statement]:
+    calls: dict[object, list[Event]] = {}
+    for event in events:
+        for places in dict.fromkeys((event.places[:1], event.places)):  # a helper is wrong, or one call of it
+            calls.setdefault((places, event.name, len(event.step.args)), []).append(event)
+    last, feeding = events[-1], set(scene.found.events)
+    stores = [each.time for each in events[:-1] if (each.line, each.step.core) == (last.line, last.step.core)]
+    for rounds in map(list, dict.fromkeys(map(tuple, calls.values()))):
+        if rounds[0].step.pipe != "PIPE_S":
+            current = [each for each in rounds if not stores or each.time > stores[-1]]
+            own = [each for each in rounds if each in feeding] or current  # a line may have passed the element over
+            if own:
+                yield Statement(rounds, own, current or own, events[: events.index(rounds[0])][::-1])
 
 
-def _changed(replay: Replay, events: list[Event], trial: Trial) -> dict[int, Commit] | None:
-    changes = {}
-    for number in trial.rounds:
-        try:
-            args = trial.change(events[number].step.args)
-        except ValueError:  # it does not fit its field
-            return None
-        if (commit := replay.changed(number, args)) is None:
-            return None
-        changes[number] = commit
-    return changes
+def _lengths(statements: list[Statement]) -> set[int]:
+    """The sides of the arrays, and the counts that differ in a line's last round."""
+    found: set[int] = set()
+    for statement in statements:
+        first, last = statement.rounds[0].step, statement.feeding[-1].step
+        found.update(side for each in last.operands if isinstance(each.space, GmSpace) for side in each.space.shape)
+        found.update(n.get(last.args) for n in numbers_of(last) if n.get(last.args) < n.get(first.args))
+    return found
 
 
-def repair(scene: Scene, store: Event, stored: Values, right: Callable[[Array], bool]) -> Iterator[Clue]:
-    """`stored` is what one `store` left in the array, and `right` tells whether other numbers would do for it."""
-    if not (events := _replayed(scene, store)):
+def _solved(replay: Replay, statement: Statement, store: WrongStore) -> Iterator[Trial]:
+    """The scalar that makes the worst element right, by the secant method."""
+    if (scalar := scalar_of(statement.feeding[-1])) is None or (dtype := scalar[1]).kind != "f":
         return
-    replay, stored = Replay([(event.tape, event.step) for event in events]), replace(stored, space=store.writes[0].space)
-    if not isinstance(stored.space, GmSpace) or (replay.outcome({}, stored) != stored.data).any():
+    worst = int(np.nan_to_num(abs(store.values.numbers - store.want.astype(np.float64))).argmax())
+    given = float(as_numbers(*scalar)[0])
+
+    def change(value: float) -> Callable[[Call], Call]:
+        return partial(Call._replace, scalar=dtype.to_storage(value))
+
+    before, error_before = given, float(store.values.numbers[worst]) - float(store.want[worst])
+    value = given * 1.05 or 0.05
+    for _ in range(_SECANT_STEPS):
+        if (got := replay.outcome(statement.feeding, change(value))) is None:
+            return
+        if (error := float(got[worst]) - float(store.want[worst])) in (0, error_before) or not np.isfinite(error):
+            break
+        before, error_before, value = value, error, value - error * (value - before) / (error - error_before)
+    yield Trial(0, statement.feeding, change(value), f"the scalar {number(value)} in place of {number(given)}")
+
+
+def repairs(scene: Scene, store: WrongStore, briefly: bool) -> Iterator[Clue]:
+    """`briefly` tries only the likeliest changes, for when there is a clue already."""
+    if not (events := _replayed(scene, store.event)):
         return
-    work = 0
-    for trial in _trials(scene, events):
-        changes = _changed(replay, events, trial)
-        if changes and right(as_numbers(replay.outcome(changes, stored), stored.dtype)):
-            of = f" in its {trial.event.name}" * bool(trial.event.library_call)
-            tile = f"the {plural(len(stored), 'element')} that {scene.lines(store)} stored with the first wrong one"
-            yield Clue(trial.event, f"with {trial.text}{of}, a replay gives what is wanted for all {tile}")
-            return
-        if (work := work + (replay.work + _PLANNING * len(trial.rounds) if changes else _PLANNING)) > _MOST_WORK:
-            return
+    replay = Replay(events, replace(store.values, space=store.event.writes[0].space))
+    if not replay.is_faithful():
+        return
+    statements = list(_statements(scene, events))
+    around = Surroundings(scene.lines, store.index, _lengths(statements))
+    listed = sorted((each for statement in statements for each in trials(statement, around)), key=lambda t: t.rank)
+    fits_anything = len(np.unique(store.want)) < 2  # one unknown solves one equation
+
+    def in_order() -> Iterator[Trial]:
+        yield from (each for each in listed if not each.rank)
+        yield from (each for one in statements if not fits_anything for each in _solved(replay, one, store))
+        yield from (each for each in listed if each.rank)
+
+    mended: dict[object, tuple[Event, str]] = {}
+    limit = _BRIEF_WORK if briefly else _MOST_WORK
+    for trial in in_order():
+        event = trial.rounds[-1]
+        if event.line[0] not in mended and (got := replay.outcome(trial.rounds, trial.change)) is not None:
+            if store.is_right(got):
+                mended[event.line[0]] = event, trial.text + f" in its {event.name}" * bool(event.library_call)
+                limit = min(limit, replay.work + _BRIEF_WORK)
+        if replay.work > limit or len(mended) == _MOST_LINES:
+            break
+    if mended:
+        (event, text), *others = mended.values()
+        also = "".join(f"; so does {text} at {scene.lines(other)}" for other, text in others)
+        yield Clue(
+            event, f"with {text}, a replay gets this store of {plural(len(store.values), 'element')} right{also}"
+        )

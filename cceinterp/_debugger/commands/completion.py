@@ -11,7 +11,7 @@ from cceinterp._debugger.engine.session import Session
 from cceinterp._debugger.engine.targets import BREAKABLE
 from cceinterp._spec.index import INTRINSICS
 
-_EXPRESSIONS = ("print", "x", "matrix", "diff", "save", "who", "display", "set", "watch", "rwatch")
+_EXPRESSIONS = ("print", "x", "matrix", "diff", "save", "who", "why", "display", "set", "watch", "rwatch")
 
 
 def _candidates(session: Session, before: str) -> Iterable[str]:

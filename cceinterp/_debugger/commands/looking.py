@@ -16,6 +16,7 @@ from cceinterp._debugger.engine.accesses import accessors
 from cceinterp._debugger.engine.difference import compare, is_numeric
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.engine.scope import Scope, compiled, is_pointer, split_expressions
+from cceinterp._debugger.engine.why import history_of
 from cceinterp._debugger.engine.windows import LAYOUTS, positive
 from cceinterp._debugger.terminal.difference import difference_lines
 from cceinterp._debugger.terminal.stops import display_line, label
@@ -204,6 +205,18 @@ def who(shell: Shell, text: str) -> None:
     if len(readers) > _READERS_SHOWN:
         shell.say(f"  read by {plural(len(readers) - _READERS_SHOWN, 'instruction')}, and then")
     shell.say(*(f"  read by {_by(reader)}" for reader in readers[-_READERS_SHOWN:]))
+
+
+@command("why POINTER")
+def why(shell: Shell, text: str) -> None:
+    """Tell how an element came to be, back to the inputs.
+
+    POINTER may be an element, as for `who`. It is taken as it is at this moment, and may be in any buffer.
+    """
+    if not text:
+        raise misuse("why")
+    scope = shell.session.scope()
+    shell.say(*history_of(shell.session, scope.window(scope.pointer(text))).text.split("\n"))
 
 
 @command("display [EXPR]", "disp")

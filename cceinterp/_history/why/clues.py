@@ -5,6 +5,7 @@ A clue states a fact of the run. It is no finding, since a right kernel can have
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from cceinterp._history.why.writers import Source, covers, index_of, origins
 from cceinterp._memory.dtypes import Array, DType, half
 
 _ROUNDS = 3  # of a loop, for the clues that cost a search
+_MOST_READS = 64  # by one line of what one line wrote
 _HALF_MAX = 65504
 
 
@@ -93,6 +95,8 @@ def _out_of_range(scene: Scene) -> Iterator[Clue]:
         for test in (test for test in tests if test(results).any()):
             one = _alone(made, test(results))
             scalar = scalar_of(made.event)
+            if any(one.values.data.tobytes() in map(bytes, each.data) for each in one.operands):  # only passed on
+                continue
             if not any(_has(test, each) for each in one.operands) and not (scalar and test(as_numbers(*scalar))[0]):
                 limit = ", the largest half," * bool(np.isfinite(one.values.numbers[0]))
                 yield Clue(made.event, f"it makes {number(one.values.numbers[0])}{limit}{_operands_text(one)}")
@@ -143,26 +147,29 @@ def _end(operand: Operand) -> int:
     return operand.start + operand.region.footprint.span
 
 
-def _updates(event: Event, write: int) -> bool:
-    """Whether it reads where it writes."""
-    target = event.writes[write]
-    return any(r.space is target.space and r.start < _end(target) and target.start < _end(r) for r in event.reads)
-
-
 def _left_over(scene: Scene) -> Iterator[Clue]:
-    """A buffer is filled again with less than before, and then read in full."""
-    for parts in scene.found.reads:
-        written = sorted((each for each in parts if each.event), key=lambda each: each.event.time if each.event else ())
-        if len(written) < 2 or isinstance(parts[0].values.space, GmSpace):
+    """An operand starts with what one instruction wrote, and goes on past its end into older data."""
+    counts: Counter[object] = Counter()
+    for values, source, older, n in (origin for parts in scene.found.reads for origin in parts):
+        reader, key = values.reader, (values.reader and values.reader.statement, older and older.statement)
+        counts[key] += 1
+        if reader is None or isinstance(values.space, GmSpace) or counts[key] > _MOST_READS:
             continue
-        (old, _, older, n), (new, _, newer, m) = written[0], written[-1]
-        assert older is not None and newer is not None
-        if old.reader and older.reads and newer.reads and not _updates(newer, m):
-            if older.writes[n].start == newer.writes[m].start and older is not newer:
-                total = sum(len(each.values) for each in parts)
-                text = f"it takes in {plural(total, 'element')}, of which {scene.lines(newer)} last wrote {len(new):,}"
-                since = "an earlier round of that line" if older.line == newer.line else scene.lines(older)
-                yield Clue(old.reader, f"{text}; {elements(old)} is left over from {since}")
+        if not (older.reads if older else source is Source.UNWRITTEN):  # what a fill leaves is padding
+            continue
+        read = next(each for each in reader.reads if each.space is values.space and covers(each, values.addresses)[0])
+        first = replace(values.one(0), addresses=np.array([read.start]))
+        _, _, newer, m = origins(scene.inquiry, first)[0]
+        if newer is None or not newer.reads or (written := newer.writes[m]).start != read.start:
+            continue
+        if older is None or (older.time < newer.time and older.writes[n].start == read.start):
+            accumulates = older and older.line == newer.line and newer.updated is not None
+            if not (accumulates or (newer.library_call and newer.line == reader.line)):
+                rest = "is unwritten" if older is None else f"is left from {scene.lines(older)}"
+                rest = "is left from an earlier round" if older and older.line == newer.line else rest
+                sizes = (each.region.active_bytes // values.dtype.size for each in (written, read))
+                text = "it writes {:,} elements, and {reader} takes in {:,}".format(*sizes, reader=scene.lines(reader))
+                yield Clue(newer, f"{text}; {elements(values)} {rest}")
 
 
 def _some_rounds(visits: list[Visit]) -> Iterator[Visit]:
@@ -210,8 +217,8 @@ def _unmasked(scene: Scene) -> Iterator[Clue]:
             stray = next((r for r in readers if r.step.pipe == "PIPE_V" and all(r is not c.event for c in chain)), None)
             if filler is not None and stray is not None:
                 count, product = plural(int(hidden.sum()), "value"), scene.lines(made.event)
-                text = f"it is the first to compute on {count} that {product} multiplies by the zeros of "
-                text += f"{scene.lines(filler.event)}. If that is padding, mask them: {scene.lines(stray)} counts them"
+                text = f"it makes {count} that {product} multiplies by the zeros of {scene.lines(filler.event)}, "
+                text += f"but that {scene.lines(stray)} still takes in"
                 yield Clue(chain[-1].event, text)
 
 

@@ -156,6 +156,12 @@ class Event:
         words = self.writes[0].region.kind.split() if self.writes else []
         return (words[1], as_dtype(words[2])) if words[:1] == ["atomic"] else None
 
+    @property
+    def updated(self) -> int | None:
+        """The read that starts where its result does, if it works in place."""
+        target = self.writes[0]
+        return next((n for n, r in enumerate(self.reads) if r.space is target.space and r.start == target.start), None)
+
     @cached_property
     def _given(self) -> list[Any]:
         step = self.step

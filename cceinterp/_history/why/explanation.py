@@ -13,10 +13,9 @@ from cceinterp._history.why.clues import Clue, Scene, clues
 from cceinterp._history.why.events import Inquiry, Values
 from cceinterp._history.why.names import Lines
 from cceinterp._history.why.slices import MOST_INSTRUCTIONS, slice_of
-from cceinterp._history.why.story import Story, inputs
+from cceinterp._history.why.story import WIDTH, Story, inputs
 from cceinterp._history.why.writers import Source
 
-WIDTH = 120
 _MOST_CLUES = 3
 _MOST_OTHERS = 24  # lines
 _GUESSED = "The kernel's own code is not recorded, so a scalar is only matched, by its value, with a load before it."
@@ -44,11 +43,13 @@ def wrapped(text: str, indent: str = "") -> list[str]:
     return textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent=f"{indent}  ", break_on_hyphens=False)
 
 
-def _clue_lines(clue: Clue, lines: Lines) -> Iterator[str]:
+def _clue_lines(found: list[Clue], lines: Lines) -> Iterator[str]:
+    """They are of one line."""
+    clue = found[0]
     place, *callers = clue.event.places
     source = source_line(place.file, place.line).strip() or clue.event.name
     yield f"Look at {display_path(place.file)}:{place.line}: {source[:WIDTH]}{' ...' * (len(source) > WIDTH)}"
-    yield from wrapped(clue.text, "    ")
+    yield from (line for each in found for line in wrapped(each.text, "    "))
     if callers and lines.is_shared(clue.event):
         yield "    called from " + ", ".join(f"{display_path(each.file)}:{each.line}" for each in callers[:3])
 
@@ -68,8 +69,8 @@ def _limits(scene: Scene, story: Story) -> Iterator[str]:
             yield "Recording began in the middle of the launch. Start it under the debugger to have all of it."
 
 
-def explain(scene: Scene, name: str, proven: Sequence[Clue] = ()) -> Explanation:
-    """`proven` go before the clues that the slice itself gives."""
+def explain(scene: Scene, name: str, given: Sequence[Clue] | None = None) -> Explanation:
+    """`given` stand in for the clues of the slice."""
     events, story = scene.found.events, Story(scene.inquiry, scene.lines)
     rows = story.tell(scene.root, name)
     if events:
@@ -81,6 +82,8 @@ def explain(scene: Scene, name: str, proven: Sequence[Clue] = ()) -> Explanation
         more = f", and {len(others) - _MOST_OTHERS} more" * (len(others) > _MOST_OTHERS)
         rows += wrapped(f"It also passed {scene.lines(others[:_MOST_OTHERS])}{more}.")
     rows += [line for limit in _limits(scene, story) for line in wrapped(limit)]
-    for clue in [*proven, *clues(scene)][:_MOST_CLUES]:
-        rows += _clue_lines(clue, scene.lines)
+    by_line: dict[object, list[Clue]] = {}
+    for clue in (clues(scene) if given is None else given)[:_MOST_CLUES]:
+        by_line.setdefault(clue.event.line, []).append(clue)
+    rows += [line for each in by_line.values() for line in _clue_lines(each, scene.lines)]
     return Explanation(printable("\n".join(rows)), [event.site for event in events])

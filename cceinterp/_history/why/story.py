@@ -1,11 +1,12 @@
 """Tells how one element came to be: a row for each value, above those that it was made from.
 
 A line that feeds itself, as in a sum over a loop or a call of a library, is told once. Of an operand's many elements
-the one that matters most is followed: one that is not finite, else the one that was chosen, else the largest.
+the one that matters most is followed: the one that was chosen, else one that is not finite, else the largest.
 """
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -22,6 +23,7 @@ from cceinterp._history.why.tape import GmSpace
 from cceinterp._history.why.writers import Origin, Source, origins
 from cceinterp._memory.dtypes import Array
 
+WIDTH = 120
 _MOST_ROWS = 24
 _MOST_FOLDED = 1000  # instructions
 _MOST_OPERANDS = 4
@@ -34,15 +36,28 @@ _ENDS = {
     Source.FORGOTTEN: "{}, whose earlier history is not kept",
     Source.RESET: "{}, as it is when a kernel starts",
 }
+_ITSELF = {  # of the element that is asked about
+    Source.INPUT: "no recorded instruction wrote it, so it is as the host left it",
+    Source.UNWRITTEN: "never written",
+    Source.CHANGED: "the host or an unrecorded launch changed it after its last recorded write",
+    Source.FORGOTTEN: "its history is not kept",
+    Source.RESET: "as it is when a kernel starts",
+}
 
 
 @dataclass
 class _Row:
     text: str
+    way: str  # the copies that it went through
     below: list[_Row] = field(default_factory=list)
 
     def lines(self, first: str = "", rest: str = "") -> Iterator[str]:
-        yield first + self.text
+        if len(whole := first + ", ".join(filter(None, (self.text, self.way)))) <= WIDTH or not self.way:
+            yield whole
+        else:
+            yield f"{first}{self.text},"
+            indent = rest + ("|   " if len(self.below) > 1 else "    ")
+            yield from textwrap.wrap(self.way, WIDTH, initial_indent=indent, subsequent_indent=indent)
         for n, row in enumerate(self.below, 1):
             marks = ("", "") if len(self.below) == 1 else ("|- ", "|  ") if n < len(self.below) else ("`- ", "   ")
             yield from row.lines(rest + marks[0], rest + marks[1])
@@ -57,14 +72,17 @@ class _Folded:
     whole: bool
 
 
-def _weights(numbers: Array, result: Array | None = None) -> Array:
-    """How much each number matters to `result`."""
-    if numbers.dtype.kind == "V":
-        return np.zeros(numbers.shape)
-    weights = np.nan_to_num(np.abs(numbers.astype(np.float64)), nan=4e300, posinf=3e300)
-    if result is not None and result.dtype.kind != "V":
-        weights[np.isinf(numbers) & np.isfinite(result[0])] = 0  # such as a mask's
-        weights[numbers == result[0]] += 1e300
+def _magnitudes(numbers: Array) -> Array:
+    return np.nan_to_num(np.abs(numbers.astype(np.float64)), nan=2e300, posinf=1e300)
+
+
+def _weights(values: Values, result: Values) -> Array:
+    """How much each of an operand's elements matters to `result`."""
+    if "V" in (values.dtype.kind, result.dtype.kind):
+        return np.zeros(len(values))
+    weights = _magnitudes(values.numbers) * (np.isfinite(values.numbers) | ~np.isfinite(result.numbers[0]))
+    if values.dtype.size == result.dtype.size:
+        weights[(values.data == result.data[0]).all(axis=1)] = np.inf
     return weights
 
 
@@ -87,11 +105,12 @@ class Story:
             text, below = self._made(path.maker, parent)
             parent = path.maker.event
         elif path.origins[0].values.dtype is value.dtype:
-            text = _ENDS[path.origins[0].source].format(elements(path.origins[0].values))
+            there, source = path.origins[0][:2]
+            text = _ITSELF[source] if self._rows == 1 and not path.copies else _ENDS[source].format(elements(there))
         else:
             text = "put together from bytes of different elements"
             below = [self._headed("a byte", each.values.one(0)) for each in path.origins[:_MOST_OPERANDS]]
-        row = _Row(f"{head}: {text}{self._through(path, named=self._rows == 1)}")
+        row = _Row(f"{head}: {text}", self._through(path, named=self._rows == 1))
         for inner, operand in below:
             if self._rows < _MOST_ROWS:
                 row.below.append(self._row(inner, operand, parent))
@@ -112,13 +131,14 @@ class Story:
         for is_text, group in groupby(stops, lambda stop: isinstance(stop, str)):
             run = list(group)
             parts += list(map(str, run)) if is_text else [self._lines(s for s in run if isinstance(s, Event))]
-        return f", through {', '.join(parts)}" if parts else ""
+        return f"through {', '.join(parts)}" if parts else ""
 
     def _where(self, event: Event, parent: Event | None, notes: list[str]) -> str:
         if parent is not None and event.tape is not parent.tape:
             notes = [*notes, f"in the earlier launch {event.tape.kernel}[{event.tape.blocks}]", event.step.core]
         elif parent is None or event.step.core != parent.step.core:
-            notes = [*notes, event.step.core]
+            block, _, core = event.step.core.partition(", ")
+            notes = [*notes, core if parent and parent.step.core.startswith(f"{block}, ") else event.step.core]
         return f"at {self._lines(event)}" + (f" ({', '.join(notes)})" if notes else "")
 
     def _made(self, made: Visit, parent: Event | None) -> tuple[str, list[tuple[str, Values]]]:
@@ -129,9 +149,9 @@ class Story:
         if not made.operands:
             what = "stored by the kernel's own code" if event.step.pipe == "PIPE_S" else f"a constant, by {name}"
             return f"{what} {self._where(event, parent, [])}", []
-        if event.statement in self._told:
+        if (event.tape, event.statement) in self._told:
             return f"{name} {self._where(event, parent, [])}, as above", []
-        self._told.add(event.statement)
+        self._told.add((event.tape, event.statement))
         folded = self._fold(made)
         count = len({each.event for each in folded.visits})
         notes = [f"{'' if folded.whole else 'over '}{plural(count, 'instruction')}"] * (count > 1)
@@ -168,7 +188,7 @@ class Story:
         return _Folded(visits, list(groups.values()), whole)
 
     def _chosen(self, group: list[Values], result: Values) -> tuple[str, Values]:
-        weights = [_weights(each.numbers, result.numbers) for each in group]
+        weights = [_weights(each, result) for each in group]
         best = max(range(len(group)), key=lambda n: weights[n].max())
         value, count = group[best].one(int(weights[best].argmax())), sum(map(len, group))
         if value.guess and value.reader:
@@ -185,7 +205,9 @@ class Story:
         for made in visits:
             left, right, *more = (each for each in made.operands if _is_factor(each))
             count += made.event.step.plan.operands["k"]
-            weights = _weights(left.numbers * right.numbers.astype(float)) if len(left) == len(right) else np.zeros(1)
+            weights = _magnitudes(
+                left.numbers * right.numbers.astype(float) if len(left) == len(right) else np.zeros(1)
+            )
             if weights.max() > best:
                 best, k, (m, n) = weights.max(), int(weights.argmax()), _result_cell(made)
                 c0 = 2 * _SIDE // left.dtype.size

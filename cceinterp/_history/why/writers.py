@@ -84,7 +84,7 @@ def _tapes(values: Values) -> Iterator[tuple[Tape, int]]:
 
 
 def last_writers(inquiry: Inquiry, values: Values, addresses: Array) -> tuple[list[tuple[Event, int]], Array, bool]:
-    """Of some bytes of `values`: the writes; which of them each byte is from, or -1; and whether any may be forgotten."""
+    """Of some bytes of `values`: their writes, that of each byte or -1, and whether some may be forgotten."""
     order = addresses.argsort(kind="stable")
     ascending, left = addresses[order], addresses.size
     numbers = np.full(addresses.size, -1)
