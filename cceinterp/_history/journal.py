@@ -62,8 +62,9 @@ class Moment:
 class Journal:
     """Moving the cursor swaps each moment's changes with the state, so one record serves both directions."""
 
-    def __init__(self, cap: int) -> None:
-        self.cap, self.cost = cap, 0
+    def __init__(self, cap: int, reserved: int = 0) -> None:
+        """`reserved` bytes of the cap are left for other use."""
+        self.cap, self.cost = cap, reserved
         self.first, self.last, self.cursor = 0, -1, -1
         self.seeking = False  # while it is, Ctrl-C has to wait
         self._moments: dict[int, Moment] = {}

@@ -26,6 +26,7 @@ _MOMENT_COST = 600
 _INSTRUCTION_COST = 900
 _STATE_COST = 400
 _CORE_COST = 8000
+_TAPE_SHARE = 4  # one part in so many of the cap is for the tape that `why` reads
 
 
 class Recorder:
@@ -33,8 +34,9 @@ class Recorder:
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
-        self.journal = Journal(launch.options.max_history_bytes)
-        self.recording = recording_of(launch)  # for `why`
+        cap = launch.options.max_history_bytes
+        self.journal = Journal(cap, reserved=cap // _TAPE_SHARE)
+        self.recording = recording_of(launch, cap // _TAPE_SHARE)
         self.trackers: dict[Core, Tracker] = {}
         self._changes: dict[tuple[str, Any], Any] = {}  # those that the next moment will carry
         self._patches: list[Patch] = []  # of the instruction that is storing

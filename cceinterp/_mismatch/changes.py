@@ -37,7 +37,7 @@ class Statement:
 
 class Surroundings(NamedTuple):
     lines: Lines
-    index: Sequence[int]  # of the first wrong element
+    element: Sequence[int]  # the index of the first wrong element
     lengths: set[int]  # that a tail may have
 
 
@@ -182,7 +182,7 @@ def _offsets(statement: Statement, around: Surroundings) -> Iterator[Trial]:
     for place, space in _sources(statement.feeding[0]):
         if isinstance(space, GmSpace):
             size = place.dtype.size if space.is_raw else space.dtype.size
-            for count in sorted({index * row for index in around.index for row in _row_sizes(space)} - {0}):
+            for count in sorted({index * row for index in around.element for row in _row_sizes(space)} - {0}):
                 text = f"{place.name} {count:,} elements further on in {space.label} for this tile"
                 yield Trial(0, statement.feeding, partial(_moved, place.slot, count * size), text)
 

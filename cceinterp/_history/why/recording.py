@@ -19,8 +19,7 @@ _new = tuple.__new__
 
 
 class Recording(Watcher):
-    def __init__(self, launch: Launch) -> None:
-        cap = launch.options.max_history_bytes
+    def __init__(self, launch: Launch, cap: int) -> None:
         self.tape = Tape(launch.name, launch.target.name, launch.blocks, cap, complete=not launch.issued)
         SHELF.add(self.tape)
         self._spaces: dict[Memory, Space] = {}
@@ -108,8 +107,8 @@ def _without_arrays(args: tuple[object, ...]) -> tuple[object, ...]:
     return tuple([Pointer("gm", a.dtype, a.address) if type(a) is Pointer and a._array else a for a in args])
 
 
-def recording_of(launch: Launch) -> Recording:
+def recording_of(launch: Launch, cap: int | None = None) -> Recording:
     """Starts one if the launch has none."""
     if (found := next((each for each in launch.watchers if isinstance(each, Recording)), None)) is None:
-        subscribe(launch, found := Recording(launch))
+        subscribe(launch, found := Recording(launch, launch.options.max_history_bytes if cap is None else cap))
     return found
