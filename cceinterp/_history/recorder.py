@@ -97,7 +97,7 @@ class Recorder:
                 if isinstance(memory, OnChipMemory):
                     store = self.journal.store(owner_of(access, instruction), memory.buffer)
                 else:
-                    store = Store(memory, self.launch)
+                    store = Store(memory)
                 self._patches.append(Patch(store, access.start, access.region.footprint))
 
     def executed(self, instruction: Instruction) -> Moment:
