@@ -71,6 +71,7 @@ class Message(IntEnum):
     steps = 18  # more steps
     function = 19  # 2 * a slot + whether one was open; its last steps, or none if it is that slot's again
     function_load = 20  # the size; the address of a scalar load in UB. Answered with its bits.
+    function_step = 21  # only in lock-step: how many steps it has so far; its number. Answered.
     # Of SIMT. All but `touched` are answered.
     misplaced = 40  # 1 for a threads' function outside any, 0 for threads that start more. It ends the child.
     threads = 41  # 1 for an atomic of the scalar unit; the launch bound, and x, y and z unless the launch gives them

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from cceinterp._history.frames import Frame
-from cceinterp._history.storage import Patch, Store
+from cceinterp._history.storage import OverlaidStore, Overlay, Patch, Store
 from cceinterp._machine.state import Core, Instruction
 from cceinterp._memory.buffers import OnChipMemory
 from cceinterp._spec.model import Buffer
@@ -21,6 +21,7 @@ class Forgotten(Exception):
 class MomentKind(Enum):
     ISSUE = auto()  # just before an instruction joins its queue
     EXECUTION = auto()  # just after one has run
+    QUEUING = auto()  # a vector function joins its queue. Its steps are issued when PIPE_V comes to it.
     FINDING = auto()
     EXCEPTION = auto()
     BREAKPOINT = auto()  # ci.breakpoint()
@@ -72,11 +73,13 @@ class Journal:
         self.states: dict[Core, CoreState] = {}
         self.positions: dict[Core, CorePosition] = {}  # the latest of each core
         self.queued: dict[int, CorePosition] = {}  # by instruction number
+        self.overlays: dict[Core, Overlay] = {}  # on UB, of the cores that are in a vector function
         self.stores: dict[Core, dict[str, Store]] = {}
         self._tables: dict[str, dict[Any, Any]] = {
             "states": self.states,
             "positions": self.positions,
             "queued": self.queued,
+            "overlays": self.overlays,
         }
 
     def __getitem__(self, index: int) -> Moment:
@@ -151,6 +154,11 @@ class Journal:
                 return Store(OnChipMemory(buffer), core.launch)
             stores[buffer.name] = Store(core.bank.memory(buffer), core.launch)
         return stores[buffer.name]
+
+    def shown(self, core: Core, buffer: Buffer) -> Store:
+        """As `store`, with what a running vector function has stored so far."""
+        store = self.store(core, buffer)
+        return OverlaidStore(store, self.overlays[core]) if core in self.overlays and buffer.name == "ubuf" else store
 
     def queues(self, core: Core) -> dict[str, list[CorePosition]]:
         """The pipes of a core that hold work, by name."""

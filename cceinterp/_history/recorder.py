@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from traceback import walk_tb
 from types import FrameType
 from typing import Any
@@ -12,9 +13,13 @@ from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import Stack, resolve
 from cceinterp._history.frames import COMPILED_CALLS, Tracker, is_users, located, snapshot
+from cceinterp._history.function_steps import FunctionStep, frozen, is_function
 from cceinterp._history.journal import CorePosition, CoreState, Journal, Moment, MomentKind
+from cceinterp._history.register_lanes import TRACED, FunctionRecord
+from cceinterp._history.replay import Replay
 from cceinterp._history.storage import Patch, Store, owner_of
 from cceinterp._history.why.recording import recording_of
+from cceinterp._machine.functions.function import VectorFunction
 from cceinterp._machine.report import Report
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._memory.buffers import OnChipMemory
@@ -27,6 +32,7 @@ _INSTRUCTION_COST = 900
 _STATE_COST = 400
 _CORE_COST = 8000
 _TAPE_SHARE = 4  # one part in so many of the cap is for the tape that `why` reads
+_STEP_COST = 1200  # of the registers that a step of a vector function makes, and the bytes that it moves
 
 
 class Recorder:
@@ -41,12 +47,15 @@ class Recorder:
         self._changes: dict[tuple[str, Any], Any] = {}  # those that the next moment will carry
         self._patches: list[Patch] = []  # of the instruction that is storing
         self._latest = CorePosition(None, ())
+        self._tracing: dict[Core, FunctionRecord] = {}
+        self._functions: dict[Instruction, FunctionRecord] = {}  # those that have been issued and have not ended
         for core in launch.resident:
             self.core_started(core)
             if core.last is not None:
                 self._changes["positions", core] = _unrecorded(core.last)
             for pipe in core.pipes:
                 self._changes |= {("queued", waiting.number): _unrecorded(waiting) for waiting in pipe.queue}
+                self._functions |= {waiting: FunctionRecord() for waiting in pipe.queue if is_function(waiting)}
 
     @property
     def storing(self) -> bool:
@@ -78,6 +87,10 @@ class Recorder:
 
     def issuing(self, instruction: Instruction, frame: FrameType) -> Moment:
         core, stack = instruction.core, instruction.stack
+        if is_function(instruction):
+            self._functions[instruction] = self._tracing.pop(core, None) or FunctionRecord()
+            position = self._changes["queued", instruction.number] = _unrecorded(instruction)
+            return self._moment(MomentKind.QUEUING, position)
         position = self._position(
             core, frame, stack if stack and isinstance(stack[0], SourceLocation) else (), instruction
         )
@@ -89,6 +102,65 @@ class Recorder:
 
     def issued(self, instruction: Instruction) -> None:
         self._observe([instruction.core])
+
+    def traced(self, core: Core, step: int, frame: FrameType) -> None:
+        if not step or core not in self._tracing:
+            self._tracing[core] = FunctionRecord()
+        record = core.front_end[TRACED] = self._tracing[core]
+        position = self._position(core, frame, getattr(CURRENT.get(), "foreign", ()), None)
+        del core.front_end[TRACED]
+        for each in position.frames:
+            each.locals = {name: frozen(value, record) for name, value in each.locals.items()}
+        record.frames[step] = position.frames, position.through
+
+    def _function_of(self, number: int) -> Instruction | None:
+        return next((each for each in self._functions if 0 <= each.number - number <= each.plan.action.folded), None)
+
+    def running_function(self, number: int) -> Instruction | None:
+        """The vector function that has a step of this number, if it heads its queue."""
+        function = self._function_of(number)
+        return function if function and function.pipe.queue and function.pipe.queue[0] is function else None
+
+    def awaits(self, number: int) -> bool:
+        """Whether this is a step of a vector function that has been issued, and has yet to come to it."""
+        return not self.launch.stopped and number not in self.journal.issues and bool(self._function_of(number))
+
+    @contextmanager
+    def unstored(self) -> Iterator[None]:
+        """Takes back, for a while, whatever the instruction that is storing has written."""
+        for patch in reversed(self._patches):
+            patch.swap()
+        try:
+            yield
+        finally:
+            for patch in self._patches:
+                patch.swap()
+
+    def steps(self, function: Instruction, last: int) -> Iterator[Moment]:
+        """The moments of a vector function that are still to come, as far as the issue of the step numbered `last`.
+
+        UB has to be as the function found it.
+        """
+        core, record, action = function.core, self._functions[function], function.plan.action
+        if record.replay is None:
+            assert isinstance(action, VectorFunction)
+            ub, ar = (self.journal.store(core, self.launch.target.buffers[name]).read() for name in ("ubuf", "ar"))
+            record.replay = Replay(action.body, ub, int(ar.data.view("u4")[0]))
+            record.first = function.number - action.folded
+            self._changes["queued", function.number] = None
+        while record.shown <= last - record.first:
+            index, replay, before = record.shown, record.replay, record.latest
+            if before and index <= replay.length:
+                self._changes["overlays", core] = replay.overlay(index)
+                yield self._moment(MomentKind.EXECUTION, before)
+            if index > min(replay.length, action.folded):
+                return
+            frames, through = record.frames.pop(index, None) or (located(resolve(replay.steps[index][0].stack)), "")
+            position = CorePosition(core, frames, FunctionStep(function, record, index), through)
+            self._latest = record.latest = self._changes["positions", core] = position
+            self._changes["overlays", core] = replay.overlay(index)
+            record.shown += 1
+            yield self._moment(MomentKind.ISSUE, position, cost=_STEP_COST + sum(frame.cost for frame in frames))
 
     def committing(self, instruction: Instruction) -> None:
         for access in instruction.accesses:
@@ -103,7 +175,9 @@ class Recorder:
     def executed(self, instruction: Instruction) -> Moment:
         launch, number = self.launch, instruction.number
         position = self._changes.pop(("queued", number), None)
-        if position is None:
+        if self._functions.pop(instruction, None):
+            position, self._changes["overlays", instruction.core] = _unrecorded(instruction), None
+        elif position is None:
             position = self.journal.queued[number]
             self._changes["queued", number] = None
         self._observe([instruction.core])

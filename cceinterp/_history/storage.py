@@ -78,6 +78,33 @@ class Store:
         return patch
 
 
+class Overlay(NamedTuple):
+    """Bytes that a running vector function has stored. Where an address comes again, the later one counts."""
+
+    addresses: Array
+    data: Array
+    undefined: Array
+
+
+class OverlaidStore(Store):
+    """A buffer as it is in the middle of a vector function, which commits only at its end. It is only for reading."""
+
+    def __init__(self, under: Store, overlay: Overlay) -> None:
+        assert under._buffer is not None
+        self.live, self.shadow, self._contents = None, under.shadow, under.read()
+        self._contents.data[overlay.addresses] = overlay.data
+        self._contents.undefined[overlay.addresses] = overlay.undefined
+        self._contents.unwritten[overlay.addresses] = False
+        self._memory = OnChipMemory(under._buffer)
+        self._memory.data[...] = self._contents.data
+
+    def memory(self) -> Memory:
+        return self._memory
+
+    def read(self, start: int = 0, end: int | None = None) -> Contents:
+        return Contents(*(part[start:end].copy() for part in self._contents))
+
+
 @lru_cache(maxsize=16)
 def _offsets(footprint: Footprint) -> Array:
     lengths = footprint.ends - footprint.starts

@@ -148,6 +148,7 @@ class Action:
 
     pipe: int | None = None  # where it queues, if not on the pipe that isa/ names
     weight = 0  # bytes of arrays that it keeps alive
+    folded = 0  # how many instructions it stands for besides its own; they have the numbers just before that
 
     def bind(self, bank: Bank) -> Any:
         """Its Accesses to a core's own buffers, which each of its instructions starts with."""

@@ -27,6 +27,9 @@ class Watcher:
     def issuing(self, instruction: Instruction, frame: FrameType) -> None:
         """It is about to join its queue. `frame` is the caller's, still live. This hook slows every instruction."""
 
+    def traced(self, core: Core, step: int, frame: FrameType) -> None:
+        """The vector function that is being traced comes to a step, counted from 0. It is issued whole, later."""
+
     def committing(self, instruction: Instruction) -> None:
         """It is about to read and write its `accesses`, which are final; memory is still as it was."""
 

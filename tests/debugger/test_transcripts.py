@@ -13,12 +13,12 @@ from tests.debugger.replay import commands_of, debug, replay
 
 ROOT = Path(__file__).parents[2]
 TRANSCRIPTS = sorted(Path(__file__).with_name("transcripts").glob("*.txt"))
-FAILING = {"race", "refused", "deadlock", "exception", "no_launch", "tensors"}
+FAILING = {"race", "refused", "deadlock", "exception", "no_launch", "tensors", "registers", "compiled_registers"}
 
 
 @pytest.mark.parametrize("path", TRANSCRIPTS, ids=lambda path: path.stem)
 def test_transcript(path, snapshot):
-    if path.stem in ("compiled", "tensors"):
+    if path.stem in ("compiled", "compiled_registers", "tensors"):
         require_compiler()
     status, text = replay(path.read_text(encoding="utf-8"))
     snapshot(path, text)

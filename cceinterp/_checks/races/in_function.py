@@ -44,7 +44,8 @@ class FunctionRaces(Watcher):
                 seen.add((first, second))
                 kinds = order.kinds[meeting[0]], order.kinds[meeting[1]]
                 severity = "error" if kinds[1].endswith("LD") else "warning"
-                build = partial(_describe, step_of(instruction, first), step_of(instruction, second), kinds, meeting)
+                pair = step_of(instruction, first, meeting[0]), step_of(instruction, second, meeting[1])
+                build = partial(_describe, *pair, kinds, meeting)
                 findings = instruction.core.launch.findings
                 findings.add("race", severity, (second.stack, first.stack), build, variant="same-pipe")
 

@@ -16,7 +16,9 @@ from cceinterp._machine.functions.calls import Given, RegisterCall, Step
 from cceinterp._machine.functions.function import issue_function, loaded
 from cceinterp._machine.issue.scalar_unit import Issuer
 
-MESSAGES = frozenset((Message.register_call, Message.steps, Message.function, Message.function_load))
+MESSAGES = frozenset(
+    (Message.register_call, Message.steps, Message.function, Message.function_load, Message.function_step)
+)
 _SCALAR = {wire.FUNCTION_LOAD: "load", wire.FUNCTION_STORE: "store"}
 
 
@@ -41,6 +43,7 @@ class FunctionServer:
         self._parts: list[bytes] = []
         self._steps: list[Step] = []  # of the first `_decoded` parts
         self._decoded = 0
+        self.number = 0  # the child's for its function, while the watchers hear of a step; else 0
 
     def handle(self, message: int, code: int, payload: bytes) -> int | None:
         """Returns the answer, if the message has one."""
@@ -48,6 +51,12 @@ class FunctionServer:
         if message == Message.register_call:
             self._defined[wire.WORD.unpack_from(payload)[0]] = tuple(unit.foreign), payload[8:]
             return None
+        if message == Message.function_step:
+            self.number = wire.WORD.unpack(payload)[0]
+            for hook in unit.core.hooks.traced:
+                hook(unit.core, code, frame)
+            self.number = 0
+            return 0
         if message == Message.function_load:
             address = wire.WORD.unpack(payload)[0]
             return int.from_bytes(loaded(unit, self._trace(), address, code, frame), sys.byteorder)

@@ -13,15 +13,18 @@ from cceinterp._cxx import wire
 from cceinterp._cxx.checks.queues import spaces
 from cceinterp._cxx.inspect.ascendc import dress
 from cceinterp._cxx.inspect.image import MemoryImage, NotRecorded
+from cceinterp._cxx.inspect.registers import as_register
 from cceinterp._cxx.inspect.values import REFERENCES, STRUCTS, StructValue, ValueReader, number
 from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
 from cceinterp._cxx.instrument.rewrite import LocalVariable
 from cceinterp._cxx.program import Program
 from cceinterp._cxx.run.arguments import CallDecoder
 from cceinterp._cxx.run.child import Broken, Child
+from cceinterp._cxx.run.functions import FunctionServer
 from cceinterp._cxx.wire import ANSWER, Answer
 from cceinterp._diagnostics.braces import brace_blocks, scope_end
 from cceinterp._history.frames import CompiledCall
+from cceinterp._history.register_lanes import TRACED
 from cceinterp._machine.state import Core
 
 Declared = list[tuple[LocalVariable, int]]  # with their addresses, in the order of declaration
@@ -33,7 +36,10 @@ _blocks = lru_cache(maxsize=8)(brace_blocks)
 class Inspector:
     """For one core's run of one kernel."""
 
-    def __init__(self, program: Program, child: Child, decoder: CallDecoder, core: Core) -> None:
+    def __init__(
+        self, program: Program, child: Child, decoder: CallDecoder, core: Core, functions: FunctionServer
+    ) -> None:
+        self._core, self._functions = core, functions
         self._program, self._child, self._decoder = program, child, decoder
         self._debug = _TYPES.get(program) or _TYPES.setdefault(program, DebugInfo(program.types))
         self._dress = partial(dress, spaces(core))
@@ -51,7 +57,8 @@ class Inspector:
             image = self._snapshot([each for own in declared for each in own])
         except Broken:
             return ()
-        reader = ValueReader(self._debug, image, self._decoder.pointer, self._dress)
+        traced = self._core.front_end.get(TRACED), self._functions.number
+        reader = ValueReader(self._debug, image, self._decoder.pointer, partial(as_register, *traced, self._dress))
         found: list[CompiledCall] = []
         for (site, rounds, serial), own in zip(frames, declared, strict=True):
             if site and not (where := self._program.sites[site - 1]).file.startswith(self._program.library):

@@ -84,7 +84,8 @@ class Server:
         self._last: object = None  # the core's last instruction, when the idle count last changed
         self._loaded = b""
         if self._lock_step:
-            self._core.front_end[COMPILED_CALLS] = Inspector(self._program, child, self._decoder, self._core).calls
+            inspector = Inspector(self._program, child, self._decoder, self._core, self._functions)
+            self._core.front_end[COMPILED_CALLS] = inspector.calls
 
     def abort(self, fault: Fault) -> BaseException:
         """The child is not waiting for an answer, so nothing may ask it for its variables."""

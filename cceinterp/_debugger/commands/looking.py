@@ -19,11 +19,13 @@ from cceinterp._debugger.engine.scope import Scope, compiled, is_pointer, split_
 from cceinterp._debugger.engine.why import history_of
 from cceinterp._debugger.engine.windows import LAYOUTS, positive
 from cceinterp._debugger.terminal.difference import difference_lines
+from cceinterp._debugger.terminal.lanes import register_lines
 from cceinterp._debugger.terminal.stops import display_line, label
 from cceinterp._debugger.terminal.values import UNDEFINED, cells, element_lines, grid, value_text
 from cceinterp._diagnostics.finding import brief, plural
 from cceinterp._diagnostics.whole_file import whole_file
 from cceinterp._history.journal import CorePosition
+from cceinterp._history.register_lanes import RegisterLanes
 from cceinterp._memory.dtypes import DTYPES, Array, DType, as_dtype
 
 _MOST_EXAMINED = 65536
@@ -34,7 +36,10 @@ _SIZES = {"b": 1, "h": 2, "w": 4, "g": 8}
 
 def _show(shell: Shell, scope: Scope, value: Any, prefix: str, hexadecimal: bool = False) -> None:
     made = scope.origin(value)
-    if type(value) is np.ndarray and value.ndim == 2 and value.size and is_numeric(value):
+    if isinstance(value, RegisterLanes):
+        first, *rest = register_lines(value, shell.width, hexadecimal)
+        shell.say(prefix + first, *rest)
+    elif type(value) is np.ndarray and value.ndim == 2 and value.size and is_numeric(value):
         source = f", {made.layout} at {scope.window(made.pointer).name()}" if made else ""
         rows = grid(value, made.undefined if made else None, shell.width, hexadecimal)
         shell.say(f"{prefix}{value.shape[0]} x {value.shape[1]} {value.dtype}{source}", *rows)

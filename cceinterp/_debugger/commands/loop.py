@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from cceinterp._debugger.commands import browsing, info, looking, moving, setting  # noqa: F401  (they add commands)
+from cceinterp._debugger.commands import browsing, info, lanes, looking, moving, setting  # noqa: F401  (they add commands)
 from cceinterp._debugger.commands.completion import completions
 from cceinterp._debugger.commands.shell import Shell
 from cceinterp._debugger.commands.table import COMMANDS, command_name, split_line

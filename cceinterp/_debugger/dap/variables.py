@@ -22,6 +22,7 @@ from cceinterp._debugger.terminal.stops import label
 from cceinterp._debugger.terminal.values import cells, value_text
 from cceinterp._diagnostics.finding import plural
 from cceinterp._history.journal import core_number
+from cceinterp._history.register_lanes import RegisterLanes
 from cceinterp._machine.state import Core
 from cceinterp._memory.dtypes import DTYPES
 from cceinterp._memory.pointer import Pointer
@@ -115,6 +116,9 @@ class Variables:
         if is_pointer(value):
             with suppress(CommandError):  # it points into no memory of this core
                 return shown | self._pointee(value)
+        elif isinstance(value, RegisterLanes):
+            texts = [_leaf(n, text) for n, text in enumerate(cells(value.values, value.undefined))]
+            return shown | {"variablesReference": self._reference(texts.__getitem__), "indexedVariables": len(texts)}
         elif isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
             items = self._reference(lambda part: self._members(dict(enumerate(value[part], part.start))))
             return shown | {"variablesReference": items, "indexedVariables": len(value)} if len(value) else shown

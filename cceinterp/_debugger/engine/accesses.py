@@ -9,6 +9,7 @@ import numpy as np
 from cceinterp._debugger.engine.breakpoints import Watchpoint
 from cceinterp._debugger.engine.session import Session
 from cceinterp._debugger.engine.windows import Window, open_window
+from cceinterp._history.function_steps import is_function
 from cceinterp._history.journal import CorePosition, MomentKind
 from cceinterp._memory.dtypes import Array
 
@@ -32,7 +33,11 @@ def accessors(session: Session, window: Window) -> Accessors:
     journal, span, readers, writer = session.journal, window.span(1), [], None
     session.writer = None
     for moment in journal.backwards():
-        if moment.kind is MomentKind.EXECUTION and (instruction := moment.position.instruction):
+        if (
+            moment.kind is MomentKind.EXECUTION
+            and (instruction := moment.position.instruction)
+            and not is_function(instruction)
+        ):
             if span.touched_by(instruction, writing=True):
                 writer, session.writer = moment.position, instruction.number
                 break
@@ -44,11 +49,10 @@ def accessors(session: Session, window: Window) -> Accessors:
 def change(session: Session, point: Watchpoint) -> Change:
     journal, running = session.journal, session.core
     core = None if point.core is None else running.peers[point.core % len(running.peers)]
-    window, now = open_window(journal, core, point.pointer), journal.cursor
-    new = window.read(point.count)
+    new, now = open_window(journal, core, point.pointer).read(point.count), journal.cursor
     try:
         journal.seek(now - 1)
-        old = window.read(point.count)
+        old = open_window(journal, core, point.pointer).read(point.count)
     finally:
         journal.seek(now)
     differ = (old[0].view("u1") != new[0].view("u1")).reshape(point.count, -1).any(axis=1)

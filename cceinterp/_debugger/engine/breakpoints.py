@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from cceinterp._checks.values.nonfinite import NonFinite
 from cceinterp._checks.values.nonfinite_causes import Cause
 from cceinterp._debugger.engine.lines import Stretch
+from cceinterp._history.function_steps import FunctionStep, is_function
 from cceinterp._history.journal import CorePosition, Moment, MomentKind, core_number
 from cceinterp._history.storage import ByteRange
 from cceinterp._machine.state import Launch
@@ -64,7 +65,9 @@ class OnNonFinite(Breakpoint):
 
     def cause(self, position: CorePosition) -> Cause | None:
         instruction = position.instruction
-        return watcher_of(instruction.core.launch, NonFinite).made.get(instruction.number) if instruction else None
+        if instruction is None or isinstance(instruction, FunctionStep):  # only a whole function's are known
+            return None
+        return watcher_of(instruction.core.launch, NonFinite).made.get(instruction.number)
 
 
 @dataclass
@@ -80,7 +83,7 @@ class Watchpoint(Breakpoint):
 
     def level(self, position: CorePosition) -> int | None:
         instruction, pointer, size = position.instruction, self.pointer, self.count * self.pointer.dtype.size
-        if instruction is None or not instruction.accesses:
+        if instruction is None or is_function(instruction) or not instruction.accesses:
             return None
         if isinstance(array := pointer._array, GlobalArray):
             span = ByteRange(None, "gm", array.location + pointer.address - array.address, size)

@@ -17,6 +17,7 @@ from cceinterp._debugger.engine.errors import CommandError, Quit, Restart
 from cceinterp._debugger.engine.session import Session, StopReason
 from cceinterp._diagnostics.finding import Diagnostic, KernelError
 from cceinterp._history.frames import compiled_host, host_frames, host_stack, is_users, outwards
+from cceinterp._history.function_steps import is_function
 from cceinterp._history.journal import CorePosition, Moment, MomentKind
 from cceinterp._history.recorder import Recorder
 from cceinterp._machine.report import Report
@@ -109,6 +110,15 @@ class Debugger(Watcher):
     def core_started(self, core: Core) -> None:
         self._recorder.core_started(core)
 
+    def traced(self, core: Core, step: int, frame: FrameType) -> None:
+        self._recorder.traced(core, step, frame)
+
+    def _step_through(self, function: Instruction, last: int) -> None:
+        """Passes the steps of a vector function, as far as the instruction numbered `last`."""
+        with self._recorder.unstored():
+            for moment in self._recorder.steps(function, last):
+                self.reach(moment)
+
     def issuing(self, instruction: Instruction, frame: FrameType) -> None:
         self.reach(self._recorder.issuing(instruction, frame))
         self._recorder.issued(instruction)
@@ -117,10 +127,15 @@ class Debugger(Watcher):
         self._recorder.committing(instruction)
 
     def executed(self, instruction: Instruction) -> None:
+        if is_function(instruction):
+            self._step_through(instruction, instruction.number + 1)
         self.reach(self._recorder.executed(instruction))
 
     def found(self, diagnostic: Diagnostic) -> None:
         self.failed |= diagnostic.severity == "error"
+        for site in diagnostic.sites[:1]:
+            if function := self._recorder.running_function(site.instruction):
+                self._step_through(function, site.instruction)
         self.reach(self._recorder.found(diagnostic))
 
     def raised(self, core: Core, error: BaseException) -> None:

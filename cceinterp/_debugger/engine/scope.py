@@ -112,7 +112,7 @@ class _PastBank(NamedTuple):
 
     def memory(self, buffer: Buffer) -> Memory:
         self.journal.state(self.core)
-        return self.journal.store(self.core, buffer).memory()
+        return self.journal.shown(self.core, buffer).memory()
 
 
 class _StandIn:

@@ -161,5 +161,7 @@ class Session:
     def require_present(self) -> None:
         if self.journal.in_past:
             raise CommandError("the past is read-only; `goto now` returns to the present")
+        if self.journal.overlays:
+            raise CommandError("a vector function runs as a whole, so nothing can be changed until it has ended")
         if self.recorder and self.recorder.storing:
             raise CommandError("an instruction is half done here; `step` first")

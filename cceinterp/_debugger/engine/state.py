@@ -75,7 +75,7 @@ def _buffers(session: Session, state: bool) -> Iterator[tuple[str, Contents]]:
     session.journal.state(core)
     for buffer in core.launch.target.buffers.values():
         if core.kind in buffer.cores and buffer.state == state:
-            yield buffer.label, session.journal.store(core, buffer).read()
+            yield buffer.label, session.journal.shown(core, buffer).read()
 
 
 def buffers(session: Session) -> dict[str, Contents]:

@@ -46,7 +46,7 @@ def to_instruction(session: Session, number: int | None) -> StopReason | None:
     journal, launch = session.journal, session.launch
     if launch is None:
         raise CommandError("no kernel has run")
-    if number is not None and number <= launch.issued:
+    if number is not None and number <= launch.issued and not (session.recorder and session.recorder.awaits(number)):
         return _jump(session, _recorded(session, number))
     if not launch.stopped:
         journal.seek(journal.last)

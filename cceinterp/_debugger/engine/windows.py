@@ -96,7 +96,7 @@ def open_window(journal: Journal, core: Core | None, pointer: Pointer) -> Window
         advice = "; `core N` selects another" if len(core.peers) > 1 else ""
         raise CommandError(f"the {core.kind} core has no {label}{advice}")
     journal.state(core)
-    return Window(journal.store(core, buffer), core, pointer.address, pointer.dtype)
+    return Window(journal.shown(core, buffer), core, pointer.address, pointer.dtype)
 
 
 def positive(value: Any, what: str) -> int:

@@ -15,6 +15,7 @@ from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.render import Span, styled_lines
 from cceinterp._diagnostics.sources import display_path, source_line
 from cceinterp._history.frames import Frame
+from cceinterp._history.function_steps import is_function
 from cceinterp._history.journal import CorePosition, Journal, MomentKind
 from cceinterp._machine.report import Report, summary
 from cceinterp._machine.state import Core
@@ -110,6 +111,7 @@ def _unblocked(journal: Journal, since: int) -> Iterator[Line]:
         if journal[index].kind is MomentKind.EXECUTION
         and (instruction := journal[index].position.instruction)
         and journal[index - 1].position.instruction is not instruction
+        and not is_function(instruction)
     ]
     if ran:
         more = f" and {len(ran) - _RAN_SHOWN:,} more" if len(ran) > _RAN_SHOWN else ""

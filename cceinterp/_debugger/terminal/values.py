@@ -12,6 +12,7 @@ from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.engine.scope import Names
 from cceinterp._diagnostics.finding import KernelError, brief, plural
 from cceinterp._history.journal import Forgotten
+from cceinterp._history.register_lanes import RegisterLanes
 from cceinterp._memory.dtypes import Array
 
 UNDEFINED = "--"
@@ -29,6 +30,12 @@ def number_text(value: Any, hexadecimal: bool = False) -> str:
     return str(value)
 
 
+def short_text(value: Any, hexadecimal: bool = False) -> str:
+    """For a table: a long float is cut to five digits."""
+    text = number_text(value, hexadecimal)
+    return f"{float(value):.5g}" if is_float(value.dtype) and not hexadecimal and len(text) > 7 else text
+
+
 def value_text(value: Any, hexadecimal: bool = False, depth: int = 0) -> str:
     """As repr, but NumPy's scalars are plain numbers, inside containers too."""
 
@@ -42,6 +49,8 @@ def value_text(value: Any, hexadecimal: bool = False, depth: int = 0) -> str:
     if isinstance(value, np.ndarray) and is_numeric(value):
         formatter: Any = {"all": lambda item: number_text(item, hexadecimal)}
         return np.array2string(value, 100, separator=", ", formatter=formatter, threshold=_ITEMS_SHOWN)
+    if isinstance(value, RegisterLanes):
+        return _register_text(value, hexadecimal)
     if isinstance(value, Names):
         return value_text(vars(value), hexadecimal, depth)
     if type(value) not in (tuple, list, dict):
@@ -52,6 +61,29 @@ def value_text(value: Any, hexadecimal: bool = False, depth: int = 0) -> str:
         return "{" + ", ".join(f"{inner(key)}: {inner(item)}" for key, item in value.items()) + "}"
     items = ", ".join(map(inner, value))
     return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+
+
+def active_text(predicate: RegisterLanes) -> str:
+    values, undefined = predicate.values, predicate.undefined
+    active, count = values & ~undefined, len(predicate)
+    text = f"all {count} lanes" if active.all() else f"lanes {ranges_text(active)} of {count}"
+    text = text if active.any() else f"none of {count} lanes"
+    return text + (f" ({ranges_text(undefined)} undefined)" if undefined.any() else "")
+
+
+def lane_texts(register: RegisterLanes, hexadecimal: bool, count: int | None = None) -> list[str]:
+    return [
+        UNDEFINED if bad else short_text(value, hexadecimal) if register.element else "1" if value else "."
+        for value, bad in zip(register[:count], register.undefined[:count], strict=True)
+    ]
+
+
+def _register_text(register: RegisterLanes, hexadecimal: bool) -> str:
+    if register.writer is None:
+        return "<unset>"
+    if register.element is None:
+        return f"<{active_text(register)}>"
+    return f"<{register.element}: {' '.join(lane_texts(register, hexadecimal, 3))} ...>"
 
 
 def cells(values: Array, undefined: Array, hexadecimal: bool = False) -> list[str]:
@@ -81,10 +113,7 @@ def grid(matrix: Array, undefined: Array | None, width: int, hexadecimal: bool =
             return "..."
         if undefined is not None and undefined[row, column]:
             return UNDEFINED
-        value = matrix[row, column]
-        if is_float(matrix.dtype) and not hexadecimal and len(number_text(value)) > 7:
-            return f"{float(value):.5g}"
-        return number_text(value, hexadecimal)
+        return short_text(matrix[row, column], hexadecimal)
 
     def column_text(column: int) -> list[str]:
         texts = ["..." if column < 0 else str(column), *(cell(row, column) for row in rows)]

@@ -31,11 +31,14 @@ from cceinterp._spec.model import Buffer
 UNSET = Buffer("unset", "register", BYTES, ("vector",))  # nothing writes it: it stands for every unset register
 
 
-def step_of(function: Instruction, call: RegisterCall) -> Instruction:
-    """An instruction that stands for one call of a function, for findings."""
+def step_of(function: Instruction, call: RegisterCall, index: int | None = None) -> Instruction:
+    """An instruction that stands for a step of a function, for findings: by default, the call's first."""
+    if index is None:
+        index = next(each.steps[0] for each in function.effect.body.operations if each.call is call)
     step = Instruction()
     step.plan, step.stack, step.args = Plan(call.name, function.plan.pipe, function.plan.action), call.stack, ()
-    step.core, step.pipe, step.number, step.accesses = function.core, function.pipe, function.number, ()
+    step.core, step.pipe, step.accesses = function.core, function.pipe, ()
+    step.number = function.number - function.plan.action.folded + index
     return step
 
 

@@ -30,7 +30,7 @@ class VectorFunction(Action):
 
     def report(self, faults: Iterable[tuple[int, Fault]], instruction: Instruction) -> None:
         for step, fault in sorted(faults, key=lambda found: found[0]):
-            instruction.core.launch.fault(fault, step_of(instruction, self.body.steps[step][0]))
+            instruction.core.launch.fault(fault, step_of(instruction, self.body.steps[step][0], step))
 
 
 class _Static(VectorFunction):
@@ -93,12 +93,13 @@ def issue_function(unit: Issuer, key: Hashable, trace: Callable[[], Sequence[Ste
             return
         body = FunctionBody(core.launch.target, core.registers, steps)
         action = _Static(body) if body.static or body.refused else _Steered(body)
+        action.folded = len(steps) - 1
         if plans.steps > _STEPS_KEPT:
             plans.clear()
             plans.steps = 0
         plan = plans[key] = Plan(NAME, V, action, registers=body.registers)
         plans.steps += len(steps)
-    core.launch.issued += len(plan.action.body.steps) - 1  # type: ignore[attr-defined]
+    core.launch.issued += plan.action.folded
     unit.call(NAME, (), {}, frame, plan)
 
 

@@ -119,12 +119,17 @@ class Tracer:
         if result is not None and intrinsic.returns == "address":
             result._held[:] = self, self._address(words, intrinsic.constants["width"])
             return
+        self._announce(frame)
         if intrinsic.advances and call.tags.get("post", intrinsic.always_advances):
             _advance(call, intrinsic, {operand.key: value for operand, value in pairs})
         for position, (operand, value) in enumerate(pairs[:2]):
             if operand.role and operand.type != "address":
                 value._held[1] = value._held[1] & ~VALUE | 2 * len(self.steps) + position + 1
         self._append(call, words, frame)
+
+    def _announce(self, frame: FrameType) -> None:
+        for hook in self.core.hooks.traced:
+            hook(self.core, len(self.steps), frame)
 
     def _append(self, call: RegisterCall, words: tuple[int, ...], frame: FrameType) -> None:
         self.steps.append((call, words))
@@ -165,6 +170,7 @@ class Tracer:
     def load(self, pointer: Pointer, frame: FrameType) -> Any:
         if (call := self._scalar_call("load", pointer, frame)) is None:
             return self.unit.load(pointer, frame)
+        self._announce(frame)
         data = loaded(self.unit, self.steps, pointer.address, pointer.dtype.size, frame)
         self._append(call, (_address_word(pointer),), frame)
         return pointer.dtype.from_storage(np.frombuffer(data, pointer.dtype.storage)[0])
@@ -172,6 +178,7 @@ class Tracer:
     def store(self, pointer: Pointer, value: Any, frame: FrameType) -> None:
         if (call := self._scalar_call("store", pointer, frame)) is None:
             return self.unit.store(pointer, value, frame)
+        self._announce(frame)
         try:
             self._append(call, (_address_word(pointer), _bits(pointer.dtype, value)), frame)
         except Fault as fault:

@@ -60,7 +60,7 @@ def _touched(instruction: Instruction) -> dict[Span, bool]:
     for access in instruction.accesses:
         place, space = access.region.place, access.memory.space
         if space == "ubuf" or (space != "gm" and instruction.pipe.index == V):
-            slot = place.slot if instruction.plan.intrinsic else 0
+            slot = place.slot if instruction.plan.intrinsic else 0 if instruction.args else -1
             extent = getattr(instruction.args[slot], "_extent", None) if slot >= 0 else None
             span = (space, extent.start, extent.end) if extent else (space, access.start, access.end)
             touched[span] = access.kind != "read" or touched.get(span, False)

@@ -132,11 +132,13 @@ class Issuer:
         if self._auto_sync is None:
             self._auto_sync = AutoSync()
         calls = self._auto_sync.before(instruction)
+        self._launch.issued -= instruction.plan.action.folded
         for name, args in calls:
             if (plan := self._automatic.get((name, args))) is None:
                 plan = self._tables[name].plan(args, {}, self.core.registers)[0]
                 plan = self._automatic[name, args] = replace(plan, automatic=True)
             self.call(name, args, {}, frame, plan)
+        self._launch.issued += instruction.plan.action.folded
         return bool(calls)
 
     def load(self, pointer: Pointer, frame: FrameType) -> Any:

@@ -41,6 +41,13 @@ static void close_function(bool was_open) {
 
 void __cce_close_function(void) { close_function(true); }
 
+// Lets a debugger see the variables as they are before a step.
+static void announce_step(void) {
+    if (!start.lock_step) return;
+    send(__CCE_MESSAGE_function_step, trace.steps, &(uint64_t){trace.number}, 8);
+    await_answer();
+}
+
 // Starts a step. The first of `kinds` has their count.
 static void begin_step(uint32_t intrinsic, const struct argument *kinds) {
     static uint64_t sent[1 << 12];
@@ -113,6 +120,7 @@ void __cce_trace(uint32_t intrinsic, uint32_t how, const struct argument *kinds,
     uint64_t words[MOST_ARGUMENTS];
     if (count > MOST_ARGUMENTS) __builtin_trap();
     if (is_stray) __cce_open_function();
+    announce_step();
     va_list given;
     va_start(given, kinds);
     for (uint32_t i = 0; i < count; i++) {
@@ -137,6 +145,7 @@ void __cce_trace(uint32_t intrinsic, uint32_t how, const struct argument *kinds,
 // A scalar access to UB inside a function is one of its steps.
 static bool join_function(uint32_t how, uint64_t address, char *data, uint64_t size, bool is_store) {
     if (!trace.depth || __CCE_SPACE(how) != UB) return false;
+    announce_step();
     uint64_t word = 0;
     if (is_store) {
         memcpy(&word, data, size);
