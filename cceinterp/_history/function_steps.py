@@ -70,7 +70,7 @@ class FunctionStep(Instruction):
 
     @cached_property
     def accesses(self) -> Sequence[Access]:  # type: ignore[override]
-        addresses, writes = self._replay.touched.get(self.index, ((), False))
+        addresses, writes = self._replay.touched.get(self.index, (np.empty(0), False))
         if not len(addresses):
             return ()
         place = Place(self.call.name, uint8, self.core.launch.target.buffers["ubuf"], int(addresses[0]))

@@ -88,7 +88,7 @@ class Recorder:
     def issuing(self, instruction: Instruction, frame: FrameType) -> Moment:
         core, stack = instruction.core, instruction.stack
         if is_function(instruction):
-            self._functions[instruction] = self._tracing.pop(core, None) or FunctionRecord()
+            self._functions[instruction] = self._tracing.pop(core, FunctionRecord())
             position = self._changes["queued", instruction.number] = _unrecorded(instruction)
             return self._moment(MomentKind.QUEUING, position)
         position = self._position(
@@ -155,7 +155,9 @@ class Recorder:
                 yield self._moment(MomentKind.EXECUTION, before)
             if index > min(replay.length, action.folded):
                 return
-            frames, through = record.frames.pop(index, None) or (located(resolve(replay.steps[index][0].stack)), "")
+            if index not in record.frames:  # it was traced before the recording began
+                record.frames[index] = located(resolve(replay.steps[index][0].stack)), ""
+            frames, through = record.frames.pop(index)
             position = CorePosition(core, frames, FunctionStep(function, record, index), through)
             self._latest = record.latest = self._changes["positions", core] = position
             self._changes["overlays", core] = replay.overlay(index)
