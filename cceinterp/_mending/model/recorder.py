@@ -191,7 +191,7 @@ class Recorder(Watcher):
 
 def _key(memory: Memory, log: _CoreLog) -> object:
     """Blocks that run one after another share the objects of their on-chip memories."""
-    return memory.address if memory.space == "gm" else (id(memory), log.block)
+    return id(memory), None if memory.space == "gm" else log.block
 
 
 def _independent(launch: _LaunchLog) -> Iterator[list[_CoreLog]]:

@@ -29,6 +29,7 @@ Added = tuple[tuple[tuple[int, Sync], ...], ...]  # for each core: calls, with t
 class Verdict:
     lacking: Counter[tuple[int, Sync]] = field(default_factory=Counter)  # by core: calls whose other half is there
     unmatched: int = 0  # sets, waits, locks and signals
+    stalls: int = 0  # the times that every core waits for a signal that another has yet to send
     doubled: list[Sync] = field(default_factory=list)  # sets of a flag that is set
     unordered: dict[Step, int] = field(default_factory=dict)  # the work that each races with
     stale: int = 0  # reads of what other cores write that follow no write since the last read of those bytes
@@ -116,6 +117,7 @@ class _Run:
         while cores:
             if not (ready := [n for n in cores if n not in blocked or self._counts[n, blocked[n]]]):
                 ready = [min(cores)]
+                self._verdict.stalls += 1
                 self._verdict.unmatched += 1
             for n in ready:
                 if counter := next(cores[n], None):

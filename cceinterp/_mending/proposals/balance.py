@@ -46,15 +46,15 @@ def balance(replay: Replay, reuse: bool) -> Change:
 
 
 def _best(replay: Replay, chosen: list[Change], tiers: Iterable[list[Change]]) -> Change | None:
-    """It looks no further than the first tier in which a change leaves no race."""
+    """It looks no further than the first tier in which a change leaves no race and no stale read."""
     now, weighed = replay.after(chosen), list[tuple[tuple[object, ...], Change]]()
     for options in tiers:
         for change in options:
             new = replay.verdict(combined([*chosen, change]))
-            if new and new.faults < now.faults:
+            if new and new.faults < now.faults and new.stalls <= now.stalls:
                 score = new.stale, new.races, new.faults, change.rank[:1], new.ordering, change.rank, len(weighed)
                 weighed.append((score, change))
-        if any(not races for (_, races, *_), _ in weighed):
+        if any(score[:2] == (0, 0) for score, _ in weighed):
             break
     return min(weighed)[1] if weighed else None
 
