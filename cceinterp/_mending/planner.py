@@ -40,11 +40,7 @@ def proposals(
     if others := [finding for finding in findings if finding.code in MENDABLE and finding.code != "race"]:
         yield [*map(Proposal, islice(missing_calls(others, filter(editable, files)), _MOST_GUESSES))]
     if replay and any(finding.code in _UNBALANCED for finding in findings) and replay.after([]).faults > (0, 0):
-        yield [_proposal(replay, balance(replay, reuse=True))]
-        yield [_proposal(replay, balance(replay, reuse=False))]
-        if replay.after([]).lacking:
-            yield [*map(Proposal, islice(fillings(replay), _MOST_GUESSES))]
-        yield [_proposal(replay, remnants(replay), "it takes out a flag or a lock that it could not complete")]
+        yield from _balancings(replay)
     if any(finding.code == "deadlock" for finding in findings):
         return
     yield [Proposal([*dict.fromkeys(edit for race in races if "cache" in race.details for edit in race.edits)])]
@@ -54,6 +50,21 @@ def proposals(
     if replay and races:
         yield from _orderings(replay, [race for race in races if "cache" not in race.details])
     yield from ([Proposal(race.edits)] for race in races[:_MOST_GUESSES])
+
+
+def _balancings(replay: Replay) -> Iterator[list[Proposal]]:
+    """What the recording shows to balance every call comes before what only helps."""
+    if replay.after([]).lacking:
+        yield [*map(Proposal, islice(fillings(replay), _MOST_GUESSES))]
+    partial = []
+    for reuse in (True, False):
+        change = balance(replay, reuse)
+        if any(replay.after([change]).faults):
+            partial.append([_proposal(replay, change)])
+        else:
+            yield [_proposal(replay, change)]
+    yield [_proposal(replay, remnants(replay), "it takes out a flag or a lock that it could not complete")]
+    yield from partial
 
 
 def _orderings(replay: Replay, races: Sequence[Diagnostic]) -> Iterator[list[Proposal]]:

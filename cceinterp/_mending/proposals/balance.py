@@ -27,6 +27,7 @@ from cceinterp._spec.pipes import MTE3, S
 
 _GIVES = ("set", "unlock", "signal")
 _CROSSING = re.compile(r"ffts_cross_core_sync|wait_flag_dev|CrossCore|_intra_block")
+_SPARE = {"set": 1, "wait": 1, "signal": 2, "await": 2}  # calls too many, of one id
 _MOST_STEPS, _MOST_TIERS = 32, 6
 
 
@@ -51,7 +52,7 @@ def _best(replay: Replay, chosen: list[Change], tiers: Iterable[list[Change]]) -
     for options in tiers:
         for change in options:
             new = replay.verdict(combined([*chosen, change]))
-            if new and new.faults < now.faults and new.stalls <= now.stalls:
+            if new and new.stalls <= now.stalls and (new.faults < now.faults or new.races < now.races):
                 score = new.stale, new.races, new.faults, change.rank[:1], new.ordering, change.rank, len(weighed)
                 weighed.append((score, change))
         if any(score[:2] == (0, 0) for score, _ in weighed):
@@ -89,7 +90,8 @@ def _additions(replay: Replay, now: Verdict, kind: Sync, reuse: bool) -> Iterato
         plain: list[Insertion] = []
         for number in ids:
             sync = kind._replace(id=number)
-            each = min((now.lacking[c, sync] // times[c] for c, n in lacking if n == number and times[c]), default=0)
+            shares = (now.lacking[c, sync] // times[c] or 1 for c, n in lacking if n == number and times[c])
+            each = min(shares, default=0)
             calls = [Insertion(gap, sync)] * (each if kind.verb in ("signal", "await") else each > 0)
             plain += calls
             yield from (Change(tuple(calls[:n]), rank=(2,)) for n in {1, len(calls)} if calls)
@@ -99,14 +101,15 @@ def _additions(replay: Replay, now: Verdict, kind: Sync, reuse: bool) -> Iterato
             offset = ids[0] - min(sync.id for sync in flow.issued[model])
             if is_plain(model):
                 yield Change((Insertion(gap, kind, model, "twin"),), rank=(0,))
+            varies = len(ids) > 1 and len({call.id for call in flow.issued[model]}) > 1
             akin = any((call.verb in OPPOSITE) == (kind.verb in OPPOSITE) for call in flow.issued[model])
-            if id_expression(model) and (len(ids) > 1 or (akin and not offset)):
+            if id_expression(model) and (varies or (akin and not offset)):
                 guess = bool(offset) or not is_plain(model)
                 yield Change((Insertion(gap, kind._replace(id=offset), model, "id"),), rank=(3 if guess else 1,))
 
 
 def _gain(replay: Replay, now: Verdict, change: Change) -> int:
-    """How many calls it adds, if every one of them is lacking."""
+    """How many of the lacking calls it adds. In a loop it may add a few more, for priming or draining to make up."""
     added = Counter[tuple[int, Sync]]()
     for insertion in change.insertions:
         for at in replay.flow.passes[insertion.gap]:
@@ -114,9 +117,10 @@ def _gain(replay: Replay, now: Verdict, change: Change) -> int:
                 return 0
             if replay.can_issue(at.core, sync):
                 added[at.core, sync] += 1
-                if added[at.core, sync] > now.lacking[at.core, sync]:
+                spare = _SPARE.get(sync.verb, 0) * any(each.block.repeats for each in at.round.outwards())
+                if added[at.core, sync] > now.lacking[at.core, sync] + spare:
                     return 0
-    return added.total()
+    return (added & now.lacking).total()
 
 
 def _loop_rounds(replay: Replay, gap: Gap) -> list[list[Sync]]:
@@ -187,7 +191,12 @@ def fillings(replay: Replay) -> Iterator[list[Edit]]:
     for file in dict.fromkeys(statement.file for statement in flow.issued):
         for empty in statements_in(file):
             owner = empty.block.owner
-            if empty.kind == "empty" and owner and any(each in flow.issued for each in owner.block.statements):
+            if (
+                empty.kind == "empty"
+                and owner
+                and owner.kind == "branch"
+                and any(each in flow.issued for each in owner.block.statements)
+            ):
                 gap, sync = Gap(empty), next(iter(lacking))
                 calls = [Insertion(gap, sync, half, "twin") for half in halves[:1]]
                 for call in calls + [Insertion(gap, sync)] * (len(lacking) == 1 and sync.verb != "signal"):
