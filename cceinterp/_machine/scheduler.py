@@ -65,7 +65,8 @@ class Scheduler:
         paused = [core for core in self._launch.resident if core.paused is not None]
         for hook in self._launch.hooks.stalled:
             hook(self._launch)
-        return any(core.paused is None for core in paused)
+        waiting = (core for core in self._launch.resident if core.queued)
+        return any(core.paused is None for core in paused) or any(map(self._queues.drain, waiting))
 
     def _admit(self) -> bool:
         launch = self._launch

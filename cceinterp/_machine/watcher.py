@@ -55,7 +55,7 @@ class Watcher:
         """It has run and left its queue. This hook slows every instruction."""
 
     def stalled(self, launch: Launch) -> None:
-        """No core can move. Unless a watcher now lets a paused one go on, that is a deadlock."""
+        """No core can move. Unless a watcher now lets a paused one, or a wait, go on, that is a deadlock."""
 
     def found(self, diagnostic: Diagnostic) -> None:
         """A new finding, before an error unwinds the launch."""

@@ -39,7 +39,8 @@ def proposals(
     replay = Replay(traces, Flow(traces, editable)) if traces else None
     if others := [finding for finding in findings if finding.code in MENDABLE and finding.code != "race"]:
         yield [*map(Proposal, islice(missing_calls(others, filter(editable, files)), _MOST_GUESSES))]
-    if replay and any(finding.code in _UNBALANCED for finding in findings) and replay.after([]).faults > (0, 0):
+    unbalanced = any(finding.code in _UNBALANCED for finding in findings)
+    if replay and unbalanced and all(trace.ended for trace in traces) and any(replay.after([]).faults):
         yield from _balancings(replay)
     if any(finding.code == "deadlock" for finding in findings):
         return

@@ -37,6 +37,10 @@ class Attempt(NamedTuple):
         return [finding for finding in self.outcome.findings if finding.code in MENDABLE]
 
     @property
+    def hangs(self) -> bool:
+        return any(finding.code == "deadlock" for finding in self.outcome.findings)
+
+    @property
     def passes(self) -> bool:
         return not self.errors and not self.outcome.failure
 
@@ -80,7 +84,7 @@ class Search:
         if not attempt.faults:
             return None
         recorded = attempt
-        if any(finding.code == "deadlock" for finding in attempt.faults):
+        if attempt.hangs:
             recorded = attempt._replace(
                 outcome=rerun(self._program, attempt.draft.edited, "eager", True, impatient=True)
             )
@@ -95,7 +99,8 @@ class Search:
                 return fastest if fastest.outcome.cycles < _WORTH_MORE_CALLS * clean[0].outcome.cycles else clean[0]
             for each in sorted(tried, key=lambda each: len(each.outcome.findings))[:1]:
                 each.draft.show(files)
-                if faults - _signatures(each) and (found := self._from(each)):
+                further = each.outcome.launches > attempt.outcome.launches
+                if (further or (faults - _signatures(each) and not each.hangs)) and (found := self._from(each)):
                     return found
             attempt.draft.show(files)
             if len(self.attempts) >= MOST_DRAFTS:

@@ -12,20 +12,13 @@ from cceinterp._semantics.sync.flags import Wait
 
 
 class _Interruptible(Action):
-    """A wait for another core. Its core counts as paused, since that is how a watcher may end a stall."""
+    """A wait for another core."""
 
-    def __init__(self, wait: Action, blocked: dict[Instruction, _Interruptible]) -> None:
-        self._wait, self._blocked = wait, blocked
-        self.given_up = False
+    def __init__(self, wait: Action) -> None:
+        self._wait, self.given_up = wait, False
 
     def execute(self, instruction: Instruction) -> bool:
-        if done := self.given_up or self._wait.execute(instruction):
-            if self._blocked.pop(instruction, None):
-                instruction.core.paused = None
-        else:
-            self._blocked[instruction] = self
-            instruction.core.paused = instruction, Awaited("a signal")
-        return done
+        return self.given_up or self._wait.execute(instruction)
 
     def awaited(self, instruction: Instruction) -> Awaited:
         return self._wait.awaited(instruction)
@@ -39,18 +32,16 @@ class Impatience(Watcher):
 
     turn = 1  # others see each instruction as it was issued
 
-    def __init__(self) -> None:
-        self._blocked: dict[Instruction, _Interruptible] = {}
-
     def issuing(self, instruction: Instruction, frame: FrameType) -> None:
         action = instruction.plan.action
         if isinstance(action, WaitForSignal):
-            instruction.plan = replace(instruction.plan, action=_Interruptible(action, self._blocked))
+            instruction.plan = replace(instruction.plan, action=_Interruptible(action))
         elif isinstance(action, Wait) and (flag := instruction.core.flags[action.key]).balance < 0:
             flag.balance += 1
             instruction.plan = replace(instruction.plan, action=Action())
 
     def stalled(self, launch: Launch) -> None:
-        if waits := [wait for wait in self._blocked if wait.core.launch is launch and wait.core.paused]:
-            wait = min(waits, key=lambda wait: wait.number)
-            self._blocked[wait].given_up, wait.core.paused = True, None
+        heads = (pipe.queue[0] for core in launch.resident for pipe in core.pipes if pipe.queue)
+        actions = (head.plan.action for head in sorted(heads, key=lambda head: head.number))
+        if wait := next((action for action in actions if isinstance(action, _Interruptible)), None):
+            wait.given_up = True

@@ -69,6 +69,7 @@ class _LaunchLog:
     entries: dict[int, _Entry] = field(default_factory=dict)  # by instruction number
     faulty: set[str] = field(default_factory=set)  # the names of the cores in findings
     joined: bool = False  # whether its blocks depend on one another
+    ended: bool = False
 
 
 def _sync_of(instruction: Instruction) -> Sync:
@@ -137,9 +138,9 @@ class Recorder(Watcher):
         self._logs[core][1].has_ffts_base = core.registers.get("ffts_base_addr") is not None
 
     def launch_finished(self, launch: Launch, report: Report) -> None:
-        for core in [core for core in self._logs if core.launch is launch]:
-            log, _ = self._logs.pop(core)
-        if report.diagnostics and launch.chosen:
+        logs = [self._logs.pop(core)[0] for core in [*self._logs] if core.launch is launch]
+        for log in logs[:1]:
+            log.ended = launch.completed
             for diagnostic in report.diagnostics:
                 names = {site.core for site in diagnostic.sites}
                 log.faulty |= names
@@ -151,11 +152,10 @@ class Recorder(Watcher):
         groups.sort(key=lambda group: group[0].faulty.isdisjoint(core.name for core in group[1]))
         traces, shapes, room = [], set(), _MOST_KEPT
         for launch, cores in groups:
-            calls = [(identity(e.stack), e.sync, len(e.touches)) for core in cores for e in core.entries]
-            shape = (launch.faulty.isdisjoint(core.name for core in cores), *calls)
-            if len(calls) <= min(room, LONGEST) and all(core.complete for core in cores) and shape not in shapes:
+            shape = tuple((identity(e.stack), e.sync, len(e.touches)) for core in cores for e in core.entries)
+            if len(shape) <= min(room, LONGEST) and all(core.complete for core in cores) and shape not in shapes:
                 shapes.add(shape)
-                room -= len(calls)
+                room -= len(shape)
                 traces.append(self._trace(launch, cores))
         return traces
 
@@ -186,7 +186,7 @@ class Recorder(Watcher):
             CoreTrace(log.kind, log.block, log.subblock, [step for _, step in own], log.has_ffts_base)
             for log, own in zip(logs, cores, strict=True)
         )
-        return Trace(launch.target, launch.mix, [*traces])
+        return Trace(launch.target, launch.mix, [*traces], launch.ended)
 
 
 def _key(memory: Memory, log: _CoreLog) -> object:

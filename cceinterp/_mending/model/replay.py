@@ -20,6 +20,7 @@ from cceinterp._spec.loader import load_target
 from cceinterp._spec.model import Target
 from cceinterp._spec.pipes import PIPES, S
 
+_MOST_WORK = 4_000_000  # instructions replayed
 _CROSSING = ("signal", "await")
 Program = list[tuple[Sync, Step | None]]  # of one core; an added call has no Step
 Added = tuple[tuple[tuple[int, Sync], ...], ...]  # for each core: calls, with the index of the step that follows
@@ -50,6 +51,7 @@ class Replay:
         self.target = load_target(traces[0].target)
         self.trace_of = [trace for trace in traces for _ in trace.cores]  # by core
         self._verdicts: dict[object, Verdict] = {}
+        self._length = sum(len(core.steps) for core in flow.cores)
 
     def can_issue(self, core: int, sync: Sync) -> bool:
         own = self.target_of(core).pipes[self.flow.cores[core].kind]
@@ -73,6 +75,16 @@ class Replay:
         return tuple(tuple((position, sync) for position, _, _, sync in sorted(own)) for own in added)
 
     def verdict(self, change: Change) -> Verdict | None:
+        """None if it cannot be told, or if the work allowed for one recording is used up."""
+        return self._verdict(change) if len(self._verdicts) * self._length < _MOST_WORK else None
+
+    def after(self, changes: Sequence[Change]) -> Verdict:
+        """For changes that have been weighed before."""
+        verdict = self._verdict(combined(changes))
+        assert verdict is not None
+        return verdict
+
+    def _verdict(self, change: Change) -> Verdict | None:
         if (added := self.calls(change)) is None:
             return None
         if (verdict := self._verdicts.get((added, change.removed))) is None:
@@ -82,12 +94,6 @@ class Replay:
                 programs = [self._program(n, added[n], change) for n in range(first, first + len(trace.cores))]
                 _Run(trace, programs, first, verdict).run()
                 first += len(trace.cores)
-        return verdict
-
-    def after(self, changes: Sequence[Change]) -> Verdict:
-        """For changes that have been weighed before."""
-        verdict = self.verdict(combined(changes))
-        assert verdict is not None
         return verdict
 
     def _program(self, core: int, added: Sequence[tuple[int, Sync]], change: Change) -> Program:
@@ -159,6 +165,7 @@ class _Run:
         kind, flag = counter
         tries = [(kind, flag % 16), (kind, flag % 16 + 16)] if kind else [(mode, flag) for mode in (2, 1, 0)]
         ways = ((self._trace.link(n, *way), *way) for n in range(len(self._programs)) for way in tries)
+        ways = (way for way in ways if way[1] != 1 or self._trace.cores[receiver].kind == "vector")
         return {way for way in ways if way[0].counter == counter and receiver in way[0].receivers}
 
     def _signal(self, core: int, sync: Sync, known: int) -> None:

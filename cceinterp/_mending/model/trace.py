@@ -58,6 +58,7 @@ class Trace(NamedTuple):
     target: str
     mix: bool
     cores: list[CoreTrace]
+    ended: bool  # whether its launch ran to the end
 
     def link(self, sender: int, mode: int, flag: int) -> Link:
         own, cores = self.cores[sender], [*enumerate(self.cores)]

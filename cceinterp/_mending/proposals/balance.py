@@ -99,7 +99,7 @@ def _additions(replay: Replay, now: Verdict, kind: Sync, reuse: bool) -> Iterato
             yield Change(tuple(plain), rank=(2,))
         for model in models(gap, flow) if reuse else ():
             offset = ids[0] - min(sync.id for sync in flow.issued[model])
-            if is_plain(model):
+            if is_plain(model) and any(call.verb == OPPOSITE.get(kind.verb) for call in flow.issued[model]):
                 yield Change((Insertion(gap, kind, model, "twin"),), rank=(0,))
             varies = len(ids) > 1 and len({call.id for call in flow.issued[model]}) > 1
             akin = any((call.verb in OPPOSITE) == (kind.verb in OPPOSITE) for call in flow.issued[model])
