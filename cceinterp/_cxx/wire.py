@@ -20,7 +20,7 @@ TYPES = (
 # get_imm is a constant expression, in cce_language.h.
 INTRINSIC_NAMES = tuple(sorted(INTRINSICS.keys() - {"get_imm"}))
 # What our own headers ask of the interpreter, as __cce::call<Result>(__CCE_SERVICE_name, ...). See run/services.py.
-SERVICES = ("note", "dump", "is_mix", "system_workspace", "narrow_float", "vector_unit")
+SERVICES = ("note", "dump", "is_mix", "system_workspace", "narrow_float", "undocumented")
 CALLED = INTRINSIC_NAMES + SERVICES
 # Once the machine has answered a call of one of these, the child answers for the rest of the block.
 GETTERS = ("get_block_idx", "get_block_num", "get_subblockid", "get_subblockdim", "get_coreid")

@@ -19,7 +19,10 @@ _BUILT_IN = re.compile(
 )
 _CLASSIFIES = re.compile(r"^(?=\w+ inline \w+ (?:isnan|isinf|isfinite|signbit)\()", re.MULTILINE)
 _OF_FLOATS = re.compile(r"^\w+ inline [\w ]+ ([a-z]\w*f|ll?abs)\(", re.MULTILINE)
+# These would keep the records of a vector function's printf in the part of UB that the compiler reserves.
+_IDLE = re.compile(r"\bvoid AscVFDebug(?:Init|Transfer)Ub\(\)\s*\{")
 WORDS = (
+    "AscVFDebug",
     *_HOOKS,
     _RING_EXISTS,
     "__asc_aicore",
@@ -33,6 +36,7 @@ def patch(name: str, text: str) -> str:
     if name.startswith("math_functions"):
         text = _apart_from_libm(name, text)
     text = _BUILT_IN.sub(lambda match: "\n" * match[0].count("\n"), text)
+    text = _IDLE.sub(r"\g<0> return;", text)
     return _ALSO_IN_C.sub("template <class...> ", _HOOKED.sub(_hook, text))
 
 

@@ -42,6 +42,9 @@ __CCE_HIDDEN void metrics_prof_start() {}
 __CCE_HIDDEN void metrics_prof_stop() {}
 template <pipe_t Pipe, class... A> __CCE_HIDDEN void mark_stamp(A...) {}
 }  // namespace bisheng::cce
+__CCE_HIDDEN int64_t __get_entry_sys_cnt() { return 0; }
+
+__CCE_HIDDEN constexpr int32_t get_repeat_ceiling(int32_t count, int32_t lanes) { return (count + lanes - 1) / lanes; }
 
 // A struct from its bytes, at compile time.
 template <class T> __CCE_HIDDEN constexpr T convert_from_bytes(const uint8_t *bytes) {

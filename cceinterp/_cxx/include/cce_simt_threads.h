@@ -16,7 +16,11 @@ uint32_t __cce_lane();
 void __cce_begin_atomic(uint32_t kind);
 void __cce_end_atomic();
 uint64_t __cce_clock();
+extern const uint32_t __cce_has_threads;
 }
+
+// UB with the part that the compiler reserves, less the smallest cache that threads can have.
+__CCE_HIDDEN int64_t get_shmem_sz() { return (__cce_has_threads ? 224 : 256) << 10; }
 
 namespace cce {
 template <auto Function, class... A> __CCE_HIDDEN void async_invoke(dim3 threads, A... arguments) {
@@ -124,6 +128,7 @@ __CCE_HIDDEN uint32_t __ballot(int32_t predicate) { return __cce_warp(predicate 
 __CCE_HIDDEN uint32_t __activemask() { return __ballot(1); }
 __CCE_HIDDEN int32_t __any(int32_t predicate) { return __ballot(predicate) != 0; }
 __CCE_HIDDEN int32_t __all(int32_t predicate) { return !__any(!predicate); }
+__CCE_HIDDEN int32_t __uni(int32_t) { return __cce::call<int32_t>(__CCE_SERVICE_undocumented); }
 
 template <class T> __CCE_HIDDEN T __shfl(T value, int32_t lane, int32_t width = warpSize) {
     return __cce::from_lane(value, (laneid() & -width) | (lane & (width - 1)));

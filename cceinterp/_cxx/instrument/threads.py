@@ -11,13 +11,14 @@ _DEFAULT_BOUND = 1024
 
 
 def tables(unit: ir.Unit, kernels: Mapping[str, object], symbols: Sequence[str]) -> str:
-    """The IR of the constants that native/threads.c declares."""
+    """The IR of the constants that native/threads.c and cce_simt_threads.h declare."""
     entries = {symbol: f"@__cce_entry{n}" for n, symbol in enumerate(kernels)}
     bounds = [(entries.get(symbol, symbol), bound) for symbol, bound in _bounds(unit).items() if symbol in symbols]
     rows = [f"{{ ptr, i64 }} {{ ptr {symbol}, i64 {bound} }}" for symbol, bound in (*bounds, ("null", _DEFAULT_BOUND))]
     return (
         f"@__cce_bounds = constant [{len(rows)} x {{ ptr, i64 }}] [{', '.join(rows)}]\n"
         f"@__cce_is_simt = constant i32 {int(bool(unit.marked(KERNEL_MARK)))}\n"
+        f"@__cce_has_threads = constant i32 {int('@__cce_threads' in symbols)}\n"
         f"@__cce_has_warps = constant i32 {int('@__cce_warp' in symbols)}\n"
     )
 

@@ -24,16 +24,14 @@ def _narrow_float(core: Core) -> None:
     raise abort(fault, core.launch.name)
 
 
-def _vector_unit(core: Core) -> None:
-    fault = Fault(
-        "unsupported", "dav-3510's vector registers and SIMT are not modelled", "check vector code on dav-c220"
-    )
+def _undocumented(core: Core) -> None:
+    fault = Fault("unsupported", "no document says what this built-in does", "use a call that the manual describes")
     raise abort(fault, core.launch.name)
 
 
 # For each name in wire.SERVICES but "note", which is the server's own.
 # It is given the core, and then the arguments, decoded as an intrinsic's are.
-SERVICES: dict[str, Callable[..., Any]] = {"narrow_float": _narrow_float, "vector_unit": _vector_unit}
+SERVICES: dict[str, Callable[..., Any]] = {"narrow_float": _narrow_float, "undocumented": _undocumented}
 
 
 def special(core: Core, kind: str, text: str, operand: int) -> int:

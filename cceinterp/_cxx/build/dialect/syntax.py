@@ -20,6 +20,7 @@ _TEXT = re.compile(_OPAQUE, re.DOTALL)
 _PLACEMENT = re.compile(r"\[\s*(?:host|aicore)(?:\s*,\s*(?:host|aicore))?\s*\]")
 # String literals are in GM on the device, and on the host cannot be.
 _GM_STRING = re.compile(r"\bconst\s+(__(?:simt_)?gm__)\s+char\b|\b(__(?:simt_)?gm__)\s+(?:const\s+char|char\s+const)\b")
+_UB_STRING = re.compile(r'\b(__ubuf__)\s+const\s+char\s*\*\s*\w+\s*=\s*"')
 _CAST = re.compile(r"\b(?:reinterpret_cast|const_cast\s*<\s*__gm__\s+char)\b")
 _NAMED_CAST = re.compile(r"(\w+_cast)\s*<")
 _LAUNCH = re.compile(r"(?<!operator)<<<(?!<)([^;{}]*?)>>>")
@@ -69,6 +70,11 @@ def _strings(code: str, text: str) -> Iterator[Splice]:
     return ((*match.span(match.lastindex or 0), _blank(match[1] or match[2])) for match in _GM_STRING.finditer(code))
 
 
+def _strings_in_ub(code: str, text: str) -> Iterator[Splice]:
+    """The format of a vector function's printf."""
+    return ((*match.span(1), _blank(match[1])) for match in _UB_STRING.finditer(text))
+
+
 def _casts(code: str, text: str) -> Iterator[Splice]:
     """A C cast may change the address space, as CCE's reinterpret_cast may, and its const_cast of a literal."""
     return (splice for match in _CAST.finditer(code) for splice in as_c_cast(code, match.start()))
@@ -116,6 +122,7 @@ def _launches(code: str, text: str) -> Iterator[Splice]:
 _RULES = [
     (_placements, _PLACEMENT),
     (_strings, re.compile(r"_gm__\s+(?:const\s+)?char")),
+    (_strings_in_ub, _UB_STRING),
     (_casts, re.compile(r"reinterpret_cast|const_cast")),
     (_assembly, re.compile(r'l"\s*\(')),
     (_core_attributes, re.compile(r"ai[cv] *\)\)")),
