@@ -76,11 +76,12 @@ class DataCaches:
         record.done, found = inf, {}
         if not isinstance(lines, tuple):
             self._runs[record] = set(lines), {}
+        alone = {cell: record}  # the lines that were clean share it, until another store comes to one
         for line in lines:
-            if line in held.dirty:
-                held.dirty[line][cell] = record
-            else:
-                held.dirty[line] = {cell: record}
+            if (dirty := held.dirty.setdefault(line, alone)) is not alone:
+                if len(dirty) == 1:
+                    dirty = held.dirty[line] = dirty.copy()
+                dirty[cell] = record
             if (other := stores.get(line)) is not None and other.record.instruction.core is not core:
                 done = self._done(other.record, (line,))
                 if not precedes(other.record, record, held.fills[line].clock, done):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import resource
@@ -37,6 +38,7 @@ def _limit_memory(gibibytes: float) -> None:
 
 def _work(folder: str, reference: Reference, terms: Terms, result: Connection) -> None:
     os.setsid()  # so that its compilers end with it, and Ctrl-C reaches only the judge
+    gc.freeze()  # or every collection would go through all of PyTorch, and copy its pages
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
