@@ -9,6 +9,7 @@ from cceinterp._machine.current import current_core
 from cceinterp._machine.flows import Tag
 from cceinterp._machine.functions.body import FunctionBody
 from cceinterp._machine.functions.footprints import FunctionEffect
+from cceinterp._machine.functions.rebinding import Template
 from cceinterp.cce import *
 from tests.harness import noise, run
 
@@ -131,3 +132,40 @@ def test_the_rounds_of_a_plain_loop_share_batches():
         return current_core("the test").last.plan.action.body
 
     assert [batch.count for batch in run(kernel, target="dav-3510", memory={"ubuf": UB}).value.batches] == [16] * 3
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_function_at_other_addresses_does_what_a_new_one_would(seed, monkeypatch):
+    def kernel():
+        rng = random.Random(seed)
+        for _ in range(12):
+            x, y, z = (ubuf(uint16, rng.choice([0, 32, 1024, 2048, 2304, 4096])) for _ in range(3))
+            added, start = rng.randrange(3), rng.randrange(2)
+            with __VEC_SCOPE__:
+                a, b, some = vector_u16(), vector_u16(), plt_b16(100)
+                vbr(b, added)
+                if seed % 2:  # a scalar that steers
+                    vci(a.cast(int16), start)
+                    vcmps_gt(some, a, 5, some)
+                for i in range(3):
+                    vlds(a, x, 128 * i, NORM)
+                    vadd(a, a, b, some)
+                    if seed % 4 > 1:  # data that steers
+                        vcmps_gt(some, a, 9000, some)
+                    vsts(a, y, 128 * i, NORM_B16, some)
+                    vlds(a, y, 16 * i, BRC_B16)
+                    vadds(a, a, added, some)
+                    vsts(a, z, 64 * i, PK_B16, some)
+            action = current_core("the test").last.plan.action
+            effect = current_core("the test").last.effect
+            yield type(action.body.steps) is not list, flags(effect.reads).tobytes(), flags(effect.writes).tobytes()
+
+    def outcome():
+        done = run(lambda: list(kernel()), target="dav-3510", memory={"ubuf": UB}, ignore=["race"])
+        return sum(each[0] for each in done.value), [each[1:] for each in done.value], done.memory["ubuf"].tobytes()
+
+    reused, *got = outcome()
+    monkeypatch.setattr(Template, "rebound", lambda *_: None)
+    none, *expected = outcome()
+    assert reused > none == 0
+    assert got == expected

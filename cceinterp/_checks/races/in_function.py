@@ -34,7 +34,9 @@ class FunctionRaces(Watcher):
 
     def committing(self, instruction: Instruction) -> None:
         effect = instruction.effect
-        if type(effect) is not FunctionEffect or not effect.body.schedule.meets or effect in self._checked:
+        if type(effect) is not FunctionEffect or not (effect.touches and effect.body.schedule.meets):
+            return
+        if effect in self._checked:
             return
         self._checked.add(effect)
         order, steps, seen = _Order(effect), effect.body.steps, set()

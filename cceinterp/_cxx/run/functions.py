@@ -13,7 +13,8 @@ from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack
 from cceinterp._machine.functions import calls
 from cceinterp._machine.functions.calls import Given, RegisterCall, Step
-from cceinterp._machine.functions.function import issue_function, loaded
+from cceinterp._machine.functions.function import issue_function
+from cceinterp._machine.functions.scalar_loads import ScalarView
 from cceinterp._machine.issue.scalar_unit import Issuer
 
 MESSAGES = frozenset(
@@ -42,7 +43,7 @@ class FunctionServer:
         self._sent: dict[int, bytes] = {}  # whole functions, by the child's slot
         self._parts: list[bytes] = []
         self._steps: list[Step] = []  # of the first `_decoded` parts
-        self._decoded = 0
+        self._decoded, self._view = 0, ScalarView(unit)
         self.number = 0  # the child's for its function, while the watchers hear of a step; else 0
 
     def handle(self, message: int, code: int, payload: bytes) -> int | None:
@@ -59,7 +60,7 @@ class FunctionServer:
             return 0
         if message == Message.function_load:
             address = wire.WORD.unpack(payload)[0]
-            return int.from_bytes(loaded(unit, self._trace(), address, code, frame), sys.byteorder)
+            return int.from_bytes(self._view.load(self._trace(), address, code, frame), sys.byteorder)
         if message == Message.function:
             whole = self._sent[code >> 1] = b"".join([*self._parts, payload]) or self._sent[code >> 1]
             payload = payload if self._parts else whole
@@ -73,7 +74,7 @@ class FunctionServer:
         else:
             for call, _ in self._trace()[-1:]:
                 unit.refuse(outside_function(call.name), call.name, frame)
-        self._parts, self._steps, self._decoded = [], [], 0
+        self._parts, self._steps, self._decoded, self._view = [], [], 0, ScalarView(unit)
         return None
 
     def _trace(self) -> Sequence[Step]:

@@ -6,12 +6,13 @@ Every value that a function makes has a row of 256 bytes in its *file*; a predic
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 
 from cceinterp._machine.flows import Tag
-from cceinterp._machine.functions.actions import BYTES, Combined, Lanewise, Moved
+from cceinterp._machine.functions.actions import BYTES, Combined, Lanewise, Moved, Numbers
 from cceinterp._machine.functions.links import Link
 from cceinterp._machine.functions.operations import Operation, Port
 from cceinterp._memory.dtypes import Array
@@ -36,13 +37,19 @@ class Batch:
         """
         self.operation, self.count = operation, len(members)
         self.steps = [operation.steps[member] for member in members]
-        chosen = _rows(members)
-        self.numbers = {key: values[chosen] for key, values in operation.numbers.items()}
+        self._members = _rows(members)
+        self.numbers = {key: values[self._members] for key, values in operation.numbers.items()}
         ports, many = list(zip(operation.sources, sources, strict=True)), len(operation.results)
         self.sources = {port.key: _rows(rows) for port, rows in ports}
         self.varying = {port.key for port, rows in ports if max(rows) >= constants}
         self.results = [slice(first + n, first + many * self.count, many) for n in range(many)]
         self.static = self.varying.isdisjoint(operation.steering)  # whether its links depend on no data
+
+    def rebound(self, numbers: Numbers, distance: int) -> Self:
+        """A copy with some other numbers of its operation, by which its accesses move `distance` bytes."""
+        batch = copy(self)
+        batch.numbers = self.numbers | {key: values[self._members] for key, values in numbers.items()}
+        return batch
 
     def value(self, file: Array, port: Port) -> Array:
         rows = file[self.sources[port.key]]

@@ -33,7 +33,8 @@ class FunctionBody:
         self.registers: dict[str, Any] = {}  # those of the scalar unit that it depends on
         self.faults: list[tuple[int, Fault]] = []  # each with its step
         self.operations = self._operations(registers)
-        self.batches: list[Batch] = []  # without those that make constants, which have run
+        self.constants: list[Batch] = []  # those that depend on no data, and have run
+        self.batches: list[Batch] = []  # the others
         self.rows: dict[int, int] = {}  # in the file, by value
         self.file: Array = np.zeros((0, BYTES), np.uint8)
         self.refused = any(fault.severity == "error" for _, fault in self.faults)
@@ -93,8 +94,7 @@ class FunctionBody:
                 batch.limits = np.array([[limits.get(step, 1 << 32)] for step in batch.steps])
             if number < constant:
                 batch.run(self.file, self.file[:0])
-            else:
-                self.batches.append(batch)
+            (self.constants if number < constant else self.batches).append(batch)
 
     def run(self, file: Array, memory: Array, ar: int = 0) -> int:
         """`file` is its own, or a copy. It takes and returns the AR register."""

@@ -7,8 +7,11 @@ unwritten, in use by another pipe, or past the end of UB.
 
 from __future__ import annotations
 
+import weakref
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -68,7 +71,20 @@ class FunctionEffect(Effect):
         if body.uses_ar:
             ar = Place("AR", uint32, body.target.buffers["ar"]).run(1)
             reads, writes = [*reads, ar], [*writes, ar]
-        super().__init__(reads, writes, self._compute, self._flow)
+        self._describe(reads, writes)
+
+    def _describe(self, reads: Sequence[Region], writes: Sequence[Region]) -> None:
+        own = weakref.proxy(self)  # a cycle would keep its arrays until the collector came
+        super().__init__(reads, writes, partial(FunctionEffect._compute, own), partial(FunctionEffect._flow, own))
+
+    def rebound(self, body: FunctionBody, moves: Mapping[RegisterCall, int]) -> FunctionEffect:
+        """For a copy of its body (rebinding.py). That has no `touches`: its accesses meet only where these do."""
+        effect = copy(self)
+        effect.body, effect.file, effect.touches = body, body.file, []
+        moved = {r: r.moved(moves[c]) for r, c in self.calls.items() if c in moves and r.place.buffer is self._ub}
+        effect.calls = {moved.get(region, region): call for region, call in self.calls.items()}
+        effect._describe(*([moved.get(region, region) for region in side] for side in (self.reads, self.writes)))
+        return effect
 
     def _trace_back(self) -> Array:
         live = np.zeros(self.file.shape, bool)

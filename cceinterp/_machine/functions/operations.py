@@ -102,7 +102,7 @@ def _numbers(call: RegisterCall, words: Array) -> dict[str, Array]:
             numbers[operand.key] = column.astype(np.int32).astype(np.int64)
             numbers["stride"] = (column >> np.uint64(32)).astype(np.int64)
         elif operand.type not in REGISTER_TYPES:
-            numbers[operand.key] = values = _converted(column, call.dtypes[operand.key], call.number_type(operand))
+            numbers[operand.key] = values = converted(column, call.dtypes[operand.key], call.number_type(operand))
             if operand.range and call.intrinsic:
                 for value in {int(values.min()), int(values.max())}:
                     if not operand.range[0] <= value <= operand.range[1]:
@@ -111,7 +111,7 @@ def _numbers(call: RegisterCall, words: Array) -> dict[str, Array]:
     return numbers
 
 
-def _converted(bits: Array, given: DType, wanted: DType) -> Array:
+def converted(bits: Array, given: DType, wanted: DType) -> Array:
     """As C converts an argument."""
     values = bits.astype(f"u{given.size}").view(given.storage)
     if given is wanted or (given.kind in "iu" and wanted.kind in "iu"):

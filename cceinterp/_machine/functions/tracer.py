@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from types import FrameType
 from typing import Any, Generic, TypeVar, cast
@@ -18,7 +19,8 @@ from cceinterp._diagnostics.sources import identity
 from cceinterp._machine.functions import calls
 from cceinterp._machine.functions.actions import BLOCK, BYTES
 from cceinterp._machine.functions.calls import VALUE, Given, RegisterCall, Step
-from cceinterp._machine.functions.function import issue_function, loaded
+from cceinterp._machine.functions.function import issue_function
+from cceinterp._machine.functions.scalar_loads import ScalarView
 from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._machine.state import Launch
 from cceinterp._memory.current import CURRENT, abort, running
@@ -87,7 +89,8 @@ class Tracer:
         self.steps: list[Step] = []
         self.counters: list[int] = []  # of the hardware loops that are open, outermost first
         self.depth = 0
-        self._variables = 0
+        self.words = array("Q")  # its trace
+        self._variables, self._view = 0, ScalarView(unit)
         self._calls = _CALLS.setdefault(unit.core.launch, {})
 
     def __getattr__(self, name: str) -> Any:
@@ -133,6 +136,7 @@ class Tracer:
 
     def _append(self, call: RegisterCall, words: tuple[int, ...], frame: FrameType) -> None:
         self.steps.append((call, words))
+        self.words.extend((id(call), *words))
         if len(self.steps) >= calls.MOST_STEPS:
             self.unit.refuse(calls.too_long(), call.name, frame, fatal=True)
 
@@ -171,7 +175,7 @@ class Tracer:
         if (call := self._scalar_call("load", pointer, frame)) is None:
             return self.unit.load(pointer, frame)
         self._announce(frame)
-        data = loaded(self.unit, self.steps, pointer.address, pointer.dtype.size, frame)
+        data = self._view.load(self.steps, pointer.address, pointer.dtype.size, frame)
         self._append(call, (_address_word(pointer),), frame)
         return pointer.dtype.from_storage(np.frombuffer(data, pointer.dtype.storage)[0])
 
@@ -228,8 +232,8 @@ class VectorScope:
         tracer.depth -= 1
         if not tracer.depth:
             CURRENT.set(unit := tracer.unit)
-            if error is None:
-                issue_function(unit, steps := tuple(tracer.steps), lambda: steps, sys._getframe(1))
+            if error is None and tracer.steps:
+                issue_function(unit, tracer.words.tobytes(), lambda: tracer.steps, sys._getframe(1))
 
 
 def hardware_loop(count: int) -> Iterator[int]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from cceinterp._machine.flows import Tag, pack_bits
-from cceinterp._machine.functions.actions import BLOCK, BYTES, LoadStore
+from cceinterp._machine.functions.actions import BLOCK, BYTES, LoadStore, Numbers
 from cceinterp._machine.functions.batches import Batch, Rows
 from cceinterp._machine.functions.links import Link
 from cceinterp._memory.buffers import UNWRITTEN
@@ -46,6 +46,14 @@ class Transfers(Batch):
         operation = self.operation
         moved = [port for port in operation.sources if port.key in self.action.stored] or operation.results
         return bool(moved) and moved[0].dtype is None
+
+    def rebound(self, numbers: Numbers, distance: int) -> Self:
+        batch = super().rebound(numbers, distance)
+        if (route := self._route) is not None:
+            places, by = route.places, distance // route.piece.itemsize
+            places = slice(places.start + by, places.stop + by) if isinstance(places, slice) else places + by
+            batch._route = route._replace(places=places)
+        return batch
 
     def _locate(self, file: Array) -> tuple[Array, Array, Array | None]:
         """For each entry of the rows: its address, whether it moves, and for a predicate its bit."""

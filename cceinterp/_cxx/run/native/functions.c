@@ -51,11 +51,11 @@ static void announce_step(void) {
 // Starts a step. The first of `kinds` has their count.
 static void begin_step(uint32_t intrinsic, const struct argument *kinds) {
     static uint64_t sent[1 << 12];
-    uint64_t stack = context_hash(), key = mix(stack, intrinsic);
+    uint64_t key = mix(stack_hash(), intrinsic);
     for (const struct argument *kind = kinds + 1; kind <= kinds + kinds->kind; kind++)
         key = mix(key, (uint64_t)kind->kind << 56 | (uint64_t)kind->type << 40 | kind->bits);
     if (sent[key % COUNT(sent)] != (key ^ seed)) {
-        uint64_t *words = begin(__CCE_MESSAGE_register_call, 0, known_stack(stack), 24 + 16 * kinds->kind);
+        uint64_t *words = begin(__CCE_MESSAGE_register_call, 0, known_stack(context_hash()), 24 + 16 * kinds->kind);
         words[0] = key, words[1] = intrinsic, words[2] = 0;
         memcpy(words + 3, kinds + 1, 16 * kinds->kind);
         sent[key % COUNT(sent)] = key ^ seed;
