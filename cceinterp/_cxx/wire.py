@@ -64,7 +64,9 @@ class Message(IntEnum):
     recursion = 15
     repeats = 16  # the number of a run's accesses that only repeat those of `loads` and `stores`
     constant = 29  # an address, and the serial number of the copy that the child has. CONSTANT comes back.
-    marked = 30  # a position; MARKED, and the call as for `define`. With no call: an access, whose value is at 1
+    marked = (
+        30  # a position; MARKED, and the call as for `define`. With no call: 0 an address, 1 a stored value, 2 a loop
+    )
     nonfinite = 31  # the number of operands; three floats: the result, and the operands
     # Of a vector function. _machine/functions/calls.py has its steps; here each starts with the hash of its call.
     register_call = 17  # the hash of a call, and ARGUMENTs that give its kinds; the first has its number in CALLED
@@ -136,7 +138,7 @@ _VOLATILE = 1 << 16
 # For instrument/marks.py.
 MARKED_OPERATIONS = (
     *("add", "sub", "mul", "shl", "lshr", "ashr", "udiv", "sdiv", "urem", "srem", "and", "or", "xor"),
-    *("trunc", "zext", "sext", "getelementptr", "other"),
+    *("trunc", "zext", "sext", "getelementptr", "chosen", "loop", "other"),
 )
 MARKED_ARGUMENTS, UNSET_MARK = 32, 255
 SIGNED, _MAKES_MARKS = 1 << 24, 1 << 25

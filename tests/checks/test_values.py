@@ -232,3 +232,16 @@ def test_it_stays_so_for_the_next_launch_unless_the_host_writes():
     assert found(use, workspace, z, 8) == [USED]
     workspace[32:] = 0
     assert found(use, workspace, z, 8) == []
+
+
+def test_silenced_stores_that_only_park_it_do_not_silence_its_use():
+    def kernel(first, second, z):
+        copy_ubuf_to_gm(first, ubuf(float32, 0), 0, 1, 8, 0, 0)  # cce: ignore[uninitialized]
+        pipe_barrier(PIPE_ALL)
+        copy_gm_to_ubuf(ubuf(float32, 256), first, 0, 1, 8, 0, 0)
+        pipe_barrier(PIPE_ALL)
+        copy_ubuf_to_gm(second, ubuf(float32, 256), 0, 1, 8, 0, 0)  # cce: ignore[uninitialized]
+        pipe_barrier(PIPE_ALL)
+        use(second, z, 8)
+
+    assert found(kernel, *(ci.empty(64, float32) for _ in range(3))) == [("uninitialized", *["copy_ubuf_to_gm"] * 3)]

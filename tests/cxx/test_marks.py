@@ -32,6 +32,8 @@ def firsts(found):
         (8, "chosen", (65536, 0), (65536, 1), "65,536 is cut to 16 bits"),
         (9, "counter", (260, 0), (255, 0), "255 + 1 is 256, which wraps in 8 bits"),
         (10, "count", (70000, 0), (40000, 0), "70,000 is cut to 16 bits"),
+        (11, "clamped", (2, 5), (50, 2), "2 - 5 is -3, which an unsigned type cannot hold"),
+        (12, "rows", (300, 0), (255, 0), "300 is cut to 8 bits"),
     ],
 )
 def test_the_line_that_lost_the_bits_is_named(module, findings, marked, how, mark, bad, good, label):
@@ -50,7 +52,7 @@ def test_the_message_has_both_values(module, findings):
 @pytest.mark.parametrize(
     ("how", "a", "b"),
     [
-        *((how, 2, 5) for how in (20, 22, 23, 26, 32)),
+        *((how, 2, 5) for how in (20, 22, 23, 26, 32, 33, 34)),
         (21, 16, -8),
         *((how, 70001, 70001) for how in (24, 25, 27, 28, 29, 30, 31)),
     ],

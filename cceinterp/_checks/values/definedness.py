@@ -33,7 +33,7 @@ from cceinterp._spec.pipes import S
 class _FirstRead:
     """The first read of some unwritten bytes. It holds nothing of its launch, which it may outlive."""
 
-    stack: Stack = field(compare=False)
+    stack: Stack = field(compare=False)  # empty if a comment there is not to silence what follows
     site: Site = field(compare=False)
     hint: str
     details: dict[str, Any] = field(compare=False)
@@ -180,9 +180,7 @@ class Definedness(Watcher):
             sites += [] if same else [origin.site, *filter(None, [origin.parked])]
             return Diagnostic("uninitialized", "warning", message, origin.hint, sites, details=dict(origin.details))
 
-        # Silencing a store to a workspace says that parking the data there is harmless, not that using it is.
-        parks = origin.parked is not None and origin.parked.stack == origin.site.stack
-        stacks = (instruction.stack,) if parks else (instruction.stack, origin.stack)
+        stacks = (instruction.stack, origin.stack) if origin.stack else (instruction.stack,)
         self._launch.findings.add("uninitialized", "warning", stacks, build)
 
     def _park(self, instruction: Instruction, access: Access, tags: Array) -> None:
@@ -202,7 +200,9 @@ class Definedness(Watcher):
                 first, site = self._origins[number - 1], instruction.site(f"they pass through {memory.label} here")
                 plain = replace(first.site, stack=tuple(first.site.stack))
                 parked = replace(site, stack=tuple(site.stack))
-                self._parkings[key] = _FirstRead(plain.stack, plain, first.hint, first.details, parked)
+                # Silencing the store says that parking the data is harmless, not that using it is.
+                stack = plain.stack if first.stack and plain.stack != parked.stack else ()
+                self._parkings[key] = _FirstRead(stack, plain, first.hint, first.details, parked)
             return self._parkings[key]
 
         shadow.park(access, tags, origin)

@@ -47,4 +47,4 @@ def _atomic_setters(core: Core) -> list[Instruction]:
         for each in since
         if each.plan.name.startswith("set_atomic_")
     }
-    return [chosen[key] for key in (True, False) if key in chosen] or since[-1:]
+    return [chosen[key] for key in (True, False) if key in chosen] or [core.setters["set_ctrl"]]

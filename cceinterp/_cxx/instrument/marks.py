@@ -1,7 +1,7 @@
 """Gives each number and device pointer a mark, which is 0 unless it wrapped, was cut or was never set.
 
 Marks pass through arithmetic, variables, memory, arguments and results; run/native/marks.c computes them, and reports
-one that reaches an intrinsic or an access. Only values that can get that far are followed: a comparison takes none.
+one that reaches an intrinsic, an access or the test of a loop. Only values that can get that far are followed.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from cceinterp._cxx import wire
@@ -56,6 +57,7 @@ _OUR_ARITHMETIC = (
     "@_ZN5__cce6larger",
     "@_ZN5__cce9magnitude",
 )
+_ORDERS = ("lt", "le", "gt", "ge")
 _SMALLEST_FIELD = 8  # bits; a shorter shift to the right is a division
 
 
@@ -116,6 +118,7 @@ class Marker:
         self._count = 0
         self._made = {each.result: each for each, _ in body if each.result}
         self._variables = self._plain_variables()
+        self._loop_tests, self._choices = self._comparisons()
         self._wanted = self._followed_values()
 
     def _plain_variables(self) -> dict[str, bool]:
@@ -141,6 +144,20 @@ class Marker:
                     types.pop(name, None)
         return {name: stores[name] == [0] for name in types}
 
+    def _comparisons(self) -> tuple[set[str], dict[str, IrInstruction]]:
+        """Those of order that end a loop, and by its result the one of each `?:`. clang names their blocks so."""
+        loops, arms, choices = set(), {}, {}
+        for (each, _), (following, _) in pairwise(self._body):
+            if each.opcode == "icmp" and each.words[-1][1:] in _ORDERS and each.operands[0].type in _BYTES:
+                if following.opcode == "br" and f"i1 {each.result}," in following.text:
+                    if following.words[0].startswith(("for.body", "while.body", "do.body")) and self._users:
+                        loops.add(each.result)
+                    arms[f"%{following.words[0]}"] = each
+            elif each.opcode == "phi" and following.opcode != "phi" and (incoming := _INCOMING.search(each.text)):
+                if incoming[2].startswith("%cond.true") and (test := arms.get(incoming[2])):
+                    choices[each.result] = test
+        return loops, choices
+
     def _followed_values(self) -> set[str]:
         sources: dict[str, list[str]] = defaultdict(list)
         pending: list[str] = []
@@ -157,7 +174,11 @@ class Marker:
                 pending += [argument.value for _, argument in self._passed(each)]
             elif each.opcode == "ret":
                 pending.append(each.text.rpartition(" ")[2])
+            elif each.result in self._loop_tests:
+                pending += [each.result, *(operand.value for operand in each.operands)]
             elif each.result and (operation := _operation(each)):
+                if test := self._choices.get(each.result):
+                    sources[each.result] += [operand.value for operand in test.operands]
                 sources[each.result] += operation.operands
         wanted: set[str] = set()
         while pending:
@@ -256,8 +277,27 @@ class Marker:
             callee = self._unit.function(instruction.callee)
             if callee and _is_marked(instruction.type) and is_followed(callee):
                 yield self._define(result, "load i64, ptr @__cce_returned, align 8")
+        elif result in self._loop_tests:
+            if call := self._compared("loop", instruction, "i64 0"):
+                yield self._define(result, call, CHECK)
         elif operation := _operation(instruction):
             yield from self._computed(instruction, operation)
+            if (test := self._choices.get(result)) and test.operands[0].type == operation.type:
+                if call := self._compared("chosen", test, _bits(operation.type, result)):
+                    own = self._mark(result)
+                    yield self._define(result, call)
+                    yield _line(f"{(other := self._marks[result])}.own = icmp ne i64 {own}, 0")
+                    yield self._define(result, f"select i1 {other}.own, i64 {own}, i64 {other}")
+
+    def _compared(self, name: str, test: IrInstruction, result: str) -> str:
+        """The call for a comparison, as one of whether its first operand is the less; none if neither has a mark."""
+        sign, order, size = test.words[-1][0], test.words[-1][1:], _BYTES[test.operands[0].type]
+        operands = test.operands[:: 1 if order in ("lt", "ge") else -1]
+        if all(self._mark(each.value) == "0" for each in operands):
+            return ""
+        given = ", ".join(f"{each}, i64 {self._mark(each.value)}" for each in operands)
+        how = wire.marked_operation(name, size, size, makes=False, signed=sign == "s")
+        return f"call i64 @__cce_mark(i32 {how}, {given}, {result})"
 
     def _computed(self, instruction: IrInstruction, operation: _Arithmetic) -> Iterator[IrInstruction]:
         opcode, result, marks = instruction.opcode, instruction.result, list(map(self._mark, operation.operands))

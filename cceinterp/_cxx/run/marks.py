@@ -1,6 +1,6 @@
 """Findings for the marked values that a child reports: integers that wrapped or were cut, and unset variables.
 
-They prove nothing of what only decides a branch or the length of a loop, or of a constant that the compiler has cut.
+They prove nothing of what only decides an `if`, or of a constant that the compiler has cut.
 """
 
 from __future__ import annotations
@@ -63,7 +63,7 @@ def report(
     origin, name = _Loss(*fields), ""
     unset = origin.operation == "other"
     if len(payload) == wire.MARKED.size:
-        subject = "the value of a store" if position else "the address of a load or a store"
+        subject = ("the address of a load or a store", "the value of a store", "the length of a loop")[position]
     else:
         name, values, *_ = decoder.call(payload[wire.MARKED.size :])
         form = conversions.form_of(core.launch.target, name, values)

@@ -61,6 +61,7 @@ static enum sign sign_of(uint32_t how) {
     case __CCE_OP_udiv: case __CCE_OP_urem: case __CCE_OP_lshr: case __CCE_OP_zext: return UNSIGNED;
     case __CCE_OP_sdiv: case __CCE_OP_srem: case __CCE_OP_ashr: case __CCE_OP_sext: return SIGNED;
     case __CCE_OP_add: case __CCE_OP_sub: case __CCE_OP_mul: case __CCE_OP_shl: return how & __CCE_SIGNED ? SIGNED : UNKNOWN;
+    case __CCE_OP_chosen: case __CCE_OP_loop: return how & __CCE_SIGNED ? SIGNED : UNSIGNED;
     default: return EITHER;
     }
 }
@@ -81,6 +82,34 @@ static bool exact_result(uint32_t operation, int64_t a, int64_t b, int64_t *exac
     }
 }
 
+static const struct origin never_set = {.how = __CCE_OP_other};
+
+// Once for each `key`. `call` is the rest of the payload.
+static void report_mark(uint64_t key, uint32_t position, int64_t exact, struct origin origin, const void *call, size_t size) {
+    static uint64_t reported[1 << 8];
+    uint64_t stack = context_hash();
+    key = mix(mix(mix(seed, key), stack + position), origin.stack);
+    if (reported[key % COUNT(reported)] == key) return;
+    reported[key % COUNT(reported)] = key;
+    uint64_t *words = begin(__CCE_MESSAGE_marked, position, known_stack(stack), 8 + sizeof origin + size);
+    *words = exact;
+    memcpy(words + 1, &origin, sizeof origin);
+    if (size) memcpy((char *)(words + 1) + sizeof origin, call, size);
+}
+
+// Where `first < second` would go the other way with the exact values: a loop runs too often or too seldom, or a `?:`
+// gives the wrong one of the two. A counter that runs down below 0, and so past its bound, is an idiom.
+static uint64_t compared(uint32_t how, uint64_t first, struct term a, uint64_t second, struct term b, uint64_t result) {
+    uint32_t size = __CCE_OPERAND_SIZE(how);
+    bool less = how & __CCE_SIGNED ? as_signed(first, size) < as_signed(second, size) : as_unsigned(first, size) < as_unsigned(second, size);
+    struct term wrong = a.record ? a : b;
+    if (less == (a.value < b.value)) return 0;
+    if (__CCE_OPERATION(how) == __CCE_OP_chosen && !as_unsigned(result ^ (a.record ? second : first), size))
+        return new_record(as_unsigned(result, size), size, wrong.value, wrong.record->origin);
+    if (__CCE_OPERATION(how) == __CCE_OP_loop && !(a.record && a.value < 0)) report_mark(0, 2, 0, wrong.record->origin, NULL, 0);
+    return 0;
+}
+
 __attribute__((noinline)) static uint64_t
 mark_of_result(uint32_t how, uint64_t first, uint8_t first_mark, uint64_t second, uint8_t second_mark, uint64_t result) {
     if (first_mark == UNSET || second_mark == UNSET) return UNSET;
@@ -89,6 +118,7 @@ mark_of_result(uint32_t how, uint64_t first, uint8_t first_mark, uint64_t second
     struct term a = term(first, first_mark, size, sign), b = term(second, second_mark, size, sign);
     const struct record *earlier = a.record ? a.record : b.record;
     if (!earlier && !(how & __CCE_MAKES_MARKS)) return 0;
+    if (operation == __CCE_OP_chosen || operation == __CCE_OP_loop) return compared(how, first, a, second, b, result);
     int64_t exact, bits = as_unsigned(result, result_size);
     if (operation == __CCE_OP_getelementptr) exact = result + (a.value - first) + (b.value - second);
     else if (!exact_result(operation, a.value, b.value, &exact)) return 0;
@@ -129,21 +159,6 @@ void __cce_copy_marks(void *to, const void *from, uint64_t size) {
     if (!marking || size > MARKED_BYTES || marks_of(to) + size > marks + MARKED_BYTES) return;
     if (from && marks_of(from) + size <= marks + MARKED_BYTES) memmove(marks_of(to), marks_of(from), size);
     else memset(marks_of(to), 0, size);
-}
-
-static const struct origin never_set = {.how = __CCE_OP_other};
-
-// Once for each `key`. `call` is the rest of the payload.
-static void report_mark(uint64_t key, uint32_t position, int64_t exact, struct origin origin, const void *call, size_t size) {
-    static uint64_t reported[1 << 8];
-    uint64_t stack = context_hash();
-    key = mix(mix(mix(seed, key), stack + position), origin.stack);
-    if (reported[key % COUNT(reported)] == key) return;
-    reported[key % COUNT(reported)] = key;
-    uint64_t *words = begin(__CCE_MESSAGE_marked, position, known_stack(stack), 8 + sizeof origin + size);
-    *words = exact;
-    memcpy(words + 1, &origin, sizeof origin);
-    if (size) memcpy((char *)(words + 1) + sizeof origin, call, size);
 }
 
 // A load or a store in device memory. A cut to 8 bits may well be meant there, as the index of a table.
