@@ -37,6 +37,7 @@ def counted(x):
         (64, counted, "the count in the mask, 4,294,967,290, is -6"),
         (5000, load(4096, 1, 256), "a whole tile of 2,048 elements is taken for a tail of 904"),
         (96, load(0, 1, 32), "a whole tile of 256 elements is taken for a tail of 96"),
+        (96, lambda x: copy_gm_to_ubuf(UB.cast(void), x.cast(void), 0, 1, 32, 0, 0), "1,024 bytes is taken for a tail"),
         (77, load(64, 1, 2), "a tail of 13 elements is rounded up to whole blocks"),
         (128, load(128, 1, 8), "goes one too far"),
         (64, lambda x: vabs(UB, UB, 256, 1, 1, 8, 8), None),

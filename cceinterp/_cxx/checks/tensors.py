@@ -111,7 +111,7 @@ def _check_global(instruction: Instruction, stack: TensorStack, access: Access) 
         message = f"{does}, {end - limit:,} bytes past the {length:,} elements of its GlobalTensor"
         hint = "check the offset and the count, or give SetGlobalBuffer the length that the kernel uses"
         parts = (stack, ""), (declared, "the length is given here")
-        fault, size = Fault("out-of-bounds", message, hint, severity="warning"), access.region.place.dtype.size
+        fault = Fault("out-of-bounds", message, hint, severity="warning")
         if start < limit and access.region.footprint.dense and (start - first) % (end - start) == 0:
-            fault.notes = [f"likely cause: {whole_tile((end - start) // size, (limit - start) // size)}"]
+            fault.notes = [f"likely cause: {whole_tile(end - start, limit - start, access.region.place.dtype)}"]
         report(instruction.core, fault, *parts, instruction=instruction)

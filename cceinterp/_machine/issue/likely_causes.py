@@ -10,6 +10,7 @@ from cceinterp._machine.effect import Effect
 from cceinterp._machine.issue.planner import planner_for
 from cceinterp._machine.state import Core, Instruction
 from cceinterp._memory.buffers import Access
+from cceinterp._memory.dtypes import DType, void
 from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.model import Operand
 
@@ -26,8 +27,13 @@ def likely_cause(fault: Fault, core: Core, name: str, args: Sequence[Any]) -> st
     return next((text for find in (call.underflows, call.units, call.tails) for text in find()), None)
 
 
-def whole_tile(taken: int, left: int) -> str:
-    return f"a whole tile of {plural(taken, 'element')} is taken for a tail of {left:,}"
+def whole_tile(taken: int, left: int, dtype: DType) -> str:
+    """From two numbers of bytes."""
+    return f"a whole tile of {_amount(taken, dtype)} is taken for a tail of {left // dtype.size:,}"
+
+
+def _amount(size: int, dtype: DType) -> str:
+    return plural(size // dtype.size, "byte" if dtype is void else "element")
 
 
 def _below_zero(value: int) -> str:
@@ -65,11 +71,12 @@ class _RefusedCall:
                 yield f"{name}, {value:,}, {text}"
 
     def units(self) -> Iterator[str]:
+        sizes = (4, 2) if self._pointer and self._pointer.dtype is void else (self._size,)
         for slot, operand, value in self._counts:
             if (unit := _UNIT_BYTES.get(operand.unit)) is None or value < 2 or (self._counting and unit == _REPEAT):
                 continue
             counts = f"{operand.name} counts {'blocks of 32 bytes' if unit == _BLOCK else operand.unit}"
-            for given, size in (("elements", self._size), ("bytes", 1)):
+            for given, size in (*(("elements", size) for size in sizes), ("bytes", 1)):
                 if size < unit and value * size % unit == 0 and self._fits(slot, meant := value * size // unit):
                     yield f"{counts}, and {value:,} looks like a number of {given}; {meant:,} would fit"
             if (
@@ -117,13 +124,13 @@ class _RefusedCall:
         if self._span is None or self._pointer is None or self._pointer.space != "gm":
             return
         start, end, size = self._span
-        taken, left = (end - start) // self._size, (size - start) // self._size
+        dtype = self._pointer.dtype
         single = [value for _, operand, value in self._counts if operand.unit == "bursts"] == [1]
         if start == size > 0:
             yield "it starts just where the array ends: a loop or the number of blocks goes one too far"
         elif not single or not 0 <= start < size:
             return
         elif end - size < _BLOCK and (size - start) % _BLOCK and (end - start) % _BLOCK == 0:
-            yield f"a tail of {plural(left, 'element')} is rounded up to whole blocks of 32 bytes; copy it by bytes"
+            yield f"a tail of {_amount(size - start, dtype)} is rounded up to whole blocks of 32 bytes; copy it by bytes"
         elif start % (end - start) == 0:
-            yield whole_tile(taken, left)
+            yield whole_tile(end - start, size - start, dtype)
