@@ -6,18 +6,25 @@ one that reaches an intrinsic, an access or the test of a loop. Only values that
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
 
 from cceinterp._cxx import wire
-from cceinterp._cxx.instrument import ir, syntax
+from cceinterp._cxx.instrument import ir
 from cceinterp._cxx.instrument.divisions import Body
 from cceinterp._cxx.instrument.instructions import IrInstruction
-from cceinterp._cxx.instrument.syntax import IrOperand
+from cceinterp._cxx.instrument.mark_plan import (
+    BYTES,
+    FLOATS,
+    INCOMING,
+    ON_FLOATS,
+    OTHER_CASTS,
+    SAME_BITS,
+    Arithmetic,
+    MarkPlan,
+    arithmetic_of,
+    is_followed,
+    is_marked,
+)
 
 RUNTIME = f"""
 @__cce_passed = external dso_local global [{wire.MARKED_ARGUMENTS} x i64]
@@ -31,69 +38,8 @@ declare dso_local void @__cce_float_result(float, float, float, i32)
 """
 CHECK = "check"  # the opcode of an added line that needs to know where it is; the others have "mark"
 
-_NAME = r'%(?:[-\w$.]+|"[^"]*")'
-_VALUE = rf"(?:{_NAME}|[-+\w.]+)"
-_TYPE = r"(?:i\d+|half|bfloat|float|double|ptr(?: addrspace\(\d+\))?)"
-_FLAGS = r"(?:[a-z]+ )*?"
-_FORMS = [  # each has the type of its operands, the operands, and for a cast the type of its result
-    re.compile(rf"{_FLAGS}(?P<type>{_TYPE}) (?P<a>{_VALUE})(?:, (?P<b>{_VALUE})| to (?P<to>{_TYPE}))?"),
-    re.compile(rf"{_FLAGS}i1 (?P<if>{_VALUE}), (?P<type>{_TYPE}) (?P<a>{_VALUE}), {_TYPE} (?P<b>{_VALUE})"),
-]
-_INCOMING = re.compile(rf"\[ ({_VALUE}), ({_NAME}) \]")
-_INDEX = re.compile(rf", i(?:32|64) ({_NAME})")
-_BYTES = {"i8": 1, "i16": 2, "i32": 4, "i64": 8}
-_FLOATS = frozenset(("half", "bfloat", "float", "double"))
-_SAME_BITS = frozenset(("inttoptr", "addrspacecast", "freeze", "fneg", "fpext", "fptrunc"))
-_ON_FLOATS = frozenset(("fadd", "fsub", "fmul", "fdiv"))
-_OTHER = frozenset(("bitcast", "fptoui", "fptosi", "uitofp", "sitofp"))
 _WRAPPING = frozenset(("add", "sub", "mul", "shl"))
-_COMPUTING = frozenset((*wire.MARKED_OPERATIONS, "select", "ptrtoint", *_SAME_BITS, *_ON_FLOATS, *_OTHER))
-_OUR_ARITHMETIC = (
-    "@_Z7get_imm",
-    "@_Z3min",
-    "@_Z3max",
-    "@_Z3abs",
-    "@_ZN5__cce7smaller",
-    "@_ZN5__cce6larger",
-    "@_ZN5__cce9magnitude",
-)
-_ORDERS = ("lt", "le", "gt", "ge")
 _SMALLEST_FIELD = 8  # bits; a shorter shift to the right is a division
-
-
-class _Arithmetic(NamedTuple):
-    type: str
-    result_type: str
-    operands: tuple[str, ...]
-    condition: str = ""
-
-
-def _is_marked(kind: str) -> bool:
-    return kind in _BYTES or kind in _FLOATS or kind.startswith("ptr a")
-
-
-def is_followed(function: ir.IrFunction) -> bool:
-    """The intrinsics of our own header are not, so the marks of their arguments stay where the runtime finds them."""
-    return bool(function.debug) or syntax.first_symbol(function.heading).startswith(_OUR_ARITHMETIC)
-
-
-@lru_cache(maxsize=1 << 14)
-def _operation(instruction: IrInstruction) -> _Arithmetic | None:
-    """None for one whose result has no mark, or whose form is not known."""
-    opcode, text = instruction.opcode, instruction.text.partition(f" = {instruction.opcode} ")[2]
-    if opcode == "getelementptr" and (base := instruction.operands[0]).space:
-        return _Arithmetic(base.type, base.type, (base.value, *_INDEX.findall(text)[-1:]))
-    if opcode == "phi" and _is_marked(kind := text.partition(" [")[0]):
-        incoming = _INCOMING.findall(text)
-        return (
-            _Arithmetic(kind, kind, tuple(value for value, _ in incoming)) if len(incoming) == text.count("[") else None
-        )
-    if opcode in _COMPUTING and (match := _FORMS[opcode == "select"].fullmatch(text)):
-        parts = match.groupdict()
-        result, operands = parts.get("to") or parts["type"], tuple(filter(None, (parts["a"], parts["b"])))
-        if _is_marked(parts["type"]) and _is_marked(result):
-            return _Arithmetic(parts["type"], result, operands, parts.get("if", ""))
-    return None
 
 
 def _line(text: str, opcode: str = "mark") -> IrInstruction:
@@ -106,7 +52,7 @@ def _slot(position: int) -> str:
 
 def _bits(kind: str, value: str) -> str:
     """As an argument of the runtime. A constant pointer has no mark, so its bits do not matter."""
-    return f"{kind} {value}" if kind in _BYTES or (value[0] == "%" and kind not in _FLOATS) else "i64 0"
+    return f"{kind} {value}" if kind in BYTES or (value[0] == "%" and kind not in FLOATS) else "i64 0"
 
 
 class Marker:
@@ -116,82 +62,8 @@ class Marker:
         self._unit, self._function, self._body, self._users = unit, function, body, users
         self._marks: dict[str, str] = {}  # of values, and of the variables that are stored to just once
         self._count = 0
+        self._plan = MarkPlan(unit, body, users)
         self._made = {each.result: each for each, _ in body if each.result}
-        self._variables = self._plain_variables()
-        self._loop_tests, self._choices = self._comparisons()
-        self._wanted = self._followed_values()
-
-    def _plain_variables(self) -> dict[str, bool]:
-        """Those that are only loaded and stored whole, and whether the first block has their only store."""
-        types = {
-            each.result: kind
-            for each, _ in self._body
-            if each.opcode == "alloca" and _is_marked(kind := each.text.partition("alloca ")[2].partition(",")[0])
-        }
-        stores: dict[str, list[int]] = defaultdict(list)
-        block = 0
-        for each, _ in self._body if types else ():
-            if each.opcode in ("load", "store"):
-                if types.get(address := each.operands[0].value, each.type) != each.type:
-                    del types[address]
-                if each.opcode == "store":
-                    stores[address].append(block)
-                    types.pop(each.operands[1].value, None)
-            elif each.opcode in ("br", "switch"):
-                block += 1
-            elif each.opcode != "alloca" and "ptr" in each.text and not each.callee.startswith("@llvm.lifetime"):
-                for name in re.findall(_NAME, each.text):
-                    types.pop(name, None)
-        return {name: stores[name] == [0] for name in types}
-
-    def _comparisons(self) -> tuple[set[str], dict[str, IrInstruction]]:
-        """Those of order that end a loop, and by its result the one of each `?:`. clang names their blocks so."""
-        loops, arms, choices = set(), {}, {}
-        for (each, _), (following, _) in pairwise(self._body):
-            if each.opcode == "icmp" and each.words[-1][1:] in _ORDERS and each.operands[0].type in _BYTES:
-                if following.opcode == "br" and f"i1 {each.result}," in following.text:
-                    if following.words[0].startswith(("for.body", "while.body", "do.body")) and self._users:
-                        loops.add(each.result)
-                    arms[f"%{following.words[0]}"] = each
-            elif each.opcode == "phi" and following.opcode != "phi" and (incoming := _INCOMING.search(each.text)):
-                if incoming[2].startswith("%cond.true") and (test := arms.get(incoming[2])):
-                    choices[each.result] = test
-        return loops, choices
-
-    def _followed_values(self) -> set[str]:
-        sources: dict[str, list[str]] = defaultdict(list)
-        pending: list[str] = []
-        for each, _ in self._body:
-            if each.opcode in ("load", "store"):
-                address, *stored = each.operands
-                if address.value not in self._variables:
-                    pending += [operand.value for operand in each.operands if _is_marked(operand.type)]
-                elif stored:
-                    sources[address.value].append(stored[0].value)
-                else:
-                    sources[each.result].append(address.value)
-            elif each.opcode == "call":
-                pending += [argument.value for _, argument in self._passed(each)]
-            elif each.opcode == "ret":
-                pending.append(each.text.rpartition(" ")[2])
-            elif each.result in self._loop_tests:
-                pending += [each.result, *(operand.value for operand in each.operands)]
-            elif each.result and (operation := _operation(each)):
-                if test := self._choices.get(each.result):
-                    sources[each.result] += [operand.value for operand in test.operands]
-                sources[each.result] += operation.operands
-        wanted: set[str] = set()
-        while pending:
-            if (name := pending.pop()) not in wanted:
-                wanted.add(name)
-                pending += sources.get(name, ())
-        return wanted
-
-    def _passed(self, call: IrInstruction) -> list[tuple[int, IrOperand]]:
-        if call.callee[0] != "%" and not self._unit.function(call.callee):
-            return []
-        arguments = enumerate(call.operands[: wire.MARKED_ARGUMENTS])
-        return [(n, each) for n, each in arguments if _is_marked(each.type) or "byval" in each.attributes]
 
     def _mark(self, value: str) -> str:
         return self._marks.get(value, "0")
@@ -217,10 +89,10 @@ class Marker:
                 yield instruction._replace(text=instruction.text.replace(" nsw ", " ", 1)), node
             else:
                 yield instruction, node
-            if instruction.result in self._wanted:
+            if instruction.result in self._plan.wanted:
                 for line in self._after(instruction):
                     yield line, node
-            if self._users and (opcode in _ON_FLOATS or opcode in ("fptrunc", "call")):
+            if self._users and (opcode in ON_FLOATS or opcode in ("fptrunc", "call")):
                 for line in _float_result(instruction):
                     yield line, node
 
@@ -230,12 +102,12 @@ class Marker:
                 size = self._unit.size_of(parameter.attributes[parameter.attributes.index("byval") + 1][1:-1])
                 yield _line(f"%cce.original{n} = load ptr, {_slot(n)}")
                 yield _line(f"call void @__cce_copy_marks({parameter}, ptr %cce.original{n}, i64 {size})")
-            elif parameter.value in self._wanted and _is_marked(parameter.type):
+            elif parameter.value in self._plan.wanted and is_marked(parameter.type):
                 yield self._define(parameter.value, f"load i64, {_slot(n)}")
 
     def _before(self, instruction: IrInstruction) -> Iterator[IrInstruction]:
         if instruction.opcode == "call":
-            for n, argument in self._passed(instruction):
+            for n, argument in self._plan.passed(instruction):
                 if "byval" not in argument.attributes:
                     yield _line(f"store i64 {self._mark(argument.value)}, {_slot(n)}")
                 elif argument.value[0] == "%":
@@ -251,11 +123,11 @@ class Marker:
                 if (own := self._mark(address.value)) != "0" or mark != "0":
                     bits = _bits(address.type, address.value)
                     yield _line(f"call void @__cce_access_marked({bits}, i64 {own}, i64 {mark})", CHECK)
-            elif stored and address.value in self._variables:
+            elif stored and address.value in self._plan.variables:
                 mark = str(wire.UNSET_MARK) if instruction.fills and self._users else mark
-                if self._variables[address.value]:
+                if self._plan.variables[address.value]:
                     self._marks[address.value] = mark
-                elif address.value in self._wanted:
+                elif address.value in self._plan.wanted:
                     yield _line(f"store i64 {mark}, ptr {self._marks[address.value]}, align 8")
             elif stored and (size := _size_in_memory(instruction)):
                 yield _line(f"call void @__cce_set_marks({address}, i64 {size}, i64 {mark})")
@@ -263,26 +135,26 @@ class Marker:
     def _after(self, instruction: IrInstruction) -> Iterator[IrInstruction]:
         opcode, result = instruction.opcode, instruction.result
         if opcode == "alloca":
-            if not self._variables.get(result, True):
+            if not self._plan.variables.get(result, True):
                 yield self._define(result, "alloca i64, align 8")
                 yield _line(f"store i64 0, ptr {self._marks[result]}, align 8")
         elif opcode == "load":
-            if self._variables.get(address := instruction.operands[0].value):
+            if self._plan.variables.get(address := instruction.operands[0].value):
                 self._marks[result] = self._mark(address)
-            elif address in self._variables:
+            elif address in self._plan.variables:
                 yield self._define(result, f"load i64, ptr {self._marks[address]}, align 8")
             elif size := _size_in_memory(instruction):
                 yield self._define(result, f"call i64 @__cce_marks_at({instruction.operands[0]}, i64 {size})")
         elif opcode == "call":
             callee = self._unit.function(instruction.callee)
-            if callee and _is_marked(instruction.type) and is_followed(callee):
+            if callee and is_marked(instruction.type) and is_followed(callee):
                 yield self._define(result, "load i64, ptr @__cce_returned, align 8")
-        elif result in self._loop_tests:
+        elif result in self._plan.loop_tests:
             if call := self._compared("loop", instruction, "i64 0"):
                 yield self._define(result, call, CHECK)
-        elif operation := _operation(instruction):
+        elif operation := arithmetic_of(instruction):
             yield from self._computed(instruction, operation)
-            if (test := self._choices.get(result)) and test.operands[0].type == operation.type:
+            if (test := self._plan.choices.get(result)) and test.operands[0].type == operation.type:
                 if call := self._compared("chosen", test, _bits(operation.type, result)):
                     own = self._mark(result)
                     yield self._define(result, call)
@@ -291,7 +163,7 @@ class Marker:
 
     def _compared(self, name: str, test: IrInstruction, result: str) -> str:
         """The call for a comparison, as one of whether its first operand is the less; none if neither has a mark."""
-        sign, order, size = test.words[-1][0], test.words[-1][1:], _BYTES[test.operands[0].type]
+        sign, order, size = test.words[-1][0], test.words[-1][1:], BYTES[test.operands[0].type]
         operands = test.operands[:: 1 if order in ("lt", "ge") else -1]
         if all(self._mark(each.value) == "0" for each in operands):
             return ""
@@ -299,25 +171,25 @@ class Marker:
         how = wire.marked_operation(name, size, size, makes=False, signed=sign == "s")
         return f"call i64 @__cce_mark(i32 {how}, {given}, {result})"
 
-    def _computed(self, instruction: IrInstruction, operation: _Arithmetic) -> Iterator[IrInstruction]:
+    def _computed(self, instruction: IrInstruction, operation: Arithmetic) -> Iterator[IrInstruction]:
         opcode, result, marks = instruction.opcode, instruction.result, list(map(self._mark, operation.operands))
         makes = self._makes_marks(instruction, operation)
         if not makes and set(marks) == {"0"}:
             return
         if opcode == "phi":
-            blocks = [block for _, block in _INCOMING.findall(instruction.text)]
+            blocks = [block for _, block in INCOMING.findall(instruction.text)]
             yield self._define(
                 result, f"phi i64 {', '.join(f'[ {m}, {b} ]' for m, b in zip(marks, blocks, strict=True))}"
             )
         elif opcode == "select":
             yield self._define(result, f"select i1 {operation.condition}, i64 {marks[0]}, i64 {marks[1]}")
-        elif opcode in _ON_FLOATS:
+        elif opcode in ON_FLOATS:
             yield self._define(result, f"or i64 {marks[0]}, {marks[1]}")
-        elif opcode in _SAME_BITS or (opcode == "ptrtoint" and operation.result_type == "i64"):
+        elif opcode in SAME_BITS or (opcode == "ptrtoint" and operation.result_type == "i64"):
             self._marks[result] = marks[0]
         else:
-            sizes = (_BYTES.get(kind, 8) for kind in (operation.type, operation.result_type))
-            name = "trunc" if opcode == "ptrtoint" else "other" if opcode in _OTHER else opcode
+            sizes = (BYTES.get(kind, 8) for kind in (operation.type, operation.result_type))
+            name = "trunc" if opcode == "ptrtoint" else "other" if opcode in OTHER_CASTS else opcode
             how = wire.marked_operation(name, *sizes, makes=makes, signed=" nsw " in instruction.text)
             types = operation.type, "i64" if opcode == "getelementptr" else operation.type
             operands = [f"{_bits(t, v)}, i64 {m}" for t, v, m in zip(types, operation.operands, marks, strict=False)]
@@ -327,7 +199,7 @@ class Marker:
             call = f"call i64 @__cce_mark(i32 {how}, {given}, {_bits(operation.result_type, result)})"
             yield self._define(result, call, CHECK if makes else "mark")
 
-    def _makes_marks(self, instruction: IrInstruction, operation: _Arithmetic) -> bool:
+    def _makes_marks(self, instruction: IrInstruction, operation: Arithmetic) -> bool:
         if instruction.opcode == "trunc":
             return (self._users or operation.result_type != "i32") and not self._takes_field(operation.operands[0])
         return self._users and instruction.opcode in _WRAPPING and operation.type != "i64"
@@ -344,8 +216,8 @@ class Marker:
         return made.opcode == "load" and any(each and each.operands == made.operands for each in shifted)
 
 
-def _shifts_out_field(instruction: IrInstruction) -> _Arithmetic | None:
-    if instruction.opcode not in ("lshr", "ashr") or (operation := _operation(instruction)) is None:
+def _shifts_out_field(instruction: IrInstruction) -> Arithmetic | None:
+    if instruction.opcode not in ("lshr", "ashr") or (operation := arithmetic_of(instruction)) is None:
         return None
     return None if (bits := operation.operands[1]).isdigit() and int(bits) < _SMALLEST_FIELD else operation
 
@@ -355,7 +227,7 @@ def _size_in_memory(access: IrInstruction) -> int:
     address = access.operands[0]
     if address.space or address.value[0] != "%":
         return 0
-    return 8 if access.type.startswith("ptr a") else _BYTES.get(access.type, 0)
+    return 8 if access.type.startswith("ptr a") else BYTES.get(access.type, 0)
 
 
 def _float_result(instruction: IrInstruction) -> Iterator[IrInstruction]:
@@ -364,7 +236,7 @@ def _float_result(instruction: IrInstruction) -> Iterator[IrInstruction]:
         if not instruction.callee.startswith("@_Z4sqrtIJfE"):
             return
         operands, result, to_half = [instruction.operands[0].value], instruction.result, False
-    elif (operation := _operation(instruction)) and operation.type == "float" and operation.result_type != "bfloat":
+    elif (operation := arithmetic_of(instruction)) and operation.type == "float" and operation.result_type != "bfloat":
         operands, to_half = [*operation.operands], operation.result_type == "half"
         result = operands[0] if to_half else instruction.result
     else:

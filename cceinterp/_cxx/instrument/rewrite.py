@@ -18,6 +18,7 @@ from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
 from cceinterp._cxx.instrument.instructions import IrInstruction
 from cceinterp._cxx.instrument.ir import IrFunction, IrVariable
 from cceinterp._cxx.instrument.line_counts import LineCounters
+from cceinterp._cxx.instrument.mark_plan import is_followed
 
 _RUNTIME = f"""
 @__cce_top = external dso_local global ptr
@@ -118,7 +119,7 @@ class Instrumenter:
         spaces: dict[str, int] = {}  # of the pointers that its variables hold
         recorded = 0
         body = divisions.guarded(function.body, self._translator.special)
-        if self._marking and marks.is_followed(function):
+        if self._marking and is_followed(function):
             body = list(marks.Marker(self._unit, function, body, bool(users)).marked())
         for instruction, node in body:
             if addresses and not addresses.keys().isdisjoint(instruction.symbols):

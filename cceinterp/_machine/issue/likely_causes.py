@@ -131,6 +131,6 @@ class _RefusedCall:
         elif not single or not 0 <= start < size:
             return
         elif end - size < _BLOCK and (size - start) % _BLOCK and (end - start) % _BLOCK == 0:
-            yield f"a tail of {_amount(size - start, dtype)} is rounded up to whole blocks of 32 bytes; copy it by bytes"
+            yield f"a tail of {_amount(size - start, dtype)} is rounded up to whole blocks; copy it by bytes"
         elif start % (end - start) == 0:
             yield whole_tile(end - start, size - start, dtype)
