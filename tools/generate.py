@@ -18,6 +18,7 @@ from cceinterp._spec.model import (  # noqa: E402
     OTHER_REGISTERS,
     REGISTER_TYPES,
     VECTOR_TYPES,
+    Buffer,
     Intrinsic,
     Operand,
     Target,
@@ -132,10 +133,14 @@ def family_text(members: list[Intrinsic], target: Target) -> Iterator[str]:
         yield from (f"Packed{f' (.{suffix})' if suffix else ''}: {fields}.", "")
 
 
+def _size(buffer: Buffer) -> str:
+    return f"{buffer.bytes:,}" + f", of which the last {buffer.reserved:,} are reserved" * bool(buffer.reserved)
+
+
 def target_page(target: Target) -> Iterator[str]:
     yield from (f"# {target.name}", "", f"<!-- {NOTICE} -->", "", target.doc, "")
     yield from (f"{target.cores} {'' if target.coupled else 'cube '}cores by default. Source: {target.source}.", "")
-    buffers = [(b.label, f"`{b.name}`", f"{b.bytes:,}", str(b.align)) for b in target.buffers.values() if not b.state]
+    buffers = [(b.label, f"`{b.name}`", _size(b), str(b.align)) for b in target.buffers.values() if not b.state]
     yield from markdown_table([("buffer", "pointer", "bytes", "alignment"), *buffers])
     sections: dict[str, dict[object, list[Intrinsic]]] = defaultdict(lambda: defaultdict(list))
     for i in target.intrinsics.values():

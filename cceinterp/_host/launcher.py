@@ -16,6 +16,7 @@ from cceinterp._checks.values.definedness import Definedness
 from cceinterp._checks.values.l0c_strides import L0cStrides
 from cceinterp._checks.values.leftover_state import LeftoverState
 from cceinterp._checks.values.nonfinite import NonFinite
+from cceinterp._checks.values.reserved_space import ReservedSpace
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Fault, KernelError, KernelWarning, brief
 from cceinterp._diagnostics.sources import display_path, is_ours, users_traceback
@@ -114,6 +115,7 @@ def _blocks(block_dim: Any, options: Options) -> int:
 
 def _other_checks(run: Launch) -> list[Watcher]:
     checks = [LeftoverState(), *([] if run.kind == "vector" else [L0cStrides()])]
+    checks += [ReservedSpace(buffer) for buffer in run.target.buffers.values() if buffer.reserved]
     checks += [FunctionRaces()] if "mem_bar" in run.target.intrinsics else []
     return checks if run.options.checks else []
 

@@ -115,6 +115,11 @@ class Buffer:
     state: bool = False
     setter: str = ""  # what must run before it is read; state without one starts as zeros
     doc: str = ""
+    reserved: int = 0  # of its last bytes, which the compiler and the library keep for themselves
+
+    @property
+    def usable(self) -> int:
+        return self.bytes - self.reserved
 
 
 @dataclass(frozen=True)

@@ -53,8 +53,8 @@ class State:
         """The next `size` bytes of a buffer, rounded up to 32, as a pointer that cannot leave them."""
         buffer = self.core.launch.target.buffers[space]
         start, size = round_up(self.used.get(space, 0), align), round_up(size, 32)
-        if start + size > buffer.bytes:
-            message = f"{size:,} more bytes do not fit in {buffer.label}: {start:,} of its {buffer.bytes:,} are taken"
+        if start + size > buffer.usable:
+            message = f"{size:,} more bytes do not fit in {buffer.label}: {start:,} of its {buffer.usable:,} are taken"
             raise Fault(code, message, "use smaller tiles or fewer buffers, and allocate once, outside any loop")
         self.used[space] = start + size
         return bounded(getattr(cce, space)(dtype, start), size, label)

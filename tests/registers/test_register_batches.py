@@ -72,7 +72,7 @@ def traced(seed):
 
 
 def step_by_step(body, start):
-    oracle, memory = FunctionBody(body.target, body.registers, body.steps, batched=False), np.zeros(253952, np.uint8)
+    oracle, memory = FunctionBody(body.target, body.registers, body.steps, batched=False), np.zeros(262144, np.uint8)
     assert all(batch.count == 1 for batch in oracle.batches)
     memory[:SIZE] = start
     oracle.run(oracle.file, memory)

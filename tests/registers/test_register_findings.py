@@ -7,7 +7,7 @@ import cceinterp as ci
 from cceinterp.cce import *
 from tests.harness import noise, run
 
-UB_BYTES = 253952
+UB_BYTES = 262144
 X, Y, Z = (ubuf(float32, 2048 * n) for n in range(3))
 
 
@@ -63,7 +63,6 @@ def sent_out(body, count, source=Z):
         (copy(Y, ubuf(float32, UB_BYTES - 32), 9), "out-of-bounds"),
         (copy(Y, ubuf(float32, UB_BYTES - 32), 8), None),
         (copy(ubuf(float32, UB_BYTES - 32), X, 9), "out-of-bounds"),
-        (copy(ubuf(float32, UB_BYTES - 32), X, 8), None),
         (copy(Y, X - 8), "out-of-bounds"),
         (lambda: vscatter(load(X), Y, load(X).cast(uint32), pset_b32(PAT_ALL)), "out-of-bounds"),
         (lambda: vscatter(load(X), Y, load(X).cast(uint32), pset_b32(PAT_ALLF)), None),
@@ -79,12 +78,30 @@ def sent_out(body, count, source=Z):
         (lambda: vlds(vector_f32(), cbuf(float32, 0), 0, NORM), "address-space"),
         (lambda: vadd(vector_f32(), vector_f16(), vector_f32(), pset_b32(PAT_ALL)), "dtype"),
         (lambda: vag_b32(64), "operand"),
+        (lambda: vstus(vector_align(), 65, load(X), Y), "operand"),
+        (lambda: vscatter(load(X), Y + 1, load(X).cast(uint32), pset_b32(PAT_ALLF)), "alignment"),
     ],
 )
 def test_operands_alignment_and_bounds(step, code):
     found = findings(function(step))
     assert [each.code for each in found] == [code] * bool(code)
     assert all(each.sites[0].file == __file__ and each.hint for each in found)
+
+
+@pytest.mark.parametrize("count", [8, 9])
+def test_the_last_8_kb_of_ub_are_reserved(count):
+    expected = [("out-of-bounds", "warning")] * (count > 8)
+    assert verdicts(function(copy(ubuf(float32, UB_BYTES - 8192 - 32), X, count))) == expected
+
+
+@pytest.mark.parametrize(("offset", "expected"), [(64, []), (68, [("alignment", "error")])])
+def test_gathered_blocks_are_aligned(offset, expected):
+    def step():
+        vbr(index := vector_u32(), offset)
+        vgatherb(value := vector_f32(), X, index)
+        store(value, Y)
+
+    assert verdicts(function(step)) == expected
 
 
 def test_a_register_instruction_needs_a_function():

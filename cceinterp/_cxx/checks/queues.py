@@ -83,7 +83,7 @@ class QueueChecker:
         position = note.source if note.source == _CO1 or not note.target else note.target
         if (buffer := core.launch.target.buffers.get(spaces(core).get(position, ""))) is None:
             return
-        limits = [(buffer.label, 0, buffer.bytes)]
+        limits = [(buffer.label, 0, buffer.usable)]
         limits += [("its TBufPool", note.start, note.length)] if hasattr(note, "length") else []
         for label, first, room in limits:
             if (taken := note.address - first) + (size := count * note.size) > room:

@@ -57,14 +57,14 @@ class FunctionBody:
             op = Op(self.target, "vector", call.name, registers)
             try:
                 operations.append(operation := Operation(op, call, numbers, [self.steps[n][1] for n in numbers]))
-                self._check_alignment(operation)
+                self._check_addresses(operation)
             except Fault as fault:
                 self.faults.append((numbers[0], fault.with_traceback(None)))
             self.registers |= op.captured
             self.faults += [(numbers[0], warning) for warning in op.warnings]
         return operations
 
-    def _check_alignment(self, operation: Operation) -> None:
+    def _check_addresses(self, operation: Operation) -> None:
         if isinstance(action := operation.action, LoadStore):
             starts, call = action.start(operation.numbers).ravel(), operation.call
             for n in np.flatnonzero(starts % action.align)[:1]:
@@ -74,6 +74,11 @@ class FunctionBody:
                 if call.name in ("vlds", "vsts"):
                     fault.hint += ", or use " + ("vstus and vstas" if action.stored else "vldas and vldus")
                 self.faults.append((operation.steps[n], fault))
+            if action.stored and action.next_start:
+                lengths = action.next_start(operation.numbers).ravel() - starts
+                for n in np.flatnonzero(lengths > BYTES)[:1]:
+                    message = f"{call.name} is to store {lengths[n]:,} bytes, and a register has {BYTES}"
+                    self.faults.append((operation.steps[n], Fault("operand", message, "store them in a loop")))
 
     def _lay_out(self, limits: Mapping[int, int]) -> None:
         groups, constant = self.schedule.groups, self.schedule.constant

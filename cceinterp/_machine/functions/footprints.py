@@ -16,10 +16,11 @@ from typing import Any
 
 import numpy as np
 
+from cceinterp._decode.operands import misaligned
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.effect import Effect, tell_of_flag
 from cceinterp._machine.flows import Tag
-from cceinterp._machine.functions.actions import BYTES
+from cceinterp._machine.functions.actions import BLOCK, BYTES
 from cceinterp._machine.functions.body import FunctionBody
 from cceinterp._machine.functions.calls import RegisterCall
 from cceinterp._machine.functions.schedule import FIRST_AR, UNSET_DATA, UNSET_PREDICATE
@@ -53,7 +54,7 @@ class FunctionEffect(Effect):
     def __init__(self, body: FunctionBody, file: Array) -> None:
         self.body, self.file = body, file
         self._ub = body.target.buffers["ubuf"]
-        self.stray: list[tuple[int, Fault]] = []  # the steps that leave UB
+        self.stray: list[tuple[int, Fault]] = []  # the steps whose addresses are wrong
         self.touches: list[Touch] = []
         live = self._trace_back()
         by_call: dict[RegisterCall, list[Touch]] = defaultdict(list)
@@ -105,6 +106,11 @@ class FunctionEffect(Effect):
         if first < 0 or end > self._ub.bytes:
             self.stray.append(self._first_outside(call, touches))
             return None
+        for batch, places, live in touches if touches[0].batch.action.whole_blocks else ():
+            for n, byte in np.argwhere(live & ((places - np.arange(BYTES)) % BLOCK != 0))[:1]:
+                start = int(places[n, byte - byte % BLOCK])
+                self.stray.append((batch.steps[n], misaligned(call.name, "a block", "UB", start, BLOCK, BLOCK)))
+                return None
         dtype = call.dtypes["base"]
         first -= first % dtype.size
         flags = np.zeros(end - first + -end % dtype.size, bool)

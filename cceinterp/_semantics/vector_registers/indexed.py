@@ -26,7 +26,7 @@ def elements(op: Op, *, base: DType, index: DType, src: DType | None) -> LoadSto
         return _unsigned(indices)[:, lane] * base.size + byte, mask[:, lane * index.size] & (byte < base.size)
 
     steering = {"index": lane[:, None], "mask": lane[:, None] * index.size}
-    return LoadStore(start_of(1), locate, None, base.size, ("src",) if src else (), steering)
+    return LoadStore(start_of(1), locate, None, BLOCK, ("src",) if src else (), steering)
 
 
 def blocks(op: Op, *, mask: bool | None) -> LoadStore:
@@ -37,4 +37,4 @@ def blocks(op: Op, *, mask: bool | None) -> LoadStore:
         return _unsigned(indices)[:, block] + ROW % BLOCK, None if active is None else active[:, 4 * block]
 
     steering = {"index": block[:, None]} | ({"mask": 4 * block[:, None]} if mask else {})
-    return LoadStore(start_of(1), locate, None, BLOCK, (), steering)
+    return LoadStore(start_of(1), locate, None, BLOCK, (), steering, whole_blocks=True)

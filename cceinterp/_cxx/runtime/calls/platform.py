@@ -38,7 +38,7 @@ def description(target: Target, cores: int | None) -> dict[str, object]:
         "ai_core_cnt": cores,
         "cube_core_cnt": cores,
         "vector_core_cnt": 2 * cores,
-        **{f"{key}_size": target.buffers[name].bytes for key, name in _SIZES.items() if name in target.buffers},
+        **{f"{key}_size": target.buffers[name].usable for key, name in _SIZES.items() if name in target.buffers},
         **_MORE[target.name],
     }
 
