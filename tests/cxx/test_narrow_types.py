@@ -11,7 +11,7 @@ SOURCE = """
 template <class T> __global__ __aicore__ void convert(__gm__ T *codes, __gm__ float *values, int count, T last) {
     for (int i = 0; i < count; i++) {
         T old = codes[i];
-        codes[i] = T(values[i]);
+        ((__gm__ uint8_t *)codes)[i] = T(values[i]).bits;
         values[i] = old;
     }
     values[count] = last;

@@ -59,15 +59,13 @@ template <uint32_t Type> __CCE_HIDDEN constexpr float from_narrow(uint8_t bits) 
 
 }  // namespace __cce
 
-// Its loads and stores in GM and UB are templates, so that its own copies stay trivial.
+// Its loads from GM and UB are templates so that they do not count as copy constructors.
 #define __CCE_NARROW(name, type) \
     struct name { \
         uint8_t bits; \
         name() = default; \
         template <int = 0> __CCE_HIDDEN name(const __gm__ name &other) : bits(other.bits) {} \
         template <int = 0> __CCE_HIDDEN name(const __ubuf__ name &other) : bits(other.bits) {} \
-        template <int = 0> __CCE_HIDDEN void operator=(name other) __gm__ { bits = other.bits; } \
-        template <int = 0> __CCE_HIDDEN void operator=(name other) __ubuf__ { bits = other.bits; } \
         template <class T, class = char[__is_arithmetic(T) || __is_enum(T)]> \
         __CCE_HIDDEN constexpr name(T value) : bits(__cce::to_narrow<__CCE_TYPE_##type>(double(value))) {} \
         __CCE_HIDDEN constexpr operator float() const { return __cce::from_narrow<__CCE_TYPE_##type>(bits); } \
