@@ -11,7 +11,7 @@ SOURCE = """
 template <class T> __global__ __aicore__ void convert(__gm__ T *codes, __gm__ float *values, int count, T last) {
     for (int i = 0; i < count; i++) {
         T old = codes[i];
-        ((__gm__ uint8_t *)codes)[i] = T(values[i]).bits;
+        codes[i] = T(values[i]);
         values[i] = old;
     }
     values[count] = last;
@@ -19,6 +19,12 @@ template <class T> __global__ __aicore__ void convert(__gm__ T *codes, __gm__ fl
 template __global__ __aicore__ void convert(__gm__ float8_e4m3_t *, __gm__ float *, int, float8_e4m3_t);
 template __global__ __aicore__ void convert(__gm__ float8_e5m2_t *, __gm__ float *, int, float8_e5m2_t);
 template __global__ __aicore__ void convert(__gm__ hifloat8_t *, __gm__ float *, int, hifloat8_t);
+struct Pair { uint8_t first, second; };
+template <class T> __aicore__ void shift(__gm__ T *to) { to[0] = to[1]; }
+__global__ __aicore__ void assign(__gm__ uint8_t *bytes) {
+    shift(bytes), shift((__gm__ float4_e2m1x2_t *)bytes + 2), shift((__gm__ Pair *)bytes + 2);
+    ((__gm__ Pair *)bytes)[4] = {20, 21};
+}
 """
 NAMES = {"float8_e4m3_t": "float8_e4m3fn", "float8_e5m2_t": "float8_e5m2", "hifloat8_t": "hifloat8"}
 
@@ -44,3 +50,8 @@ def test_conversions_agree_with_the_hosts(module, c_name, name):
 def test_an_array_of_the_other_fp8_is_refused(module):
     with pytest.raises(ci.KernelError, match="points to float8_e4m3fn, but is given an array of float8_e5m2"):
         module["convert<float8_e4m3_t>"][1](np.zeros(1, ml_dtypes.float8_e5m2), np.zeros(2, np.float32), 1, 0)
+
+
+def test_objects_in_gm_can_be_assigned(module):
+    module.assign[1](data := np.arange(10, dtype=np.uint8))
+    assert data.tolist() == [1, 1, 3, 3, 6, 7, 6, 7, 20, 21]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cceinterp._cxx.build import cache as builds
 from cceinterp._cxx.build import overlay, precompiled
-from cceinterp._cxx.build.dialect import host_pointers, host_twins, syntax
+from cceinterp._cxx.build.dialect import assignments, host_pointers, host_twins, syntax
 from cceinterp._cxx.build.header import INCLUDE, core_macros, header
 from cceinterp._cxx.build.precompiled import Prefix
 from cceinterp._cxx.build.source import Files, Source
@@ -51,7 +51,10 @@ class Frontend:
     @property
     def key(self) -> str:
         """Changes with all that the IR depends on."""
-        source, recipe = self._source, builds.recipe(__name__, syntax, host_pointers, host_twins, overlay, precompiled)
+        source, recipe = (
+            self._source,
+            builds.recipe(__name__, syntax, assignments, host_pointers, host_twins, overlay, precompiled),
+        )
         own = builds.digest(self._header, _own_headers())
         contents = (builds.digest(*item) for item in sorted(self._files.contents.items()))
         return builds.digest(recipe, self._setting, own, *source.options, str(source.path), source.appended, *contents)
@@ -79,7 +82,8 @@ class Frontend:
                 return ""
             errors = os.fsdecode(result.stderr) or f"the compiler ended with status {result.returncode}"
             originals = {path: decode(raw) for path, raw in self._files.contents.items()}
-            if not (mended := host_twins.mended(texts, originals, errors) or host_pointers.mended(texts, errors)):
+            mended = host_twins.mended(texts, originals, errors) or host_pointers.mended(texts, errors)
+            if not (mended := mended or assignments.mended(texts, errors)):
                 break
             texts |= mended
         return errors

@@ -162,6 +162,19 @@ template <class T> __CCE_HIDDEN decltype(auto) in_either_space(T &&value) {
     else if constexpr (Pointee<__remove_pointer(__decay(T))>::space > 1) return static_cast<T &&>(value);
     else return InEitherSpace<typename Pointee<__remove_pointer(__decay(T))>::Type>{(uint64_t)value};
 }
+// assignments.py wraps the left side in assigned.
+template <class T> struct Assigned {
+    using Value = typename Pointee<T>::Type;
+    T *place;
+    template <class U = Value> __CCE_HIDDEN void operator=(const U &value) const {
+        if constexpr (__is_same(typename Pointee<U>::Type, Value)) __builtin_memmove(place, &value, sizeof value);
+        else *this = static_cast<Value>(value);
+    }
+};
+template <class T> __CCE_HIDDEN decltype(auto) assigned(T &place) {
+    if constexpr (__is_class(T) && Pointee<T>::space != 0) return Assigned<T>{&place};
+    else return (place);
+}
 template <class Call, class... A> __CCE_HIDDEN void launch(Call call, A...) {
     __cce_launch();
     call();
