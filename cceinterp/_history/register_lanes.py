@@ -45,7 +45,7 @@ class FunctionRecord:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RegisterLanes:
+class RegisterLanes(np.lib.mixins.NDArrayOperatorsMixin):
     """Expressions see it as an array with a lane in each element."""
 
     function: FunctionRecord
