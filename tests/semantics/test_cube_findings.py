@@ -85,7 +85,7 @@ ON_3510 = {
     "odd rows for two": ("operand", lambda gm: fix_950(ubuf(float32, 0), dual=1, m=3)),
     "16 columns for two": ("operand", lambda gm: fix_950(ubuf(float32, 0), dual=2, n=16)),
     "ReLU for two": ("operand", lambda gm: fix_950(ubuf(float32, 0), dual=1, relu=1)),
-    "split to UB": ("operand", lambda gm: fix_950(ubuf(float32, 0), dual=0, split=1)),
+    "split rows": ("operand", lambda gm: fix_950(gm, nd=1, split=1)),
     "fp8 and hifloat8": ("dtype", lambda gm: mad(C, ca(FP8, 0), cb(hifloat8, 0), 16, 32, 16, 0, 0, 0, 1)),
     "NZ of 5 columns": ("operand", lambda gm: fix_950(gm, n=5)),
     "int4": ("wrong-core", lambda gm: mad_s4(*INTEGERS, 16, 64, 16, 0, 0, 0, 1)),

@@ -144,8 +144,8 @@ def test_every_mode_and_layout_on_3510(row, layout, seed):
     case = Case(row, layout, seed, unused=31 << 32)
     case.src_matrix += seed
     case.row_step += seed * (layout == "dn")
-    space = "gm" if layout == "split" else case.rng.choice(["gm", "cbuf"])
-    if space == "cbuf" and layout != "nz":  # which takes whole blocks
+    space = case.rng.choice(["gm", "cbuf"])
+    if space == "cbuf" and layout in ("nd", "dn"):  # which takes whole blocks
         case.dst_stride = 32
         case.n, case.m = (32, case.m) if layout == "nd" else (min(case.n, 30), 32)
     case.check("dav-3510", space, lambda dst: case.call_3510(f"copy_matrix_cc_to_{space}", dst, 0))
