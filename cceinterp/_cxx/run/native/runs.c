@@ -152,6 +152,7 @@ static bool join_run(uint32_t how, uint64_t address, void *data, uint32_t size, 
     if (!start.bulk || flushed || how & __CCE_VOLATILE || space > UB || address & (size - 1)) return end_run(), false;
     staleness = is_recent(address) ? staleness + 1 : 0;
     if (staleness > MAX_STALE) return end_run(), false;
+    if (repeats >= WARM_UP) warmth = WARM_UP;  // by the loads of constants.c
     if (warmth < WARM_UP && !(space == UB && was_worthwhile)) return warmth += !staleness, false;
     struct page *page = page_of(space, address, size);
     if (!page || (is_store && !page->writable)) return end_run(), false;
