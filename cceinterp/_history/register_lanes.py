@@ -96,6 +96,9 @@ class RegisterLanes(np.lib.mixins.NDArrayOperatorsMixin):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.values, dtype)
 
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        return getattr(ufunc, method)(*map(np.asarray, inputs), **options) if "out" not in options else NotImplemented
+
     def __len__(self) -> int:
         return BYTES // self.width
 
