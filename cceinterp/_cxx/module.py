@@ -88,7 +88,8 @@ class CompiledFunction:
                 attach(variable, self._in_gm, launch.memory)
         launch.memory.seal()
         if self.grid:
-            launch.sync[GRID] = self.grid
+            static, dynamic = self.entry.placed.get("ubuf", 0), self.grid.ub_bytes
+            launch.sync[GRID] = self.grid._replace(ub_bytes=None if dynamic is None else static + dynamic)
 
         def on_core() -> None:
             core = current.current_core(self.__name__)

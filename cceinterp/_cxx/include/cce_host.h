@@ -44,10 +44,10 @@ struct Launch {
     uint64_t blocks;
     void *stream;
     Launch *outer;
-    uint64_t grid[6] = {};  // of a SIMT kernel: x, y and z of its blocks, and of the threads of each
+    uint64_t grid[7] = {};  // of a SIMT kernel: x, y and z of its blocks and of the threads of each, and its dynamic UB
 
 #ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
-    Launch(dim3 b, dim3 t, size_t = 0, void *stream = nullptr) : grid{b.x, b.y, b.z, t.x, t.y, t.z} { begin(1, stream); }
+    Launch(dim3 b, dim3 t, size_t ub = 0, void *stream = nullptr) : grid{b.x, b.y, b.z, t.x, t.y, t.z, ub} { begin(1, stream); }
 #else
     template <class Second = int> Launch(uint64_t blocks, Second = {}, void *stream = nullptr) { begin(blocks, stream); }
     template <class Second, class Third> Launch(uint64_t blocks, Second, Third, void *stream) { begin(blocks, stream); }

@@ -5,6 +5,7 @@ struct Exchange {
     uint32_t active, nonzero;  // a bit for each lane
     uint64_t total, values[warpSize];
 };
+template <class F> __CCE_HIDDEN void invoke(void *function) { (*(F *)function)(); }
 }  // namespace __cce
 
 extern "C" {
@@ -25,8 +26,7 @@ __CCE_HIDDEN int64_t get_shmem_sz() { return (__cce_has_threads ? 224 : 256) << 
 namespace cce {
 template <auto Function, class... A> __CCE_HIDDEN void async_invoke(dim3 threads, A... arguments) {
     auto each = [&]() __attribute__((nodebug)) { Function(arguments...); };
-    auto call = [](void *each_thread) __attribute__((nodebug)) { (*(decltype(each) *)each_thread)(); };
-    __cce_threads(call, &each, &threads, (const void *)Function);
+    __cce_threads(__cce::invoke<decltype(each)>, &each, &threads, (const void *)Function);
 }
 }  // namespace cce
 
@@ -144,12 +144,12 @@ template <class T> __CCE_HIDDEN T __shfl_xor(T value, int32_t mask, int32_t widt
 }
 
 #define __CCE_REDUCTION(name, ...) \
+    template <class T> __CCE_HIDDEN uint64_t name##_pair(uint64_t x, uint64_t y) { \
+        T a = __cce::from_word<T>(x), b = __cce::from_word<T>(y); \
+        return __cce::to_word<T>(__VA_ARGS__); \
+    } \
     template <class T> __CCE_HIDDEN T name(T value) { \
-        auto combine = [](uint64_t x, uint64_t y) __attribute__((nodebug)) { \
-            T a = __cce::from_word<T>(x), b = __cce::from_word<T>(y); \
-            return __cce::to_word<T>(__VA_ARGS__); \
-        }; \
-        return __cce::from_word<T>(__cce_warp(__cce::to_word(value), combine)->total); \
+        return __cce::from_word<T>(__cce_warp(__cce::to_word(value), name##_pair<T>)->total); \
     }
 __CCE_REDUCTION(__reduce_add, a + b)
 __CCE_REDUCTION(__reduce_max, __cce::highest(a, b))

@@ -133,7 +133,7 @@ void __cce_host::Launch::begin(uint64_t count, void *on) { blocks = count, strea
 __cce_host::Launch::~Launch() { launching = outer; }
 
 void __cce_host::__cce_send(const Argument *arguments, uint64_t count) {
-    uint64_t words[8] = {launching ? launching->blocks : 0, launching ? (uint64_t)launching->stream : 0};
+    uint64_t words[9] = {launching ? launching->blocks : 0, launching ? (uint64_t)launching->stream : 0};
     if (launching) __builtin_memcpy(words + 2, launching->grid, sizeof launching->grid);
     std::cout.flush();
     ask("launch", {words, launching ? sizeof words : 0}, arguments, count);

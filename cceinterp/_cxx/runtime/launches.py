@@ -40,7 +40,7 @@ def from_stub(host: Host, configuration: Sequence[int], arguments: Sequence[byte
         raise host.refusal(Fault("operand", f"the kernel {host.call} is called like a function", hint))
     blocks, stream, *grid = configuration
     kernel = _find(host, host.executable.kernels[host.executable.sources[site]](), stub, len(arguments))
-    shapes = tuple(grid[:3]), tuple(grid[3:])
+    shapes = tuple(grid[:3]), tuple(grid[3:6]), grid[6]
     start(host, kernel, shapes if isinstance(kernel, SimtKernel) else blocks - (blocks >> 63 << 64), stream, arguments)
 
 

@@ -147,7 +147,8 @@ class Story:
         if made.moved:
             return f"padding by {name} {self._where(event, parent, [])}", []
         if not made.operands:
-            what = "stored by the kernel's own code" if event.step.pipe == "PIPE_S" else f"a constant, by {name}"
+            stored = event.step.pipe == "PIPE_S" or event.name == "store"  # by the scalar unit, or by threads
+            what = "stored by the kernel's own code" if stored else f"a constant, by {name}"
             return f"{what} {self._where(event, parent, [])}", []
         if (event.tape, event.statement) in self._told:
             return f"{name} {self._where(event, parent, [])}, as above", []

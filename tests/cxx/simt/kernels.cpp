@@ -41,7 +41,7 @@ __global__ void atomics(uint32_t *cells, uint32_t *old, const uint32_t *operands
 }
 
 __global__ void histogram(float *bins, const uint8_t *values, int barrier) {
-    __ubuf__ float own[16];
+    static __ubuf__ float own[16];
     if (threadIdx.x < 16) own[threadIdx.x] = 0;  // @cleared
     if (barrier) __sync_workitems();
     atomicAdd(own + values[blockIdx.x * blockDim.x + threadIdx.x], 1);  // @binned

@@ -26,6 +26,13 @@ def test_threads_race_with_the_pipes(hybrid, found, skip, sites):
     assert found(hybrid.gather[1], ci.empty(128, np.float32), TABLE, INDEX, skip, 8) == [("race", *sites)]
 
 
+def test_a_race_with_a_pipe_is_mended_outside_the_function(hybrid, found):
+    found(hybrid.gather[1], ci.empty(128, np.float32), TABLE, INDEX, 1, 8)
+    (race,) = found.diagnostics
+    assert [place.function for place in race.sites[0].stack] == ["gather_rows", "gather"]
+    assert [fix.line for fix in race.fixes] == [race.sites[0].stack[1].line]
+
+
 def test_functions_run_in_turn_but_a_copy_of_gm_does_not_wait(hybrid, found):
     first, second = ci.empty(64, np.int32), ci.empty(64, np.int32)
     assert found(hybrid.in_turn[1], first, second, 0) == []
@@ -63,7 +70,7 @@ def test_every_thread_of_a_grid_has_its_coordinates(pure):
     np.testing.assert_array_equal(out[1, 2, 1, ..., 6].ravel(), np.arange(60) % 32)
 
 
-@pytest.mark.parametrize("shapes", [4, (1, 2, 3), (1, "a"), (65536, 1), (1, (1, 1, 1, 1))])
+@pytest.mark.parametrize("shapes", [4, (1, 2, 3, 4), (1, "a"), (65536, 1), (1, (1, 1, 1, 1))])
 def test_a_simt_kernel_takes_blocks_and_threads(pure, shapes):
     with pytest.raises(ci.KernelError, match="coordinates is"):
         pure.coordinates[shapes]
@@ -97,6 +104,11 @@ def test_a_tree_of_sums_with_barriers(pure, found):
 )
 def test_the_faults_of_a_tree_of_sums(pure, found, fault, finding):
     assert finding in found(pure.block_sum[1, 64], ints(1), np.arange(64, dtype=np.int32), fault)
+
+
+def test_dynamic_ub_has_the_size_that_the_launch_gives(pure, found):
+    assert found(pure.block_sum[1, 64, 256], ints(1), ints(64), 0) == []
+    assert found(pure.block_sum[1, 64, 64], ints(1), ints(64), 0)[0] == ("out-of-bounds", "filled")
 
 
 def test_atomics_follow_the_manual(pure):

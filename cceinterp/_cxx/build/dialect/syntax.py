@@ -32,6 +32,7 @@ _ON_CHIP = re.compile(
     r"\s+[\w:]+(?:<[^;=()]*>)?(?:\s+\w+)+\s*(?=[\[{;])",
     re.MULTILINE,
 )
+_STATIC_IN_UB = re.compile(r"\bstatic +__ubuf__(?=\s[\w:\s]+[\[;])")
 _DECLARATION = re.compile(
     r"^[ \t]*(?:\w+[ \t]+)*(?:void|u?int\d+_t|int|long|unsigned)[ \t]+(\w+)\([^();{}]*\);", re.MULTILINE
 )
@@ -105,6 +106,11 @@ def _on_chip_variables(code: str, text: str) -> Iterator[Splice]:
     return ((*match.span(1), f"_S_{match[2]}_") for match in _ON_CHIP.finditer(code))
 
 
+def _static_variables(code: str, text: str) -> Iterator[Splice]:
+    """One that is static already is spelt as the others are, so that a SIMT kernel's macro reaches it."""
+    return ((*match.span(), "_S_ubuf_".ljust(len(match[0]))) for match in _STATIC_IN_UB.finditer(code))
+
+
 def _declared_again(code: str, text: str) -> Iterator[Splice]:
     """A second declaration of a built-in would hide ours, which is a template."""
     for match in _DECLARATION.finditer(code):
@@ -127,6 +133,7 @@ _RULES = [
     (_assembly, re.compile(r'l"\s*\(')),
     (_core_attributes, re.compile(r"ai[cv] *\)\)")),
     (_on_chip_variables, re.compile(r"__(?:ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__\s[^*&;\[{]*[;\[{]")),
+    (_static_variables, _STATIC_IN_UB),
     (_declared_again, re.compile(r"(?:void|_t|int|long|unsigned)[ \t]+[a-z]\w*\([^();{}]*\);")),
     (_launches, re.compile("<<<")),
 ]

@@ -52,7 +52,6 @@ def missed_barrier(arrived: int, absent: str) -> Fault:
 
 
 def in_cache(start: int, end: int, limit: int) -> Fault:
-    message = (
-        f"a thread reaches {span_text('UB', start, end)}, and what lies past {limit:#x} is the threads' data cache"
-    )
-    return Fault("out-of-bounds", message, "leave the top 32 KB of UB to that cache", severity="warning")
+    message = f"the threads reach {span_text('UB', start, end)}, past the {limit:,} bytes that the kernel has"
+    hint = "the rest is their data cache, of 32 KB or more; an `extern __ubuf__` array takes its size from the launch"
+    return Fault("out-of-bounds", message, hint, severity="warning")

@@ -18,6 +18,7 @@ class Grid(NamedTuple):
 
     blocks: Shape
     threads: Shape
+    ub_bytes: int | None = None  # that its `extern __ubuf__` array has; in Launch.sync, with the static ones
 
 
 def coordinates(number: int, shape: Shape) -> Shape:
@@ -30,15 +31,15 @@ def thread_name(number: int, shape: Shape) -> str:
 
 
 def grid_of(name: str, given: Any) -> Grid:
-    """From what stands in the brackets of `kernel[blocks, threads]`."""
+    """From what stands in the brackets of `kernel[blocks, threads]` or `kernel[blocks, threads, ub_bytes]`."""
     hint = f"launch it as {name}[blocks, threads](...); each is a count, or a tuple of up to three"
     shapes = [_shape(each) for each in given] if isinstance(given, tuple) else []
-    if len(shapes) != 2 or not all(shapes):
+    if len(shapes) not in (2, 3) or not all(shapes):
         raise Fault("operand", f"{name} is a SIMT kernel, and {brief(given)} is not its blocks and threads", hint)
     if not 0 < (blocks := prod(shapes[0])) <= _MAX_BLOCKS:
         message = f"{name} is launched with {blocks:,} blocks, and a grid has 1 to {_MAX_BLOCKS:,}"
         raise Fault("operand", message, "let each thread loop over several elements")
-    return Grid(*shapes)
+    return Grid(shapes[0], shapes[1], prod(shapes[2]) if shapes[2:] else None)
 
 
 def _shape(given: Any) -> Shape:

@@ -45,7 +45,7 @@ class ThreadServer:
     def __init__(self, unit: Issuer, decoder: CallDecoder, contexts: Mapping[int, Context]) -> None:
         self._unit, self._core, self._decoder, self._contexts = unit, unit.core, decoder, contexts
         self._touched: defaultdict[Source, list[Piece]] = defaultdict(list)
-        self._pipe, self._automatic = V, False
+        self._pipe, self._automatic, self._usable_ub = V, False, _USABLE_UB
         self._shape: Shape = (1, 1, 1)
         self._fruitless, self._last = 0, self._core.last
 
@@ -67,7 +67,7 @@ class ThreadServer:
             self._refuse(code, *words)
         else:
             fault = findings.missed_barrier(code, thread_name(words[0], self._shape))
-            self._unit.refuse(fault, "__sync_workitems", _getframe())
+            self._unit.refuse(fault, "__sync_workitems", _getframe(), fatal=True)
         return _GO_ON
 
     def _issue(self, name: str, pipe: int, action: Action, *args: Pointer) -> None:
@@ -82,6 +82,7 @@ class ThreadServer:
         core, launch = self._core, self._core.launch
         grid = launch.sync.get(GRID) or Grid((launch.blocks, 1, 1), (1, 1, 1))
         self._pipe, self._shape, self._automatic = pipe, shape or grid.threads, self._unit.auto_sync
+        self._usable_ub = _USABLE_UB if grid.ub_bytes is None else min(grid.ub_bytes, _USABLE_UB)
         ctrl = core.registers["ctrl"] | _KEEPS_INFINITIES * (GRID in launch.sync)
         try:
             if pipe == V and core.kind != "vector":
@@ -137,8 +138,8 @@ class ThreadServer:
 
     def _touch(self, touch: Touch, use: Use, pointer: Pointer) -> None:
         name, region = NAMES.get(use, "atomic"), touch.regions[0]
-        if pointer.space == "ubuf" and self._pipe == V and region.end > _USABLE_UB:
-            self._unit.refuse(findings.in_cache(region.start, region.end, _USABLE_UB), name, _getframe())
+        if pointer.space == "ubuf" and self._pipe == V and region.end > self._usable_ub:
+            self._unit.refuse(findings.in_cache(region.start, region.end, self._usable_ub), name, _getframe())
         self._issue(name, self._pipe, touch, pointer)
 
     def _has_waited_long(self, sources: Sequence[tuple[Source, list[Piece]]]) -> bool:
