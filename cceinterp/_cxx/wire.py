@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from cceinterp._spec.index import ENUMS, INTRINSICS
 
-SPACES = ("", "gm", "ubuf", "cbuf", "ca", "cb", "cc", "bt", "fbuf")  # by address space; 0 is the kernel's stack
+SPACES = ("", "gm", "ubuf", "cbuf", "ca", "cb", "cc", "bt", "fbuf", "ssbuf")  # by address space; 0 is the stack
 LOCAL = "local memory"  # what findings call that stack
 NARROW_TYPES = {  # by their names in C
     **{"float8_e4m3_t": "float8_e4m3fn", "float8_e5m2_t": "float8_e5m2", "float8_e8m0_t": "float8_e8m0fnu"},
@@ -36,6 +36,7 @@ LARGEST_ACCESS = 4096  # bytes in one load or store
 PAGE_BYTES = 8192
 CALL_SLOTS = 1 << 13
 MAX_THREADS = 2048  # in a SIMT function
+SSBUFFER_WINDOW = 1 << 32  # another address for its first byte, which is not a null pointer
 UB_WINDOW = 13 << 40  # where the plain pointers of a SIMT kernel find UB
 
 

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from cceinterp._cxx import wire
+
 _HOOKS = {"scalar_printf_impl": "print", "simt_printf_impl": "print_in_thread", "asc_dump_impl": "dump"}
 _HOOKED = re.compile(rf"\bvoid\s+({'|'.join(_HOOKS)})\s*\(([^(){{}};]*)\)\s*\{{")
 _RING_EXISTS = "g_sysPrintFifoSpace != nullptr"
@@ -21,7 +23,10 @@ _CLASSIFIES = re.compile(r"^(?=\w+ inline \w+ (?:isnan|isinf|isfinite|signbit)\(
 _OF_FLOATS = re.compile(r"^\w+ inline [\w ]+ ([a-z]\w*f|ll?abs)\(", re.MULTILINE)
 # These would keep the records of a vector function's printf in the part of UB that the compiler reserves.
 _IDLE = re.compile(r"\bvoid AscVFDebug(?:Init|Transfer)Ub\(\)\s*\{")
+# The library tells a message at the start of the SSBuffer from a null pointer.
+_SSBUFFER_START = re.compile(r"(__ssbuf__ [\w ]+\*[>)])\(0\)")
 WORDS = (
+    "__ssbuf__",
     "AscVFDebug",
     *_HOOKS,
     _RING_EXISTS,
@@ -37,6 +42,7 @@ def patch(name: str, text: str) -> str:
         text = _apart_from_libm(name, text)
     text = _BUILT_IN.sub(lambda match: "\n" * match[0].count("\n"), text)
     text = _IDLE.sub(r"\g<0> return;", text)
+    text = _SSBUFFER_START.sub(rf"\1({wire.SSBUFFER_WINDOW})", text)
     return _ALSO_IN_C.sub("template <class...> ", _HOOKED.sub(_hook, text))
 
 

@@ -22,7 +22,10 @@ _EXCUSED = {
 # By file: the functions whose own reads of GM look for a message or a count, and may rightly go on without it.
 _POLLS = {
     "kfc_comm.h": {"RcvMessageImpl", "AllocMessageImpl"},
-    "kfc_comm_client.h": {"AllocUB"},
+    "kfc_comm_gm.h": {"RcvMessageImpl", "AllocMessageImpl"},
+    "kfc_comm_client.h": {"AllocUB", "AllocMessage"},
+    "kfc_comm_client_gm.h": {"AllocUB"},
+    "kfc_comm_server.h": {"RcvMessage"},
     "kernel_operator_group_barrier_impl.h": {"Arrive", "Wait"},
 }
 

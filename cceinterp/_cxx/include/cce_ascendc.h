@@ -11,7 +11,6 @@
 #define __schedmode__(mode)
 #define __host__
 #define __kfc_workspace__ __attribute__((annotate("cce.workspace")))
-#define __ssbuf__
 #define __simd_vf__
 #define __simd_callee__
 #define __simt_callee__

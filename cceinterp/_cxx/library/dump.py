@@ -7,8 +7,10 @@ from collections.abc import Sequence
 
 from cceinterp._host.api import peek
 from cceinterp._machine.state import Core
+from cceinterp._memory.dtypes import FLOAT8
 from cceinterp._memory.pointer import Pointer
 
+_POSITIONS = {"bt": "BIAS", "fbuf": "FIXBUF"}
 _LARGEST_SHAPE = 1 << 20
 
 
@@ -22,8 +24,9 @@ def dump(core: Core, data: Pointer, label: int, count: int, rank: int, *extents:
         return
     values = peek(data, count)
     items = [f"{float(value):f}" if data.dtype.kind == "f" else str(value) for value in values]
-    place, shape = buffer.label if buffer else "GM", list(extents[:rank])
-    print(f"DumpTensor: desc={label}, addr={data.address:#x}, data_type={values.dtype}, position={place}, ", end="")
+    place, shape = _POSITIONS.get(data.space, buffer.label) if buffer else "GM", list(extents[:rank])
+    name = data.dtype.name if data.dtype in FLOAT8 else values.dtype
+    print(f"DumpTensor: desc={label}, addr={data.address:#x}, data_type={name}, position={place}, ", end="")
     print(f"dump_size={count}")
     if (size := math.prod(shape)) != count and shape:
         problem = "data is not enough" if size > count else "dumpSize is greater than shapeSize"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from cceinterp._cxx import wire
+from cceinterp._cxx.run import ssbuffer
 from cceinterp._cxx.run.arguments import GM, TYPES, CallDecoder
 from cceinterp._cxx.run.constants import ConstantArrays
 from cceinterp._machine.issue.scalar_unit import Issuer
@@ -32,10 +33,14 @@ class ScalarServer:
         return (first + n for n in range(size // first.dtype.size))
 
     def load(self, access: int, address: int, size: int) -> bytes:
+        if access & 255 == ssbuffer.SPACE:
+            return ssbuffer.load(self._unit, access, address, size)
         load, frame = self._unit.load, _getframe(1)
         return b"".join([p.dtype.to_storage(load(p, frame)).tobytes() for p in self._elements(access, address, size)])
 
     def store(self, access: int, address: int, data: bytes) -> None:
+        if access & 255 == ssbuffer.SPACE:
+            return ssbuffer.store(self._unit, access, address, data)
         for n, pointer in enumerate(self._elements(access, address, len(data))):
             self._unit.store(pointer, np.frombuffer(data, pointer.dtype.storage)[n], _getframe(1))
 

@@ -14,7 +14,7 @@ from cceinterp._cxx import wire
 from cceinterp._cxx.checks import deliberate
 from cceinterp._cxx.checks.queues import QueueChecker, spaces
 from cceinterp._cxx.program import Program
-from cceinterp._cxx.run import conversions, failures, marks, services
+from cceinterp._cxx.run import conversions, failures, marks, services, ssbuffer
 from cceinterp._cxx.run.arguments import GM, CallDecoder, DecodedCall
 from cceinterp._cxx.run.child import Broken, Child, running
 from cceinterp._cxx.run.functions import MESSAGES, FunctionServer
@@ -133,7 +133,9 @@ class Server:
         self._unit.foreign, self._unit.auto_sync, child = where.stack, where.automatic, self._child
         if message == Message.load:
             child.send(_GO_ON + self._scalars.load(code, *memoryview(payload).cast("Q")))
-            self._count_idle(code & 255 != GM and payload == self._loaded)  # polls of GM are the machine's
+            self._count_idle(
+                code & 255 not in (GM, ssbuffer.SPACE) and payload == self._loaded
+            )  # those polls are the machine's
             self._loaded = payload
         elif message == Message.store:
             self._scalars.store(code, wire.WORD.unpack_from(payload)[0], payload[16:])
