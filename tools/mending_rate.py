@@ -53,8 +53,8 @@ def _command(program: Path, *words: str) -> tuple[int, str]:
     return status, output.getvalue()
 
 
-def _run(program: Path, *watchers: Watcher, schedule: str = "eager") -> Run:
-    with tempfile.TemporaryDirectory() as folder, configured(*watchers, whole_process=True, timing=True):
+def _run(program: Path, *watchers: Watcher, schedule: str = "eager", timing: bool = True) -> Run:
+    with tempfile.TemporaryDirectory() as folder, configured(*watchers, whole_process=True, timing=timing):
         flags = "--strict", "--ignore", "uninitialized", "--schedule", schedule  # a symptom, which can precede its race
         status, output = _command(program, "run", *flags, "--json", f"{folder}/run.json")
         report = json.loads(Path(folder, "run.json").read_text())
@@ -65,7 +65,7 @@ def _judge(program: Path, texts: dict[Path, str], cycles: int) -> tuple[list[str
     """The columns that a mutant counts in, and what fell short."""
     for path, text in texts.items():
         path.write_text(text, encoding="utf-8")
-    before = _run(program)
+    before = _run(program, timing=False)
     if not before.findings or before.findings[0]["code"] not in _FAULTS:
         return ["mutants"], ""
     status, said = _command(program, "fix", "--write")

@@ -75,6 +75,8 @@ def _why_not(search: Search, attempt: Attempt) -> str:
         return f"{after}the program fails by itself"
     if first not in attempt.faults:
         return f"{after}it has an error of another kind, {first.code}, which no synchronisation mends"
+    if first.sites[0].core == "host":
+        return "it edits only kernels, and this is the host's to wait for"
     if beyond := [where.file for site in first.sites for where in site.stack if where.file in search.out_of_reach]:
         return f"the {first.code} is in {display_path(beyond[0])}, which is not in the program's folders"
     if first.details.get("cache") == "line":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -57,7 +58,7 @@ class _Listener(Watcher):
 
 
 def rerun(program: Program, edited: dict[str, bytes], schedule: str, first: bool, impatient: bool = False) -> Outcome:
-    """The `first` run of a draft is recorded and timed. An `impatient` one gives up the waits that would hang it."""
+    """The `first` run of a draft is recorded, and timed if it has edits. An `impatient` one gives up the waits that would hang it."""
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     receiving, sending = context.Pipe(duplex=False)
     with tempfile.TemporaryDirectory() as folder, receiving:
@@ -91,6 +92,7 @@ def _child(
     first: bool,
     impatient: bool,
 ) -> None:
+    gc.freeze()  # or each collection would copy the pages that it shares with its parent
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr = stream = log.open("a", buffering=1, errors="backslashreplace")
     for descriptor in (1, 2):
@@ -99,7 +101,8 @@ def _child(
     _import_unsaved_modules()
     listener, recorder = _Listener(), Recorder()
     watchers = [listener, *[recorder] * first, *[Impatience()] * impatient]
-    with configured(*watchers, whole_process=True, keep_going=True, schedule=schedule, timing=first and not impatient):
+    timing = first and bool(edited) and not impatient
+    with configured(*watchers, whole_process=True, keep_going=True, schedule=schedule, timing=timing):
         listener.outcome.failure = program(listener.add)
     listener.outcome.traces = recorder.traces() if listener.outcome.findings or impatient else []
     result.send(listener.outcome)

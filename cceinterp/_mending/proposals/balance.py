@@ -139,7 +139,7 @@ def _ranked(replay: Replay, change: Change) -> Iterator[Change]:
     twin = OPPOSITE.get(sync.verb)
     counts = [Counter(call[:3] for call in calls) for calls in _loop_rounds(replay, gap) if twin]
     evens = [count[twin or "", sync.pipe, sync.other] > count[sync[:3]] for count in counts]
-    lopsided = 0 if not evens else -1 if all(evens) else 1
+    lopsided = 0 if not evens else -1 if any(evens) else 1
     first, gives, beside = flow.passes[gap][0], sync.verb in _GIVES, flow.issued[gap.statement]
     pipes = {step.sync.pipe for step in flow.cores[first.core].steps if step.sync.verb == "work"} - {S}
     for pipe in sorted(pipes) or [MTE3] if sync.verb == "signal" else [sync.pipe]:

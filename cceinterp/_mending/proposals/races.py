@@ -64,7 +64,7 @@ class Orderer:
         hopeless: set[Lines] = set()
         while len(chosen) < _MOST_STEPS:
             races = self._races(now := self._replay.after(chosen))
-            if not (wanted := [race for race in races if race.lines in self._reported and race.lines not in hopeless]):
+            if not (wanted := [race for race in races if self._is_reported(race) and race.lines not in hopeless]):
                 break
             race = min(wanted, key=lambda race: race.kind[0])
             # A flag from a pipe further on may order this race and others at once.
@@ -77,7 +77,9 @@ class Orderer:
                 new = self._replay.verdict(combined([*chosen, change]))
                 if new and new.faults <= now.faults and (left := self._left(new, race)) < before:
                     stale = new.stale if writes_first else -new.stale
-                    weighed.append(((left, stale, new.races * fewest_calls, new.ordering, new.races, change.rank), n))
+                    signals = any(insertion.sync.verb == "signal" for insertion in change.insertions)
+                    score = left, stale, signals, new.races * fewest_calls, new.ordering, new.races, change.rank
+                    weighed.append((score, n))
             if weighed:
                 chosen.append(options[min(weighed)[1]])
             else:
@@ -87,6 +89,12 @@ class Orderer:
             if self._replay.after(rest).races == self._replay.after(chosen).races:
                 chosen = rest
         return chosen
+
+    def _is_reported(self, race: Race) -> bool:
+        """A dcci stands for the store that it writes back, which is what a finding names."""
+        places = (side.step.origin.stack[0] for side in race if side.step.name != "dcci")
+        lines = {(where.file, where.line) for where in places}
+        return race.lines in self._reported if lines == race.lines else any(lines <= pair for pair in self._reported)
 
     def _races(self, verdict: Verdict) -> list[Race]:
         """For each two places in the source, the first race with the latest work of a pipe."""
@@ -123,6 +131,7 @@ class Orderer:
         used |= {step.sync for core in self._flow.cores for step in core.steps if step.sync.verb != "work"}
         if scope == 1:
             for sender, receiver in (race, race[::-1]):
+                yield from self._to_the_handshake(sender, receiver, used)
                 yield from self._signals(sender, receiver, used)
         elif scope == 2:
             yield from self._at_one_gap(race, [Sync("barrier", source)])
@@ -197,6 +206,16 @@ class Orderer:
                 ),
                 rank=(*rank, depth),
             )
+
+    def _to_the_handshake(self, sender: Side, receiver: Side, used: Collection[Sync]) -> Iterator[Change]:
+        """The cores may well meet already, on other pipes than those of the two sides."""
+        for side, sends in ((sender, True), (receiver, False)):
+            own, steps = side.step.sync.pipe, self._flow.cores[side.core].steps
+            for pipe in sorted({step.sync.pipe for step in steps if step.sync.verb in ("work", "signal", "await")}):
+                ends = (own, pipe) if sends else (pipe, own)
+                calls = self._hand_over(side, *ends, used) if pipe != own else [Sync("barrier", own)] * (own != S)
+                for statement in self._flow.paths[side.step.origin] if calls else ():
+                    yield Change(tuple(Insertion(Gap(statement, sends), call) for call in calls), rank=(len(calls),))
 
     def _signals(self, sender: Side, receiver: Side, used: Collection[Sync]) -> Iterator[Change]:
         """A signal after one side and a wait before the other. A reader may start with credits, as for a ring."""
