@@ -73,3 +73,22 @@ def test_a_fix_that_does_not_help_fails(mutate, monkeypatch):
     with configured(Spoiler()):
         status, out = mutate()
     assert status == 1 and "barrier at 15: pasting the fixes of" in out
+
+
+@pytest.fixture
+def rate(mutate, capsys, tmp_path):
+    return lambda: (
+        importlib.import_module("mutate").main(["--fix", str(tmp_path / "program.py")]),
+        capsys.readouterr().out,
+    )
+
+
+def test_fix_is_measured_on_mutants_of_each_caller_and_of_the_helper(rate):
+    status, out = rate()
+    assert status == 0 and "| Python | 11 | 10 | 10 | 10 | 10 | " in out
+
+
+def test_a_fixer_that_mends_nothing_fails(rate, monkeypatch):
+    monkeypatch.setattr("cceinterp._cli.fix.main", lambda arguments: 0)
+    status, out = rate()
+    assert status == 1 and "| Python | 11 | 10 | 0 | " in out and "without the barrier at 15: not mended" in out

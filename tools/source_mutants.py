@@ -18,11 +18,11 @@ from sync_pieces import pieces
 
 from cceinterp._checks.repairs.rewriting import rewrite
 from cceinterp._checks.repairs.syntax.lookup import is_cxx, path_of, source_text, statements_in
-from cceinterp._checks.repairs.syntax.tree import Statement
+from cceinterp._checks.repairs.syntax.tree import CodeStatement
 from cceinterp._diagnostics.edits import Edit, apply_edits
 from cceinterp._diagnostics.sources import resolve
 
-Chain = tuple[Statement, ...]  # the calls that lead to an instruction, outermost first
+Chain = tuple[CodeStatement, ...]  # the calls that lead to an instruction, outermost first
 _WRITTEN_OUT = re.compile(
     r"\b((set|wait)_(flag|flag_dev|intra_block)|pipe_barrier|ffts_cross_core_sync|(get|rls)_buf|dcci"
     r"|(CrossCore)?(Set|Wait)Flag|PipeBarrier|Lock|Unlock)\b"
@@ -81,7 +81,7 @@ def _for_these_callers(deleted: Collection[Chain], every: Collection[Chain], abo
     return rewrite([], removed) + edits
 
 
-def _copied(call: Statement, inside: Statement, edits: list[Edit]) -> list[Edit]:
+def _copied(call: CodeStatement, inside: CodeStatement, edits: list[Edit]) -> list[Edit]:
     """A call goes to a copy of its helper, which gets the edits."""
     text = source_text(inside.file)
     functions = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef)]
@@ -99,7 +99,7 @@ def _copied(call: Statement, inside: Statement, edits: list[Edit]) -> list[Edit]
 
 def _without_queue_calls(file: str) -> Iterator[Mutant]:
     """Each call that declares no variable; and each EnQue together with the DeQue that follows it in its block."""
-    queued = defaultdict[object, list[Statement]](list)
+    queued = defaultdict[object, list[CodeStatement]](list)
     for statement in statements_in(file):
         if call := _QUEUE_CALL.fullmatch(statement.text):
             yield Mutant("queue call", _name([(statement,)]), rewrite([], [statement]))

@@ -10,9 +10,9 @@ from cceinterp._checks.repairs.rewriting import Gap
 from cceinterp._checks.repairs.syntax.lookup import is_cxx
 from cceinterp._diagnostics.edits import Edit
 from cceinterp._diagnostics.finding import Diagnostic
-from cceinterp._mending.model.change import Change, combined, edits_of
 from cceinterp._mending.model.flow import Flow
-from cceinterp._mending.model.replay import Replay
+from cceinterp._mending.model.rehearsal import Rehearsal
+from cceinterp._mending.model.repair import Repair, combined, edits_of
 from cceinterp._mending.model.trace import Trace
 from cceinterp._mending.proposals.balance import balance, fillings, remnants
 from cceinterp._mending.proposals.queues import missing_calls
@@ -36,61 +36,61 @@ def proposals(
 ) -> Iterator[list[Proposal]]:
     """Groups of rivals. The search follows the best of a group, and comes back for the next if that leads nowhere."""
     races = [finding for finding in findings if finding.code == "race"]
-    replay = Replay(traces, Flow(traces, editable)) if traces else None
+    rehearsal = Rehearsal(traces, Flow(traces, editable)) if traces else None
     if others := [finding for finding in findings if finding.code in MENDABLE and finding.code != "race"]:
         yield [*map(Proposal, islice(missing_calls(others, filter(editable, files)), _MOST_GUESSES))]
     unbalanced = any(finding.code in _UNBALANCED for finding in findings)
-    if replay and unbalanced and all(trace.ended for trace in traces) and any(replay.after([]).faults):
-        yield from _balancings(replay)
+    if rehearsal and unbalanced and all(trace.ended for trace in traces) and any(rehearsal.after([]).faults):
+        yield from _balancings(rehearsal)
     if any(finding.code == "deadlock" for finding in findings):
         return
     yield [Proposal([*dict.fromkeys(edit for race in races if "cache" in race.details for edit in race.edits)])]
     yield from (
         [Proposal(race.edits)] for race in races if race.details.get("scope") == "cross-core" and not race.fixes
     )
-    if replay and races:
-        yield from _orderings(replay, [race for race in races if "cache" not in race.details])
+    if rehearsal and races:
+        yield from _orderings(rehearsal, [race for race in races if "cache" not in race.details])
     yield from ([Proposal(race.edits)] for race in races[:_MOST_GUESSES])
 
 
-def _balancings(replay: Replay) -> Iterator[list[Proposal]]:
+def _balancings(rehearsal: Rehearsal) -> Iterator[list[Proposal]]:
     """What the recording shows to balance every call comes before what only helps."""
-    if replay.after([]).lacking:
-        yield [*map(Proposal, islice(fillings(replay), _MOST_GUESSES))]
+    if rehearsal.after([]).lacking:
+        yield [*map(Proposal, islice(fillings(rehearsal), _MOST_GUESSES))]
     partial = []
     for reuse in (True, False):
-        change = balance(replay, reuse)
-        if any(replay.after([change]).faults):
-            partial.append([_proposal(replay, change)])
+        repair = balance(rehearsal, reuse)
+        if any(rehearsal.after([repair]).faults):
+            partial.append([_proposal(rehearsal, repair)])
         else:
-            yield [_proposal(replay, change)]
-    yield [_proposal(replay, remnants(replay), "it takes out a flag or a lock that it could not complete")]
+            yield [_proposal(rehearsal, repair)]
+    yield [_proposal(rehearsal, remnants(rehearsal), "it takes out a flag or a lock that it could not complete")]
     yield from partial
 
 
-def _orderings(replay: Replay, races: Sequence[Diagnostic]) -> Iterator[list[Proposal]]:
-    orderer = Orderer(replay, {frozenset((site.file, site.line) for site in race.sites[:2]) for race in races})
+def _orderings(rehearsal: Rehearsal, races: Sequence[Diagnostic]) -> Iterator[list[Proposal]]:
+    orderer = Orderer(rehearsal, {frozenset((site.file, site.line) for site in race.sites[:2]) for race in races})
     short, loose = orderer.plan(fewest_calls=True), orderer.plan(fewest_calls=False)
     signals = any(insertion.sync.verb == "signal" for insertion in combined(short).insertions)
     note = "a new signal between cores lets {} come first: check that this is what you mean" * signals
     barriers = {each.sync.pipe for each in combined(short).insertions if each.sync.verb == "barrier"}
     if barriers - {V, M} and any(race.details.get("hazard") == "WAW" for race in races):
         note = note or "a new barrier orders two copies to the same bytes: check that they are meant to overlap"
-    rivals = [_proposal(replay, combined(short), note.format("the write"))]
-    if replay.after(loose).ordering < replay.after(short).ordering:
-        rivals.append(_proposal(replay, combined(loose), note.format("the write"))._replace(may_be_faster=True))
+    rivals = [_proposal(rehearsal, combined(short), note.format("the write"))]
+    if rehearsal.after(loose).ordering < rehearsal.after(short).ordering:
+        rivals.append(_proposal(rehearsal, combined(loose), note.format("the write"))._replace(may_be_faster=True))
     yield rivals
     if signals:
-        yield [_proposal(replay, combined(orderer.plan(True, writes_first=False)), note.format("the read"))]
+        yield [_proposal(rehearsal, combined(orderer.plan(True, writes_first=False)), note.format("the read"))]
 
 
-def _proposal(replay: Replay, change: Change, note: str = "") -> Proposal:
+def _proposal(rehearsal: Rehearsal, repair: Repair, note: str = "") -> Proposal:
     """With its first signal, a Python kernel gets the base address too. One in C++ must take that from its host."""
-    flow, first = replay.flow, dict[Gap, str]()
-    for insertion in change.insertions:
+    flow, first = rehearsal.flow, dict[Gap, str]()
+    for insertion in repair.insertions:
         at = flow.passes[insertion.gap][0]
-        needs_base = "set_ffts_base_addr" in replay.target.intrinsics and not flow.cores[at.core].has_ffts_base
+        needs_base = "set_ffts_base_addr" in rehearsal.target.intrinsics and not flow.cores[at.core].has_ffts_base
         kernel = [*at.round.outwards()][-1].block
         if insertion.sync.verb == "signal" and needs_base and not is_cxx(kernel.file):
             first[Gap(next(statement for statement in kernel.statements if statement in flow.issued))] = _FFTS_BASE
-    return Proposal(edits_of(change, flow, replay.target, [*first.items()]), note)
+    return Proposal(edits_of(repair, flow, rehearsal.target, [*first.items()]), note)

@@ -22,7 +22,7 @@ from cceinterp._machine.settings import configured
 from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import Watcher
 from cceinterp._mending.model.impatience import Impatience
-from cceinterp._mending.model.recorder import Recorder
+from cceinterp._mending.model.recorder import TraceRecorder
 from cceinterp._mending.model.trace import Trace
 
 # It runs the program, hands over the findings that belong to no launch, and says how the program failed, if it did.
@@ -40,7 +40,7 @@ class Outcome:
     traces: list[Trace] = field(default_factory=list)  # if there are findings
 
 
-class _Listener(Watcher):
+class _OutcomeWatcher(Watcher):
     shows_findings = True
 
     def __init__(self) -> None:
@@ -58,7 +58,7 @@ class _Listener(Watcher):
 
 
 def rerun(program: Program, edited: dict[str, bytes], schedule: str, first: bool, impatient: bool = False) -> Outcome:
-    """The `first` run of a draft is recorded, and timed if it has edits. An `impatient` one gives up the waits that would hang it."""
+    """The `first` run of a draft is recorded, and timed if it has edits. An `impatient` one cannot hang."""
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     receiving, sending = context.Pipe(duplex=False)
     with tempfile.TemporaryDirectory() as folder, receiving:
@@ -99,7 +99,7 @@ def _child(
         os.dup2(stream.fileno(), descriptor)
     UNSAVED.update(edited)
     _import_unsaved_modules()
-    listener, recorder = _Listener(), Recorder()
+    listener, recorder = _OutcomeWatcher(), TraceRecorder()
     watchers = [listener, *[recorder] * first, *[Impatience()] * impatient]
     timing = first and bool(edited) and not impatient
     with configured(*watchers, whole_process=True, keep_going=True, schedule=schedule, timing=timing):

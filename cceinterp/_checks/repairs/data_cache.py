@@ -6,7 +6,7 @@ import re
 
 from cceinterp._checks.repairs.rewriting import Gap
 from cceinterp._checks.repairs.syntax.lookup import arguments, enclosing, is_cxx
-from cceinterp._checks.repairs.syntax.tree import Statement
+from cceinterp._checks.repairs.syntax.tree import CodeStatement
 from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import source_line
 
@@ -31,7 +31,7 @@ def flushes(where: SourceLocation, stores: bool) -> list[tuple[Gap, str]]:
     return [(gap, call) for gap in gaps]
 
 
-def _address(where: SourceLocation, statement: Statement, stores: bool) -> str:
+def _address(where: SourceLocation, statement: CodeStatement, stores: bool) -> str:
     """An expression for it, if the source spells the access in a way that gives one."""
     line = source_line(where.file, where.line)
     methods = (match for match in _METHOD.finditer(line) if match.start() <= where.column < match.end())

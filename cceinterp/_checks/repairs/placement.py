@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cceinterp._checks.repairs.rewriting import Gap
 from cceinterp._checks.repairs.spelling import Spelling
 from cceinterp._checks.repairs.syntax.lookup import Path, path_of
-from cceinterp._checks.repairs.syntax.tree import Statement
+from cceinterp._checks.repairs.syntax.tree import CodeStatement
 from cceinterp._diagnostics.edits import Edit
 from cceinterp._diagnostics.sites import LibraryCall
 from cceinterp._diagnostics.sources import Stack, is_ours, resolve
@@ -49,7 +49,7 @@ def shared_levels(one: Path, two: Path) -> int:
     return next((n for n, (a, b) in enumerate(pairs) if a is not b), min(len(one), len(two)))
 
 
-def parted(path: Path, other: Path) -> Statement:
+def parted(path: Path, other: Path) -> CodeStatement:
     """Its innermost statement in the function where the two part, which is the innermost that can see both."""
     level = min(shared_levels(path, other), len(path) - 1)
     while level + 1 < len(path) and path[level + 1].block.owner:
@@ -62,7 +62,7 @@ class RoundTrip(NamedTuple):
 
     take: Gap
     give: Gap
-    loops: list[Statement]  # innermost first
+    loops: list[CodeStatement]  # innermost first
 
 
 def round_trip(earlier: Path, later: Path) -> RoundTrip | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cceinterp._checks.repairs.spelling import with_names
 from cceinterp._checks.repairs.syntax.lookup import is_cxx
-from cceinterp._checks.repairs.syntax.tree import Statement
+from cceinterp._checks.repairs.syntax.tree import CodeStatement
 from cceinterp._diagnostics.edits import Edit, insert_lines
 from cceinterp._diagnostics.sources import source_line
 
@@ -19,14 +19,16 @@ _ONLY_A_COMMENT = re.compile(r"\s*;?\s*(#.*|//.*|/\*((?!\*/).)*\*/\s*)?")
 class Gap(NamedTuple):
     """The place just before a statement, or just after it."""
 
-    statement: Statement
+    statement: CodeStatement
     after: bool = False
 
 
-def rewrite(added: Iterable[tuple[Gap, str]], removed: Collection[Statement] = ()) -> list[Edit]:
+def rewrite(added: Iterable[tuple[Gap, str]], removed: Collection[CodeStatement] = ()) -> list[Edit]:
     """Calls at one gap keep their order. Those beside a removed or an empty statement take its place."""
     added, edits = list(added), list[Edit]()
-    calls = defaultdict[Statement, tuple[list[str], list[str]]](lambda: ([], []), {each: ([], []) for each in removed})
+    calls = defaultdict[CodeStatement, tuple[list[str], list[str]]](
+        lambda: ([], []), {each: ([], []) for each in removed}
+    )
     for file in dict.fromkeys(gap.statement.file for gap, _ in added):
         own = [(gap, line) for gap, line in added if gap.statement.file == file]
         spelt, imports = with_names(file, (line for _, line in own))
@@ -48,7 +50,7 @@ def _indent(file: str, line: int) -> str:
 
 
 def _around(
-    statement: Statement, before: Sequence[str], after: Sequence[str], removed: Collection[Statement]
+    statement: CodeStatement, before: Sequence[str], after: Sequence[str], removed: Collection[CodeStatement]
 ) -> Iterator[tuple[bool, Edit]]:
     """Each edit, with whether it belongs to the statement's end."""
     file, block, (line, column), end = statement.file, statement.block, statement.start, statement.end

@@ -15,17 +15,17 @@ from cceinterp._checks.repairs.placement import shared_levels
 from cceinterp._checks.repairs.rewriting import Gap
 from cceinterp._checks.repairs.spelling import Sync
 from cceinterp._checks.repairs.syntax.lookup import Path, path_of
-from cceinterp._checks.repairs.syntax.tree import Block, Statement
-from cceinterp._mending.model.trace import CoreTrace, Origin, Step, Trace
+from cceinterp._checks.repairs.syntax.tree import Body, CodeStatement
+from cceinterp._mending.model.trace import CallChain, CoreTrace, Trace, TraceStep
 
 
 class Round:
     """One run through a block."""
 
-    def __init__(self, block: Block, outer: Round | None) -> None:
+    def __init__(self, block: Body, outer: Round | None) -> None:
         self.block, self.outer = block, outer
         self.at = -1  # the index of its current statement
-        self.issued = defaultdict[Statement, list[Sync]](list)  # by the statement that led to it, work too
+        self.issued = defaultdict[CodeStatement, list[Sync]](list)  # by the statement that led to it, work too
 
     def outwards(self) -> Iterator[Round]:
         each: Round | None = self
@@ -44,10 +44,10 @@ class Pass(NamedTuple):
 class Flow:
     def __init__(self, traces: Sequence[Trace], editable: Callable[[str], bool]) -> None:
         self.cores: list[CoreTrace] = [core for trace in traces for core in trace.cores]
-        self.paths: dict[Origin, Path] = {}
+        self.paths: dict[CallChain, Path] = {}
         self.passes: dict[Gap, list[Pass]] = defaultdict(list)
-        self.issued = defaultdict[Statement, set[Sync]](set)  # as Round.issued, over all rounds
-        self._kinds = defaultdict[Statement, set[str]](set)  # of the cores that ran it
+        self.issued = defaultdict[CodeStatement, set[Sync]](set)  # as Round.issued, over all rounds
+        self._kinds = defaultdict[CodeStatement, set[str]](set)  # of the cores that ran it
         self._ticks = count()
         for kind, origin, sync in dict.fromkeys((c.kind, s.origin, s.sync) for c in self.cores for s in c.steps):
             if origin not in self.paths:
@@ -85,13 +85,13 @@ class Flow:
         while rounds:
             self._move(rounds.pop(), None, core, len(self.cores[core].steps))
 
-    def _repeats(self, step: Step, path: Path) -> bool:
+    def _repeats(self, step: TraceStep, path: Path) -> bool:
         """Whether the same instruction again means a new round, and not a loop inside a library."""
         body = next((statement.block for statement in reversed(path) if statement.block.repeats), None)
         alone = body is not None and all(each in path or each not in self.issued for each in body.walk())
         return body is not None and (step.origin.direct or alone)
 
-    def _move(self, current: Round, goal: Statement | None, core: int, position: int) -> None:
+    def _move(self, current: Round, goal: CodeStatement | None, core: int, position: int) -> None:
         """Notes the gaps on the way to a statement of the block, or to its end."""
         statements, kind = current.block.statements, self.cores[core].kind
         ahead = statements[current.at + 1 : goal.index if goal else None]

@@ -21,7 +21,7 @@ from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Memory
 from cceinterp._memory.footprint import Footprint
-from cceinterp._mending.model.trace import CoreTrace, Origin, Step, Trace
+from cceinterp._mending.model.trace import CallChain, CoreTrace, Trace, TraceStep
 from cceinterp._semantics.sync.cross_core import Signal, WaitForSignal
 from cceinterp._semantics.sync.flags import Barrier, BarrierAll, Set, Wait
 from cceinterp._semantics.sync.mutexes import Lock, Unlock
@@ -87,11 +87,11 @@ def _sync_of(instruction: Instruction) -> Sync:
     return Sync("other", pipe)
 
 
-class Recorder(Watcher):
+class TraceRecorder(Watcher):
     def __init__(self) -> None:
         self._launches: list[_LaunchLog] = []
         self._logs: dict[Core, tuple[_LaunchLog, _CoreLog]] = {}
-        self._origins: dict[object, Origin] = {}
+        self._origins: dict[object, CallChain] = {}
         self._room = _MOST_RECORDED
 
     def core_started(self, core: Core) -> None:
@@ -159,23 +159,23 @@ class Recorder(Watcher):
                 traces.append(self._trace(launch, cores))
         return traces
 
-    def _origin(self, stack: Stack) -> Origin:
+    def _origin(self, stack: Stack) -> CallChain:
         if (key := identity(stack)) not in self._origins:
             inner = stack[0] if stack else None
             library = isinstance(inner, LibraryCall) or (type(inner) is CodeType and is_ours(inner.co_filename))
             frames = tuple(SourceLocation(f.file, f.line, f.function, f.column, f.end_column) for f in resolve(stack))
-            self._origins[key] = Origin(frames, through_ascendc(stack), not library)
+            self._origins[key] = CallChain(frames, through_ascendc(stack), not library)
         return self._origins[key]
 
     def _trace(self, launch: _LaunchLog, logs: list[_CoreLog]) -> Trace:
         releasing = {other for log in logs for entry in log.entries for other in entry.after}
-        steps: dict[_Entry, Step] = {}
+        steps: dict[_Entry, TraceStep] = {}
         work = 0
         for entry in (entry for log in logs for entry in log.entries):
             sync = entry.sync._replace(verb="work") if entry.touches or entry in releasing else entry.sync
             sync = sync if entry.sync.verb == "other" else entry.sync
             if sync.verb != "other" or entry.after:
-                steps[entry] = step = Step(self._origin(entry.stack), sync, entry.name, entry.automatic)
+                steps[entry] = step = TraceStep(self._origin(entry.stack), sync, entry.name, entry.automatic)
                 step.bit, step.releases = (sync.verb == "work") << work, entry in releasing
                 work += sync.verb == "work"
         for entry, step in steps.items():
@@ -204,9 +204,9 @@ def _independent(launch: _LaunchLog) -> Iterator[list[_CoreLog]]:
     yield from blocks.values()
 
 
-def _find_conflicts(cores: list[list[tuple[_Entry, Step]]]) -> None:
+def _find_conflicts(cores: list[list[tuple[_Entry, TraceStep]]]) -> None:
     histories = defaultdict[object, History](lambda: History(_PAGE_SHIFT))
-    users, cells = defaultdict[Cell, int](int), defaultdict[Step, list[Cell]](list)
+    users, cells = defaultdict[Cell, int](int), defaultdict[TraceStep, list[Cell]](list)
     for entry, step in (pair for core in cores for pair in core):
         for memory, *touch in entry.touches:
             cells[step].append(cell := histories[memory].cell(*touch))  # type: ignore[arg-type]

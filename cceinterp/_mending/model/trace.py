@@ -12,7 +12,7 @@ from cceinterp._diagnostics.sites import SourceLocation
 _SECOND_CORE = 16  # in the intra-block mode, the cube's ids for vector core 1 start here
 
 
-class Origin(NamedTuple):
+class CallChain(NamedTuple):
     """Where the user's source asks for an instruction."""
 
     stack: tuple[SourceLocation, ...]  # innermost first
@@ -21,10 +21,10 @@ class Origin(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Step:
+class TraceStep:
     """An instruction. Beside those of a Sync, its verb may be "work", or "other" for what only `after` tells."""
 
-    origin: Origin
+    origin: CallChain
     sync: Sync
     name: str
     automatic: bool
@@ -40,11 +40,11 @@ class CoreTrace(NamedTuple):
     kind: str
     block: int
     subblock: int
-    steps: list[Step]
+    steps: list[TraceStep]
     has_ffts_base: bool
 
 
-class Link(NamedTuple):
+class SignalGroup(NamedTuple):
     """Once each of the senders has signalled, each receiver's counter gets a count. Cores are given by index."""
 
     senders: tuple[int, ...]
@@ -60,15 +60,15 @@ class Trace(NamedTuple):
     cores: list[CoreTrace]
     ended: bool  # whether its launch ran to the end
 
-    def link(self, sender: int, mode: int, flag: int) -> Link:
+    def link(self, sender: int, mode: int, flag: int) -> SignalGroup:
         own, cores = self.cores[sender], [*enumerate(self.cores)]
         block = [(n, core) for n, core in cores if core.block == own.block]
         across = tuple(n for n, core in block if core.kind != own.kind)
         if mode == INTRA_BLOCK and own.kind == "cube":
             side, flag = divmod(flag, _SECOND_CORE)
-            return Link((sender,), across[side : side + 1], (mode, flag))
+            return SignalGroup((sender,), across[side : side + 1], (mode, flag))
         if mode == INTRA_BLOCK:
-            return Link((sender,), across, (mode, flag + _SECOND_CORE * own.subblock))
+            return SignalGroup((sender,), across, (mode, flag + _SECOND_CORE * own.subblock))
         pair = block if self.mix else [(n, core) for n, core in cores if core.block // 2 == own.block // 2]
         senders = tuple(n for n, core in (pair if mode else cores) if core.kind == own.kind)
-        return Link(senders, across if mode == 2 else senders, (0, flag))
+        return SignalGroup(senders, across if mode == 2 else senders, (0, flag))

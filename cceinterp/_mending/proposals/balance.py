@@ -10,19 +10,19 @@ from itertools import islice
 from cceinterp._checks.repairs.rewriting import Gap, rewrite
 from cceinterp._checks.repairs.spelling import Sync
 from cceinterp._checks.repairs.syntax.lookup import arguments, statements_in
-from cceinterp._checks.repairs.syntax.tree import Statement
+from cceinterp._checks.repairs.syntax.tree import CodeStatement
 from cceinterp._diagnostics.edits import Edit
-from cceinterp._mending.model.change import (
+from cceinterp._mending.model.rehearsal import Forecast, Rehearsal
+from cceinterp._mending.model.repair import (
     OPPOSITE,
-    Change,
     Insertion,
+    Repair,
     combined,
     id_expression,
     is_plain,
     models,
     spelling_at,
 )
-from cceinterp._mending.model.replay import Replay, Verdict
 from cceinterp._spec.pipes import MTE3, S
 
 _GIVES = ("set", "unlock", "signal")
@@ -31,58 +31,58 @@ _SPARE = {"set": 1, "wait": 1, "signal": 2, "await": 2}  # calls too many, of on
 _MOST_STEPS, _MOST_TIERS = 32, 6
 
 
-def balance(replay: Replay, reuse: bool) -> Change:
+def balance(rehearsal: Rehearsal, reuse: bool) -> Repair:
     """Adds what is lacking, a kind of call at a time. With `reuse`, a new call may borrow another's expressions."""
-    chosen: list[Change] = []
+    chosen: list[Repair] = []
     # A flag that lacks a set as well as a wait may be one whose wait is merely issued first, which is allowed.
-    only_one_sided = bool(_one_sided(replay.after([])))
-    while len(chosen) < _MOST_STEPS and any((now := replay.after(chosen)).faults):
+    only_one_sided = bool(_one_sided(rehearsal.after([])))
+    while len(chosen) < _MOST_STEPS and any((now := rehearsal.after(chosen)).faults):
         if only_one_sided and not _one_sided(now):
             break
-        steps = (_best(replay, chosen, tiers) for tiers in _ways(replay, now, reuse))
+        steps = (_best(rehearsal, chosen, tiers) for tiers in _ways(rehearsal, now, reuse))
         if (step := next(filter(None, steps), None)) is None:
             break
         chosen.append(step)
     return combined(chosen)
 
 
-def _best(replay: Replay, chosen: list[Change], tiers: Iterable[list[Change]]) -> Change | None:
-    """It looks no further than the first tier in which a change leaves no race and no stale read."""
-    now, weighed = replay.after(chosen), list[tuple[tuple[object, ...], Change]]()
+def _best(rehearsal: Rehearsal, chosen: list[Repair], tiers: Iterable[list[Repair]]) -> Repair | None:
+    """It looks no further than the first tier in which a repair leaves no race and no stale read."""
+    now, weighed = rehearsal.after(chosen), list[tuple[tuple[object, ...], Repair]]()
     for options in tiers:
-        for change in options:
-            new = replay.verdict(combined([*chosen, change]))
+        for repair in options:
+            new = rehearsal.forecast(combined([*chosen, repair]))
             if new and new.stalls <= now.stalls and (new.faults < now.faults or new.races < now.races):
-                score = new.stale, new.races, new.faults, change.rank[:1], new.ordering, change.rank, len(weighed)
-                weighed.append((score, change))
+                score = new.stale, new.races, new.faults, repair.rank[:1], new.ordering, repair.rank, len(weighed)
+                weighed.append((score, repair))
         if any(score[:2] == (0, 0) for score, _ in weighed):
             break
     return min(weighed)[1] if weighed else None
 
 
-def _one_sided(verdict: Verdict) -> list[Sync]:
-    lacking = verdict.lacking
+def _one_sided(forecast: Forecast) -> list[Sync]:
+    lacking = forecast.lacking
     return [s for core, s in lacking if lacking[core, s] != lacking[core, s._replace(verb=OPPOSITE.get(s.verb, ""))]]
 
 
-def _ways(replay: Replay, now: Verdict, reuse: bool) -> Iterator[Iterable[list[Change]]]:
+def _ways(rehearsal: Rehearsal, now: Forecast, reuse: bool) -> Iterator[Iterable[list[Repair]]]:
     """The likeliest first: a slip in one call, then additions, in tiers by how much of the lack they supply."""
-    one_sided, moves = _one_sided(now), [*_moves(replay, now)]
-    yield [[*_corrections(replay, now)]]
-    yield [[move for move in moves if not one_sided and not _loop_rounds(replay, move.insertions[0].gap)]]
+    one_sided, moves = _one_sided(now), [*_moves(rehearsal, now)]
+    yield [[*_corrections(rehearsal, now)]]
+    yield [[move for move in moves if not one_sided and not _loop_rounds(rehearsal, move.insertions[0].gap)]]
     kinds = {sync._replace(id=0) for sync in one_sided or (sync for _, sync in now.lacking)}
     for kind in sorted(kinds, key=lambda kind: (kind.verb not in _GIVES, -kind.other, kind)):
-        by_gain = defaultdict[int, list[Change]](list)
-        for change in _additions(replay, now, kind, reuse):
-            by_gain[_gain(replay, now, change)].append(change)
+        by_gain = defaultdict[int, list[Repair]](list)
+        for repair in _additions(rehearsal, now, kind, reuse):
+            by_gain[_gain(rehearsal, now, repair)].append(repair)
         tiers = [by_gain[gain] for gain in sorted(filter(None, by_gain), reverse=True)[:_MOST_TIERS]]
-        yield ([each for change in tier for each in _ranked(replay, change)] for tier in tiers)
+        yield ([each for repair in tier for each in _ranked(rehearsal, repair)] for tier in tiers)
     yield [moves]
 
 
-def _additions(replay: Replay, now: Verdict, kind: Sync, reuse: bool) -> Iterator[Change]:
+def _additions(rehearsal: Rehearsal, now: Forecast, kind: Sync, reuse: bool) -> Iterator[Repair]:
     """Each has the rank of its style: a twin, a borrowed id, plain numbers, or a guess."""
-    flow = replay.flow
+    flow = rehearsal.flow
     lacking = [(core, sync.id) for core, sync in now.lacking if sync._replace(id=0) == kind]
     ids = sorted({number for _, number in lacking})
     for gap, passes in flow.passes.items():
@@ -94,28 +94,28 @@ def _additions(replay: Replay, now: Verdict, kind: Sync, reuse: bool) -> Iterato
             each = min(shares, default=0)
             calls = [Insertion(gap, sync)] * (each if kind.verb in ("signal", "await") else each > 0)
             plain += calls
-            yield from (Change(tuple(calls[:n]), rank=(2,)) for n in {1, len(calls)} if calls)
+            yield from (Repair(tuple(calls[:n]), rank=(2,)) for n in {1, len(calls)} if calls)
         if len(ids) > 1 and plain and max(times.values()) == 1:
-            yield Change(tuple(plain), rank=(2,))
+            yield Repair(tuple(plain), rank=(2,))
         for model in models(gap, flow) if reuse else ():
             offset = ids[0] - min(sync.id for sync in flow.issued[model])
             if is_plain(model) and any(call.verb == OPPOSITE.get(kind.verb) for call in flow.issued[model]):
-                yield Change((Insertion(gap, kind, model, "twin"),), rank=(0,))
+                yield Repair((Insertion(gap, kind, model, "twin"),), rank=(0,))
             varies = len(ids) > 1 and len({call.id for call in flow.issued[model]}) > 1
             akin = any((call.verb in OPPOSITE) == (kind.verb in OPPOSITE) for call in flow.issued[model])
             if id_expression(model) and (varies or (akin and not offset)):
                 guess = bool(offset) or not is_plain(model)
-                yield Change((Insertion(gap, kind._replace(id=offset), model, "id"),), rank=(3 if guess else 1,))
+                yield Repair((Insertion(gap, kind._replace(id=offset), model, "id"),), rank=(3 if guess else 1,))
 
 
-def _gain(replay: Replay, now: Verdict, change: Change) -> int:
+def _gain(rehearsal: Rehearsal, now: Forecast, repair: Repair) -> int:
     """How many of the lacking calls it adds. In a loop it may add a few more, for priming or draining to make up."""
     added = Counter[tuple[int, Sync]]()
-    for insertion in change.insertions:
-        for at in replay.flow.passes[insertion.gap]:
+    for insertion in repair.insertions:
+        for at in rehearsal.flow.passes[insertion.gap]:
             if (sync := insertion.issues(at)) is None:
                 return 0
-            if replay.can_issue(at.core, sync):
+            if rehearsal.can_issue(at.core, sync):
                 added[at.core, sync] += 1
                 spare = _SPARE.get(sync.verb, 0) * any(each.block.repeats for each in at.round.outwards())
                 if added[at.core, sync] > now.lacking[at.core, sync] + spare:
@@ -123,21 +123,21 @@ def _gain(replay: Replay, now: Verdict, change: Change) -> int:
     return (added & now.lacking).total()
 
 
-def _loop_rounds(replay: Replay, gap: Gap) -> list[list[Sync]]:
+def _loop_rounds(rehearsal: Rehearsal, gap: Gap) -> list[list[Sync]]:
     """What each round issues of the innermost loop around a gap, where that does any work."""
-    nearest = (next((r for r in at.round.outwards() if r.block.repeats), None) for at in replay.flow.passes[gap])
+    nearest = (next((r for r in at.round.outwards() if r.block.repeats), None) for at in rehearsal.flow.passes[gap])
     rounds = ([sync for calls in each.issued.values() for sync in calls] for each in dict.fromkeys(nearest) if each)
     return [calls for calls in islice(rounds, 8) if any(sync.verb == "work" for sync in calls)]
 
 
-def _ranked(replay: Replay, change: Change) -> Iterator[Change]:
+def _ranked(rehearsal: Rehearsal, repair: Repair) -> Iterator[Repair]:
     """First comes whether it leaves the rounds of a loop balanced, which matters at other sizes than this run's.
 
     A signal is tried on each pipe.
     """
-    flow, (gap, sync, _, _) = replay.flow, change.insertions[0]
+    flow, (gap, sync, _, _) = rehearsal.flow, repair.insertions[0]
     twin = OPPOSITE.get(sync.verb)
-    counts = [Counter(call[:3] for call in calls) for calls in _loop_rounds(replay, gap) if twin]
+    counts = [Counter(call[:3] for call in calls) for calls in _loop_rounds(rehearsal, gap) if twin]
     evens = [count[twin or "", sync.pipe, sync.other] > count[sync[:3]] for count in counts]
     lopsided = 0 if not evens else -1 if any(evens) else 1
     first, gives, beside = flow.passes[gap][0], sync.verb in _GIVES, flow.issued[gap.statement]
@@ -145,48 +145,50 @@ def _ranked(replay: Replay, change: Change) -> Iterator[Change]:
     for pipe in sorted(pipes) or [MTE3] if sync.verb == "signal" else [sync.pipe]:
         served = Sync("work", sync.other if sync.verb == "wait" else pipe)
         placed = 0 if served in beside and gap.after == gives else 1 + any(each.verb == "work" for each in beside)
-        rank = lopsided, *change.rank, len(change.insertions), placed, -first.tick if gives else first.tick
-        insertions = (each._replace(sync=each.sync._replace(pipe=pipe)) for each in change.insertions)
-        yield Change(tuple(insertions), rank=rank)
+        rank = lopsided, *repair.rank, len(repair.insertions), placed, -first.tick if gives else first.tick
+        insertions = (each._replace(sync=each.sync._replace(pipe=pipe)) for each in repair.insertions)
+        yield Repair(tuple(insertions), rank=rank)
 
 
-def _plain_calls(replay: Replay) -> Iterator[tuple[Statement, set[Sync]]]:
-    return ((statement, calls) for statement, calls in replay.flow.issued.items() if is_plain(statement))
+def _plain_calls(rehearsal: Rehearsal) -> Iterator[tuple[CodeStatement, set[Sync]]]:
+    return ((statement, calls) for statement, calls in rehearsal.flow.issued.items() if is_plain(statement))
 
 
-def _corrections(replay: Replay, now: Verdict) -> Iterator[Change]:
+def _corrections(rehearsal: Rehearsal, now: Forecast) -> Iterator[Repair]:
     """One half differs from the other in its id, its mode, one pipe, or the order of the pipes."""
     lacking = sorted({sync for _, sync in now.lacking})
-    for statement, (call, *others) in replay.flow.issued.items():
+    for statement, (call, *others) in rehearsal.flow.issued.items():
         crossing = call.verb in ("signal", "await") and _CROSSING.search(arguments(statement.text)[0])
         unmatched = call.verb in ("set", "wait") and call._replace(verb=OPPOSITE[call.verb]) in lacking
         if not others and not statement.blocks and (crossing or (unmatched and is_plain(statement))):
             for meant in (sync._replace(pipe=call.pipe) if crossing else sync for sync in lacking):
                 differences = sum(a != b for a, b in zip(call, meant, strict=True))
                 if meant.verb == call.verb and (differences == 1 or meant[1:] == (call.other, call.pipe, call.id)):
-                    yield Change((Insertion(Gap(statement), meant),), frozenset([statement]), (0, call.verb in _GIVES))
+                    yield Repair((Insertion(Gap(statement), meant),), frozenset([statement]), (0, call.verb in _GIVES))
 
 
-def _moves(replay: Replay, now: Verdict) -> Iterator[Change]:
+def _moves(rehearsal: Rehearsal, now: Forecast) -> Iterator[Repair]:
     """A call of a faulty flag goes elsewhere in its block."""
     flags = {sync[1:] for sync in (*now.doubled, *(sync for _, sync in now.lacking)) if sync.verb in ("set", "wait")}
-    for statement, calls in _plain_calls(replay):
+    for statement, calls in _plain_calls(rehearsal):
         if any(call[1:] in flags for call in calls):
             for gap in (Gap(other, after) for other in statement.block.statements for after in (False, True)):
                 if (
                     gap.statement is not statement
-                    and gap in replay.flow.passes
-                    and statement in models(gap, replay.flow)
+                    and gap in rehearsal.flow.passes
+                    and statement in models(gap, rehearsal.flow)
                 ):
                     rank = 0, abs(gap.statement.index - statement.index)
-                    yield Change((Insertion(gap, min(calls), statement, "all"),), frozenset([statement]), rank)
+                    yield Repair((Insertion(gap, min(calls), statement, "all"),), frozenset([statement]), rank)
 
 
-def fillings(replay: Replay) -> Iterator[list[Edit]]:
+def fillings(rehearsal: Rehearsal) -> Iterator[list[Edit]]:
     """The lacking call in each empty block, such as `if last: pass`, of which a recording tells nothing."""
-    lacking, flow = dict.fromkeys(sync for _, sync in replay.after([]).lacking), replay.flow
+    lacking, flow = dict.fromkeys(sync for _, sync in rehearsal.after([]).lacking), rehearsal.flow
     halves = [
-        s for s, calls in _plain_calls(replay) if calls & {n._replace(verb=OPPOSITE.get(n.verb, "")) for n in lacking}
+        s
+        for s, calls in _plain_calls(rehearsal)
+        if calls & {n._replace(verb=OPPOSITE.get(n.verb, "")) for n in lacking}
     ]
     for file in dict.fromkeys(statement.file for statement in flow.issued):
         for empty in statements_in(file):
@@ -200,10 +202,10 @@ def fillings(replay: Replay) -> Iterator[list[Edit]]:
                 gap, sync = Gap(empty), next(iter(lacking))
                 calls = [Insertion(gap, sync, half, "twin") for half in halves[:1]]
                 for call in calls + [Insertion(gap, sync)] * (len(lacking) == 1 and sync.verb != "signal"):
-                    yield rewrite([(gap, call.text(spelling_at(gap, flow, replay.target)))])
+                    yield rewrite([(gap, call.text(spelling_at(gap, flow, rehearsal.target)))])
 
 
-def remnants(replay: Replay) -> Change:
+def remnants(rehearsal: Rehearsal) -> Repair:
     """Takes out what is left of each unbalanced flag or mutex, so that the races behind it can be mended afresh."""
-    broken = {sync[1:] for sync in _one_sided(replay.after([])) if sync.verb in OPPOSITE}
-    return Change((), frozenset(s for s, calls in _plain_calls(replay) if any(call[1:] in broken for call in calls)))
+    broken = {sync[1:] for sync in _one_sided(rehearsal.after([])) if sync.verb in OPPOSITE}
+    return Repair((), frozenset(s for s, calls in _plain_calls(rehearsal) if any(call[1:] in broken for call in calls)))

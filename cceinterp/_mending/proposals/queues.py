@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cceinterp._checks.repairs.rewriting import Gap, rewrite
 from cceinterp._checks.repairs.syntax.lookup import is_cxx, statements_in
-from cceinterp._checks.repairs.syntax.tree import Statement
+from cceinterp._checks.repairs.syntax.tree import CodeStatement
 from cceinterp._diagnostics.edits import Edit
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sources import source_line
@@ -21,7 +21,7 @@ _CALL = re.compile(
 
 
 class _Call(NamedTuple):
-    statement: Statement
+    statement: CodeStatement
     match: re.Match[str]
 
     @property
@@ -53,7 +53,7 @@ def missing_calls(findings: Iterable[Diagnostic], files: Iterable[str]) -> Itera
             yield from _used_while_queued(call, next(taken, call))
 
 
-def _mentions(statement: Statement, names: Iterable[str]) -> bool:
+def _mentions(statement: CodeStatement, names: Iterable[str]) -> bool:
     return any(re.search(rf"(?<![\w.]){re.escape(name)}(?!\w)", statement.text) for name in names)
 
 

@@ -11,26 +11,26 @@ from cceinterp._checks.repairs.placement import RoundTrip, parted, round_trip, s
 from cceinterp._checks.repairs.rewriting import Gap
 from cceinterp._checks.repairs.spelling import SIGNAL_IDS, Sync, event_ids, route
 from cceinterp._checks.repairs.syntax.lookup import Path
-from cceinterp._mending.model.change import Change, Insertion, combined, id_expression, is_plain, models
-from cceinterp._mending.model.replay import Replay, Verdict
-from cceinterp._mending.model.trace import Step
+from cceinterp._mending.model.rehearsal import Forecast, Rehearsal
+from cceinterp._mending.model.repair import Insertion, Repair, combined, id_expression, is_plain, models
+from cceinterp._mending.model.trace import TraceStep
 from cceinterp._spec.pipes import FIX, MTE3, S
 
 Lines = frozenset[tuple[str, int]]  # those of the two sides of a race
 _MOST_STEPS, _SITES_TRIED, _MOST_CREDITS = 64, 4, 4
-# Of changes that order the same, the first here is chosen. The first two are what the finding's hint shows.
+# Of repairs that order the same, the first here is chosen. The first two are what the finding's hint shows.
 _PRIMED, _BEFORE_THE_ACCESS, _PRIMED_BY_SLOT, _APART, _ELSEWHERE = range(5)
 
 
-class Side(NamedTuple):
+class RaceSide(NamedTuple):
     core: int
     position: int
-    step: Step
+    step: TraceStep
 
 
 class Race(NamedTuple):
-    first: Side
-    second: Side
+    first: RaceSide
+    second: RaceSide
 
     @property
     def lines(self) -> Lines:
@@ -44,23 +44,23 @@ class Race(NamedTuple):
 
 
 class Orderer:
-    """Mends the races between `reported` lines, one change at a time."""
+    """Mends the races between `reported` lines, one repair at a time."""
 
-    def __init__(self, replay: Replay, reported: Collection[Lines]) -> None:
-        self._replay, self._flow, self._reported = replay, replay.flow, reported
-        self._sides: dict[Step, Side] = {}
-        self._work: dict[int, list[Side]] = {}  # of each trace, by bit
+    def __init__(self, rehearsal: Rehearsal, reported: Collection[Lines]) -> None:
+        self._replay, self._flow, self._reported = rehearsal, rehearsal.flow, reported
+        self._sides: dict[TraceStep, RaceSide] = {}
+        self._work: dict[int, list[RaceSide]] = {}  # of each trace, by bit
         self._on_pipe = Counter[tuple[int, int]]()  # the work of each core and pipe
         for core, own in enumerate(self._flow.cores):
-            work = self._work.setdefault(id(replay.trace_of[core]), [])
+            work = self._work.setdefault(id(rehearsal.trace_of[core]), [])
             for position, step in enumerate(own.steps):
                 if step.bit:
-                    work.append(self._sides.setdefault(step, Side(core, position, step)))
+                    work.append(self._sides.setdefault(step, RaceSide(core, position, step)))
                     self._on_pipe[core, step.sync.pipe] |= step.bit
 
-    def plan(self, fewest_calls: bool, writes_first: bool = True) -> list[Change]:
+    def plan(self, fewest_calls: bool, writes_first: bool = True) -> list[Repair]:
         """Each step mends as many races as it can, or else only one pair of lines; and orders as little as it can."""
-        chosen: list[Change] = []
+        chosen: list[Repair] = []
         hopeless: set[Lines] = set()
         while len(chosen) < _MOST_STEPS:
             races = self._races(now := self._replay.after(chosen))
@@ -73,19 +73,19 @@ class Orderer:
             targets = (firsts | {race.kind: race}).values()
             options = [option for target in targets for option in self._options(target, related, chosen)]
             before, weighed = self._left(now, race), []
-            for n, change in enumerate(options):
-                new = self._replay.verdict(combined([*chosen, change]))
+            for n, repair in enumerate(options):
+                new = self._replay.forecast(combined([*chosen, repair]))
                 if new and new.faults <= now.faults and (left := self._left(new, race)) < before:
                     stale = new.stale if writes_first else -new.stale
-                    signals = any(insertion.sync.verb == "signal" for insertion in change.insertions)
-                    score = left, stale, signals, new.races * fewest_calls, new.ordering, new.races, change.rank
+                    signals = any(insertion.sync.verb == "signal" for insertion in repair.insertions)
+                    score = left, stale, signals, new.races * fewest_calls, new.ordering, new.races, repair.rank
                     weighed.append((score, n))
             if weighed:
                 chosen.append(options[min(weighed)[1]])
             else:
                 hopeless.add(race.lines)
-        for change in reversed(chosen[:-1]):  # a later change may have made it needless
-            rest = [other for other in chosen if other is not change]
+        for repair in reversed(chosen[:-1]):  # a later repair may have made it needless
+            rest = [other for other in chosen if other is not repair]
             if self._replay.after(rest).races == self._replay.after(chosen).races:
                 chosen = rest
         return chosen
@@ -96,10 +96,10 @@ class Orderer:
         lines = {(where.file, where.line) for where in places}
         return race.lines in self._reported if lines == race.lines else any(lines <= pair for pair in self._reported)
 
-    def _races(self, verdict: Verdict) -> list[Race]:
+    def _races(self, forecast: Forecast) -> list[Race]:
         """For each two places in the source, the first race with the latest work of a pipe."""
         found: dict[object, Race] = {}
-        for step, bits in verdict.unordered.items():
+        for step, bits in forecast.unordered.items():
             second = self._sides[step]
             while bits:
                 first = self._work[id(self._replay.trace_of[second.core])][bits.bit_length() - 1]
@@ -107,11 +107,11 @@ class Orderer:
                 bits &= ~self._on_pipe[first.core, first.step.sync.pipe]
         return [*found.values()]
 
-    def _left(self, verdict: Verdict, race: Race) -> int:
+    def _left(self, forecast: Forecast, race: Race) -> int:
         """How many instructions still race like this one."""
         kind, places = race.kind[0] == 1, {side.step.origin for side in race}
         left = 0
-        for step, bits in verdict.unordered.items():
+        for step, bits in forecast.unordered.items():
             if step.origin in places:
                 other = race.first if step.origin == race.second.step.origin else race.second
                 left += bool(
@@ -122,7 +122,7 @@ class Orderer:
     def _paths(self, race: Race) -> tuple[Path, Path]:
         return self._flow.paths[race.first.step.origin], self._flow.paths[race.second.step.origin]
 
-    def _options(self, race: Race, related: list[Race], chosen: list[Change]) -> Iterator[Change]:
+    def _options(self, race: Race, related: list[Race], chosen: list[Repair]) -> Iterator[Repair]:
         scope, source, waiter = race.kind
         if not all(self._paths(race)):
             return
@@ -150,17 +150,17 @@ class Orderer:
                 for number in range(8):
                     yield from self._at_one_gap(race, [call._replace(id=number) for call in calls])
 
-    def _ids(self, side: Side) -> list[int]:
+    def _ids(self, side: RaceSide) -> list[int]:
         return event_ids(any(statement.file in self._flow.ascendc for statement in self._flow.paths[side.step.origin]))
 
-    def _hand_over(self, side: Side, source: int, waiter: int, used: Collection[Sync]) -> list[Sync]:
+    def _hand_over(self, side: RaceSide, source: int, waiter: int, used: Collection[Sync]) -> list[Sync]:
         pairs, calls = self._replay.target_of(side.core).flag_pairs[self._flow.cores[side.core].kind], []
         for pipes in route(pairs, source, waiter):
             number = min(self._ids(side), key=lambda number: Sync("set", *pipes, number) in used)
             calls += [Sync(verb, *pipes, number) for verb in ("set", "wait")]
         return calls
 
-    def _at_one_gap(self, race: Race, calls: Sequence[Sync]) -> Iterator[Change]:
+    def _at_one_gap(self, race: Race, calls: Sequence[Sync]) -> Iterator[Repair]:
         """Calls that stand together are balanced on every path. They may go anywhere between the two sides."""
         (first, second), (earlier, later) = race, self._paths(race)
         hinted = Gap(parted(later, earlier))
@@ -172,16 +172,16 @@ class Orderer:
                 ]
                 if calls and between:
                     rank = (_BEFORE_THE_ACCESS,) if gap == hinted else (_ELSEWHERE, len(passes), -between[-1].tick)
-                    yield Change(tuple(Insertion(gap, call) for call in calls), rank=rank)
+                    yield Repair(tuple(Insertion(gap, call) for call in calls), rank=rank)
 
-    def _apart(self, earlier: Path, later: Path, gives: Sync, takes: Sync) -> Iterator[Change]:
+    def _apart(self, earlier: Path, later: Path, gives: Sync, takes: Sync) -> Iterator[Repair]:
         """A set after the producer and a wait before the consumer, in one block."""
         level = shared_levels(earlier, later)
         if level < min(len(earlier), len(later)) and (one := earlier[level]).block is (two := later[level]).block:
             if one.index < two.index and not any(s.escapes for s in one.block.statements[one.index : two.index]):
-                yield Change((Insertion(Gap(one, after=True), gives), Insertion(Gap(two), takes)), rank=(_APART,))
+                yield Repair((Insertion(Gap(one, after=True), gives), Insertion(Gap(two), takes)), rank=(_APART,))
 
-    def _primed(self, trip: RoundTrip, gives: Sync, used: Collection[Sync]) -> Iterator[Change]:
+    def _primed(self, trip: RoundTrip, gives: Sync, used: Collection[Sync]) -> Iterator[Repair]:
         """With one id, or with one for each slot where a flag nearby tells the slots apart."""
         ways: list[tuple[tuple[int, ...], Insertion, list[int]]] = [
             ((_PRIMED,), Insertion(trip.take, gives), [gives.id])
@@ -197,7 +197,7 @@ class Orderer:
                 call = Insertion(trip.take, gives._replace(id=offset), model, "id")
                 ways.append(((_PRIMED_BY_SLOT, not is_plain(model), *model.start), call, [n + offset for n in slots]))
         for (rank, call, ids), (depth, loop) in product(ways, enumerate(trip.loops)):
-            yield Change(
+            yield Repair(
                 (
                     *(Insertion(Gap(loop), gives._replace(id=number)) for number in ids),
                     call._replace(sync=call.sync._replace(verb="wait")),
@@ -207,7 +207,7 @@ class Orderer:
                 rank=(*rank, depth),
             )
 
-    def _to_the_handshake(self, sender: Side, receiver: Side, used: Collection[Sync]) -> Iterator[Change]:
+    def _to_the_handshake(self, sender: RaceSide, receiver: RaceSide, used: Collection[Sync]) -> Iterator[Repair]:
         """The cores may well meet already, on other pipes than those of the two sides."""
         for side, sends in ((sender, True), (receiver, False)):
             own, steps = side.step.sync.pipe, self._flow.cores[side.core].steps
@@ -215,9 +215,9 @@ class Orderer:
                 ends = (own, pipe) if sends else (pipe, own)
                 calls = self._hand_over(side, *ends, used) if pipe != own else [Sync("barrier", own)] * (own != S)
                 for statement in self._flow.paths[side.step.origin] if calls else ():
-                    yield Change(tuple(Insertion(Gap(statement, sends), call) for call in calls), rank=(len(calls),))
+                    yield Repair(tuple(Insertion(Gap(statement, sends), call) for call in calls), rank=(len(calls),))
 
-    def _signals(self, sender: Side, receiver: Side, used: Collection[Sync]) -> Iterator[Change]:
+    def _signals(self, sender: RaceSide, receiver: RaceSide, used: Collection[Sync]) -> Iterator[Repair]:
         """A signal after one side and a wait before the other. A reader may start with credits, as for a ring."""
         flow, target = self._flow, self._replay.target_of(sender.core)
         one, two = flow.cores[sender.core], flow.cores[receiver.core]
@@ -245,10 +245,10 @@ class Orderer:
             ]
             if times[0] == times[1]:
                 main = (*(Insertion(give, call) for call in calls), Insertion(take, wait))
-                yield Change(main, rank=(0, -give.statement.depth, -take.statement.depth))
+                yield Repair(main, rank=(0, -give.statement.depth, -take.statement.depth))
                 if reads and loops[0] and loops[1] and calls[-1].other == mode:
                     credit = Insertion(Gap(loops[0]), calls[-1]), Insertion(Gap(loops[1], after=True), wait)
-                    yield from (Change(main + credit * n, rank=(n,)) for n in range(1, _MOST_CREDITS + 1))
+                    yield from (Repair(main + credit * n, rank=(n,)) for n in range(1, _MOST_CREDITS + 1))
 
 
 def _round_trips(pairs: list[tuple[Path, Path]], related: list[tuple[Path, Path]]) -> Iterator[RoundTrip]:

@@ -6,7 +6,7 @@ import re
 from bisect import bisect
 from typing import NamedTuple
 
-from cceinterp._checks.repairs.syntax.tree import Block, Function, Position, Statement
+from cceinterp._checks.repairs.syntax.tree import Body, CodeStatement, Function, Position
 
 _TOKEN = re.compile(
     r"""(?P<comment>//(?:\\\n|[^\n])*|/\*.*?\*/)
@@ -94,19 +94,19 @@ class _Parser:
     def _end(self, past: int) -> Position:
         return self._position(self._tokens[min(past, len(self._tokens)) - 1].end)
 
-    def _braces(self, opening: int, owner: Statement | None) -> Block:
-        block, n, end = Block(self._file, owner), opening + 1, self._past(opening) - 1
+    def _braces(self, opening: int, owner: CodeStatement | None) -> Body:
+        block, n, end = Body(self._file, owner), opening + 1, self._past(opening) - 1
         while n < end:
             n = self._statement(block, n, end)
         if not block.statements:
             block.add("empty", self._end(opening + 1), self._end(opening + 1), "")
         return block
 
-    def _body(self, owner: Statement, n: int, end: int) -> int:
+    def _body(self, owner: CodeStatement, n: int, end: int) -> int:
         if self._word(n) == "{":
             owner.blocks.append(self._braces(n, owner))
             return self._past(n)
-        owner.blocks.append(Block(self._file, owner, header_end=self._end(n)))
+        owner.blocks.append(Body(self._file, owner, header_end=self._end(n)))
         return self._statement(owner.blocks[-1], n, end) if n < end else n
 
     def _header(self, n: int) -> int:
@@ -118,7 +118,7 @@ class _Parser:
             n = self._past(n)
         return min(n + 1, end)
 
-    def _statement(self, block: Block, first: int, end: int) -> int:
+    def _statement(self, block: Body, first: int, end: int) -> int:
         word, token = self._word(first), self._tokens[first]
         if word == "case" or self._word(first + 1) == ":":
             return self._until(":", first, end)

@@ -9,11 +9,13 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from cceinterp._checks.repairs.syntax import cxx, python
-from cceinterp._checks.repairs.syntax.tree import Function, Statement
+from cceinterp._checks.repairs.syntax.tree import CodeStatement, Function
 from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import source_line
 
-Path = tuple[Statement, ...]  # outermost first; each stands inside the one before it, or in a function that that calls
+Path = tuple[
+    CodeStatement, ...
+]  # outermost first; each stands inside the one before it, or in a function that that calls
 _CXX = re.compile(r"\.(asc|cce|c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|tpp)$", re.IGNORECASE)
 
 
@@ -32,7 +34,7 @@ def _functions(file: str, text: str) -> list[Function]:
     return sorted((cxx if is_cxx(file) else python).functions(file, text), key=lambda each: each[0], reverse=True)
 
 
-def statements_in(file: str) -> Iterator[Statement]:
+def statements_in(file: str) -> Iterator[CodeStatement]:
     for _, _, body in reversed(_functions(file, source_text(file))):
         yield from body.walk()
 

@@ -6,7 +6,7 @@ import ast
 import warnings
 from functools import lru_cache
 
-from cceinterp._checks.repairs.syntax.tree import Block, Function, Position
+from cceinterp._checks.repairs.syntax.tree import Body, Function, Position
 
 _KINDS = {
     **{ast.For: "loop", ast.While: "loop", ast.If: "branch", ast.Match: "branch", ast.With: "group", ast.Try: "group"},
@@ -30,20 +30,20 @@ def functions(file: str, text: str) -> list[Function]:
     def position(line: int | None, byte: int | None) -> Position:
         return line or 1, len(lines[(line or 1) - 1].encode()[:byte].decode(errors="ignore"))
 
-    def fill(block: Block, nodes: list[ast.stmt]) -> Block:
+    def fill(block: Body, nodes: list[ast.stmt]) -> Body:
         for node in nodes:
             start, end = position(node.lineno, node.col_offset), position(node.end_lineno, node.end_col_offset)
             own = lines[start[0] - 1 : end[0]]
             source = "\n".join([*own[:-1], own[-1][: end[1]]])[start[1] :]
             statement = block.add(_KINDS.get(type(node), "simple"), start, end, source)
             if statement.kind != "simple":
-                statement.blocks = [fill(Block(file, statement), body) for body in _bodies(node, lines)]
+                statement.blocks = [fill(Body(file, statement), body) for body in _bodies(node, lines)]
             if isinstance(node, ast.With) and "__VEC_SCOPE__" in own[0]:
                 statement.blocks[0].sealed = True
         return block
 
     definitions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-    bodies = [fill(Block(file, None), node.body) for node in definitions]
+    bodies = [fill(Body(file, None), node.body) for node in definitions]
     return [(body.statements[0].start, body.statements[-1].end, body) for body in bodies]
 
 

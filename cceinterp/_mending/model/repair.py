@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cceinterp._checks.repairs.rewriting import Gap, rewrite
 from cceinterp._checks.repairs.spelling import Spelling, Sync
 from cceinterp._checks.repairs.syntax.lookup import arguments, is_cxx
-from cceinterp._checks.repairs.syntax.tree import Statement
+from cceinterp._checks.repairs.syntax.tree import CodeStatement
 from cceinterp._diagnostics.edits import Edit
 from cceinterp._mending.model.flow import Flow, Pass
 from cceinterp._spec.model import Target
@@ -30,7 +30,7 @@ class Insertion(NamedTuple):
 
     gap: Gap
     sync: Sync
-    model: Statement | None = None
+    model: CodeStatement | None = None
     reuses: str = ""
 
     def issues(self, at: Pass) -> Sync | None:
@@ -63,43 +63,43 @@ class Insertion(NamedTuple):
         return spelling.call(self.sync, number)
 
 
-class Change(NamedTuple):
+class Repair(NamedTuple):
     insertions: tuple[Insertion, ...] = ()
-    removed: frozenset[Statement] = frozenset()
-    rank: tuple[int, ...] = ()  # of changes that order the same, the lowest reads best
+    removed: frozenset[CodeStatement] = frozenset()
+    rank: tuple[int, ...] = ()  # of repairs that order the same, the lowest reads best
 
 
-def combined(changes: Sequence[Change]) -> Change:
-    insertions = tuple(insertion for change in changes for insertion in change.insertions)
-    return Change(insertions, frozenset[Statement]().union(*(change.removed for change in changes)))
+def combined(repairs: Sequence[Repair]) -> Repair:
+    insertions = tuple(insertion for repair in repairs for insertion in repair.insertions)
+    return Repair(insertions, frozenset[CodeStatement]().union(*(repair.removed for repair in repairs)))
 
 
 def spelling_at(gap: Gap, flow: Flow, target: Target) -> Spelling:
     return Spelling(gap.statement.file, gap.statement.file in flow.ascendc, target)
 
 
-def edits_of(change: Change, flow: Flow, target: Target, first: Sequence[tuple[Gap, str]] = ()) -> list[Edit]:
-    lines = [(each.gap, each.text(spelling_at(each.gap, flow, target))) for each in change.insertions]
-    return rewrite([*first, *lines], change.removed)
+def edits_of(repair: Repair, flow: Flow, target: Target, first: Sequence[tuple[Gap, str]] = ()) -> list[Edit]:
+    lines = [(each.gap, each.text(spelling_at(each.gap, flow, target))) for each in repair.insertions]
+    return rewrite([*first, *lines], repair.removed)
 
 
-def is_plain(statement: Statement) -> bool:
+def is_plain(statement: CodeStatement) -> bool:
     """Whether it is one call of a set, a wait, a lock or an unlock, under the vendor's name."""
     callee = arguments(statement.text)[0]
     return statement.kind == "simple" and bool(_TWIN.search(callee)) and "=" not in callee
 
 
 @lru_cache(maxsize=4096)
-def id_expression(statement: Statement) -> str:
+def id_expression(statement: CodeStatement) -> str:
     """The argument that gives the id. For a helper of the user's, that is a guess."""
     callee, given = arguments(statement.text) if statement.kind == "simple" else ("", [])
     number = given[1] if callee.endswith("_buf") and len(given) > 1 else given[-1] if given else ""
     return "" if re.search(r"PIPE_|\+\+|--|(?<![=!<>])=(?!=)|^\*|Alloc|Fetch", number) else number
 
 
-def models(gap: Gap, flow: Flow) -> Iterator[Statement]:
+def models(gap: Gap, flow: Flow) -> Iterator[CodeStatement]:
     """The calls of synchronisation in its function whose arguments mean the same at a gap."""
-    inner: Statement | None = gap.statement
+    inner: CodeStatement | None = gap.statement
     while inner:
         for model in inner.block.statements:
             verbs = {sync.verb for sync in flow.issued.get(model, ())}
@@ -113,7 +113,7 @@ def models(gap: Gap, flow: Flow) -> Iterator[Statement]:
 
 
 @lru_cache(maxsize=4096)
-def _assigned(model: Statement) -> re.Pattern[str]:
+def _assigned(model: CodeStatement) -> re.Pattern[str]:
     """Matches a statement that gives a value to a name in the model's arguments."""
     names = "|".join(re.findall(r"[^\W\d]\w*", " ".join(arguments(model.text)[1]))) or "(?!)"
     forms = r"NAME\s*(?:[-+*/%&|^:]?=(?!=)|\+\+|--)", r"(?:\+\+|--|\bfor [\w, ]*)NAME", r"^[\w \t,]*NAME[\w ,]*=(?!=)"

@@ -1,6 +1,6 @@
-"""Weighs a Change on the recording, in a small part of the time that a rerun takes.
+"""Weighs a Repair on the recording, in a small part of the time that a rerun takes.
 
-It follows the ordering rules in program order, and goes on past a wait that nothing satisfies. It only ranks changes:
+It follows the ordering rules in program order, and goes on past a wait that nothing satisfies. It only ranks repairs:
 the checker has the last word.
 """
 
@@ -13,26 +13,26 @@ from functools import reduce
 from operator import or_
 
 from cceinterp._checks.repairs.spelling import EVERY_PIPE, INTRA_BLOCK, Sync
-from cceinterp._mending.model.change import Change, combined
 from cceinterp._mending.model.flow import Flow
-from cceinterp._mending.model.trace import Link, Step, Trace
+from cceinterp._mending.model.repair import Repair, combined
+from cceinterp._mending.model.trace import SignalGroup, Trace, TraceStep
 from cceinterp._spec.loader import load_target
 from cceinterp._spec.model import Target
 from cceinterp._spec.pipes import PIPES, S
 
 _MOST_WORK = 4_000_000  # instructions replayed
 _CROSSING = ("signal", "await")
-Program = list[tuple[Sync, Step | None]]  # of one core; an added call has no Step
+Program = list[tuple[Sync, TraceStep | None]]  # of one core; an added call has no TraceStep
 Added = tuple[tuple[tuple[int, Sync], ...], ...]  # for each core: calls, with the index of the step that follows
 
 
 @dataclass
-class Verdict:
+class Forecast:
     lacking: Counter[tuple[int, Sync]] = field(default_factory=Counter)  # by core: calls whose other half is there
     unmatched: int = 0  # sets, waits, locks and signals
     stalls: int = 0  # the times that every core waits for a signal that another has yet to send
     doubled: list[Sync] = field(default_factory=list)  # sets of a flag that is set
-    unordered: dict[Step, int] = field(default_factory=dict)  # the work that each races with
+    unordered: dict[TraceStep, int] = field(default_factory=dict)  # the work that each races with
     stale: int = 0  # reads of what other cores write that follow no write since the last read of those bytes
     ordering: int = 0  # pairs of memory instructions that cannot overlap
 
@@ -45,12 +45,12 @@ class Verdict:
         return sum(bits.bit_count() for bits in self.unordered.values())
 
 
-class Replay:
+class Rehearsal:
     def __init__(self, traces: Sequence[Trace], flow: Flow) -> None:
         self.traces, self.flow = traces, flow
         self.target = load_target(traces[0].target)
         self.trace_of = [trace for trace in traces for _ in trace.cores]  # by core
-        self._verdicts: dict[object, Verdict] = {}
+        self._forecasts: dict[object, Forecast] = {}
         self._length = sum(len(core.steps) for core in flow.cores)
 
     def can_issue(self, core: int, sync: Sync) -> bool:
@@ -60,10 +60,10 @@ class Replay:
     def target_of(self, core: int) -> Target:
         return load_target(self.trace_of[core].target)
 
-    def calls(self, change: Change) -> Added | None:
+    def calls(self, repair: Repair) -> Added | None:
         """None if one of them cannot be told."""
         added: list[list[tuple[int, int, int, Sync]]] = [[] for _ in self.flow.cores]
-        for n, insertion in enumerate(change.insertions):
+        for n, insertion in enumerate(repair.insertions):
             skips = insertion.gap.statement.file in self.flow.ascendc  # it does so with what is for the other core
             for at in self.flow.passes.get(insertion.gap, ()):
                 if (sync := insertion.issues(at)) is None:
@@ -74,44 +74,44 @@ class Replay:
                     return None
         return tuple(tuple((position, sync) for position, _, _, sync in sorted(own)) for own in added)
 
-    def verdict(self, change: Change) -> Verdict | None:
+    def forecast(self, repair: Repair) -> Forecast | None:
         """None if it cannot be told, or if the work allowed for one recording is used up."""
-        return self._verdict(change) if len(self._verdicts) * self._length < _MOST_WORK else None
+        return self._forecast(repair) if len(self._forecasts) * self._length < _MOST_WORK else None
 
-    def after(self, changes: Sequence[Change]) -> Verdict:
-        """For changes that have been weighed before."""
-        verdict = self._verdict(combined(changes))
-        assert verdict is not None
-        return verdict
+    def after(self, repairs: Sequence[Repair]) -> Forecast:
+        """For repairs that have been weighed before."""
+        forecast = self._forecast(combined(repairs))
+        assert forecast is not None
+        return forecast
 
-    def _verdict(self, change: Change) -> Verdict | None:
-        if (added := self.calls(change)) is None:
+    def _forecast(self, repair: Repair) -> Forecast | None:
+        if (added := self.calls(repair)) is None:
             return None
-        if (verdict := self._verdicts.get((added, change.removed))) is None:
-            verdict = self._verdicts[added, change.removed] = Verdict()
+        if (forecast := self._forecasts.get((added, repair.removed))) is None:
+            forecast = self._forecasts[added, repair.removed] = Forecast()
             first = 0
             for trace in self.traces:
-                programs = [self._program(n, added[n], change) for n in range(first, first + len(trace.cores))]
-                _Run(trace, programs, first, verdict).run()
+                programs = [self._program(n, added[n], repair) for n in range(first, first + len(trace.cores))]
+                _Run(trace, programs, first, forecast).run()
                 first += len(trace.cores)
-        return verdict
+        return forecast
 
-    def _program(self, core: int, added: Sequence[tuple[int, Sync]], change: Change) -> Program:
+    def _program(self, core: int, added: Sequence[tuple[int, Sync]], repair: Repair) -> Program:
         program: Program = [(step.sync, step) for step in self.flow.cores[core].steps]
         for position, sync in reversed(added):
             program.insert(position, (sync, None))
-        if change.removed:
-            gone = {origin for origin, path in self.flow.paths.items() if not change.removed.isdisjoint(path)}
+        if repair.removed:
+            gone = {origin for origin, path in self.flow.paths.items() if not repair.removed.isdisjoint(path)}
             return [(sync, step) for sync, step in program if step is None or step.origin not in gone]
         return program
 
 
 class _Run:
-    def __init__(self, trace: Trace, programs: list[Program], first: int, verdict: Verdict) -> None:
-        self._trace, self._programs, self._first, self._verdict = trace, programs, first, verdict
+    def __init__(self, trace: Trace, programs: list[Program], first: int, forecast: Forecast) -> None:
+        self._trace, self._programs, self._first, self._forecast = trace, programs, first, forecast
         self._done = 0  # the work so far
         self._released: dict[int, int] = {}  # by bit: what had finished when that work released others
-        self._meetings = defaultdict[Link, defaultdict[int, deque[int]]](lambda: defaultdict(deque))
+        self._meetings = defaultdict[SignalGroup, defaultdict[int, deque[int]]](lambda: defaultdict(deque))
         self._counts = defaultdict[tuple[int, tuple[int, int]], deque[int]](deque)  # by core and counter
         self._short = Counter[tuple[int, tuple[int, int]]]()  # the waits that no signal is left for
 
@@ -123,8 +123,8 @@ class _Run:
         while cores:
             if not (ready := [n for n in cores if n not in blocked or self._counts[n, blocked[n]]]):
                 ready = [min(cores)]
-                self._verdict.stalls += 1
-                self._verdict.unmatched += 1
+                self._forecast.stalls += 1
+                self._forecast.unmatched += 1
             for n in ready:
                 if counter := next(cores[n], None):
                     blocked[n] = counter
@@ -132,12 +132,12 @@ class _Run:
                     del cores[n]
         for (n, (kind, flag)), counts in self._counts.items():
             self._lacks(n, Sync("await", S, kind, flag), len(counts))
-        self._verdict.unmatched += sum(len(own) for meeting in self._meetings.values() for own in meeting.values())
+        self._forecast.unmatched += sum(len(own) for meeting in self._meetings.values() for own in meeting.values())
 
     def _lacks(self, core: int, sync: Sync, times: int = 1) -> None:
         if times:
-            self._verdict.lacking[self._first + core, sync] += times
-            self._verdict.unmatched += times
+            self._forecast.lacking[self._first + core, sync] += times
+            self._forecast.unmatched += times
 
     def _count_signals(self) -> None:
         """Finds the counters that get too few. Where nothing signals one, any mode that reaches it might."""
@@ -158,10 +158,10 @@ class _Run:
                     least = min(sent[n, mode, flag] for n in link.senders)
                     for n in link.senders:
                         key, more = (self._first + n, Sync("signal", S, mode, flag)), least - sent[n, mode, flag]
-                        if times - given + more > self._verdict.lacking[key]:
-                            self._verdict.lacking[key] = times - given + more
+                        if times - given + more > self._forecast.lacking[key]:
+                            self._forecast.lacking[key] = times - given + more
 
-    def _unused_ways(self, receiver: int, counter: tuple[int, int]) -> set[tuple[Link, int, int]]:
+    def _unused_ways(self, receiver: int, counter: tuple[int, int]) -> set[tuple[SignalGroup, int, int]]:
         kind, flag = counter
         tries = [(kind, flag % 16), (kind, flag % 16 + 16)] if kind else [(mode, flag) for mode in (2, 1, 0)]
         ways = ((self._trace.link(n, *way), *way) for n in range(len(self._programs)) for way in tries)
@@ -179,7 +179,7 @@ class _Run:
 
     def _core(self, core: int) -> Iterator[tuple[int, int]]:
         """Yields the counter that it has to wait for."""
-        verdict = self._verdict
+        forecast = self._forecast
         finished, issued = [0] * len(PIPES), [0] * len(PIPES)  # before each pipe's next instruction; its own work
         flags = defaultdict[tuple[int, int, int], deque[int]](deque)
         seen: dict[int, int] = {}  # of the writes that feed a read, those that came before the latest
@@ -193,18 +193,18 @@ class _Run:
                 assert step is not None
                 known = finished[pipe] | finished[S]
                 if unordered := (step.earlier | step.remote & self._done) & ~known:
-                    verdict.unordered[step] = unordered
+                    forecast.unordered[step] = unordered
                 if step.feeding:
-                    verdict.stale += seen.get(step.feeding, 0) == step.feeding & known
+                    forecast.stale += seen.get(step.feeding, 0) == step.feeding & known
                     seen[step.feeding] = step.feeding & known
-                verdict.ordering += known.bit_count()
+                forecast.ordering += known.bit_count()
                 issued[pipe] |= step.bit
                 self._done |= step.bit
                 if step.releases:
                     self._released[step.bit] = known | issued[pipe]
             elif verb == "set":
                 pending = flags[pipe, other, number]
-                verdict.doubled += [sync] * bool(pending)
+                forecast.doubled += [sync] * bool(pending)
                 pending.append(finished[pipe] | finished[S] | issued[pipe])
             elif verb == "wait":
                 if pending := flags[pipe, other, number]:
@@ -232,7 +232,7 @@ class _Run:
                 finished[pipe] |= issued[pipe] if pipe != S and other != INTRA_BLOCK else 0
             elif verb == "await" and self._short[core, (other, number)]:  # as though credits had been given
                 self._short[core, (other, number)] -= 1
-                verdict.unmatched += 1
+                forecast.unmatched += 1
             elif verb == "await":
                 if not (counts := self._counts[core, (other, number)]):
                     yield other, number
