@@ -119,7 +119,7 @@ def quantised(values, dtype, mode, ctrl=0):
     """After a scale of 2."""
 
     def body(gm):
-        set_ctrl(get_ctrl() | ctrl)
+        set_ctrl(1 << 60 | ctrl)
         set_quant_pre(bits_of(2))
         set_fpc(0)
         copy_matrix_cc_to_gm(gm.cast(dtype), cc(float32, 0), 0, 16, 1, 32, 16, 0, 0, 0, getattr(cce, mode), *[0] * 14)
