@@ -49,3 +49,8 @@ def test_a_launch_keeps_its_lines():
     assert "<<<" not in "".join(lines)
     assert "{ ns::k_##n<A<n>, 2> \\" in lines[0]
     assert lines[3:] == ["int after;"]
+
+
+def test_a_macro_may_name_the_kernel():
+    plain, made = (rewrite(f"else {name}<T, 2><<<1, nullptr, s>>>(x);") for name in ("k", "JOIN(run, K)"))
+    assert made == plain.replace("k<", "JOIN(run, K)<") and "<<<" not in made

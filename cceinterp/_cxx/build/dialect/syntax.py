@@ -25,7 +25,7 @@ _CAST = re.compile(r"\b(?:reinterpret_cast|const_cast\s*<\s*__gm__\s+char)\b")
 _NAMED_CAST = re.compile(r"(\w+_cast)\s*<")
 _LAUNCH = re.compile(r"(?<!operator)<<<(?!<)([^;{}]*?)>>>")
 _ASM = re.compile(r"\b(?:asm|__asm|__asm__)\b[^;]*;")
-_NAME_BEFORE = re.compile(r"(?:::)?(?:\w+(?:\s*##\s*|::))*\w+[\s\\]*$")
+_NAME_BEFORE = re.compile(r"(?:::)?(?:\w+(?:\s*##\s*|::))*\w+(?:\([^();]*\))?[\s\\]*$")  # or a macro's call
 _CORE_ATTRIBUTE = re.compile(r"\b__attribute__ *\(\( *ai([cv]) *\)\)")
 _ON_CHIP = re.compile(
     r"(?:\A|[;{}]|^[ \t]*#.*$)[\s\\]*(?:(?:alignas|__align__)\(\w+\)\s*)?(__(ubuf|cbuf|ca|cb|cc|fbuf|biasbuf)__)"
