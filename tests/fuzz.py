@@ -10,6 +10,7 @@ import sys
 import traceback
 import zlib
 from collections import Counter
+from contextlib import nullcontext
 
 import ml_dtypes
 import numpy as np
@@ -17,10 +18,13 @@ import numpy as np
 import cceinterp as ci
 from cceinterp import cce
 from cceinterp._checks.values.definedness import shadow_of
+from cceinterp._decode.operands import takes_dtype
 from cceinterp._machine.current import current_core
+from cceinterp._machine.functions.tracer import RegisterVariable
 from cceinterp._memory.dtypes import DTYPES
+from cceinterp._spec.index import ENUMS, TAGS
 from cceinterp._spec.loader import load_target
-from cceinterp._spec.model import INTEGER_TYPES
+from cceinterp._spec.model import INTEGER_TYPES, REGISTER_TYPES
 
 REFUSALS = {"address-space", "alignment", "out-of-bounds", "operand", "dtype", "wrong-core", "unsupported"}
 JUNK = [None, "1", 1.5, -1, 2**64, -(2**70), 10**5000, [], [1], (), {}, np.zeros(3), np.array(2), 1j, float("nan")]
@@ -63,10 +67,27 @@ class Draw:
         address = rng.choice(edges) if self.wild() else rng.choice([0, 0, 1024, 8192, 16384, 32768]) % size
         return (gm + address).cast(dtype) if space == "gm" else getattr(cce, space)(dtype, address)
 
+    def register(self, operand, token):
+        """Mostly loaded from UB."""
+        kind = self.rng.choice(REGISTER_TYPES) if self.wild() else operand.type
+        if kind in ("align", "address"):
+            return getattr(cce, f"vector_{kind}")()
+        fitting = [dtype for dtype in DTYPES.values() if takes_dtype(token, dtype)]
+        dtype = self.rng.choice([*DTYPES.values(), np.float64, np.dtype("i1,f4")] if self.wild() else fitting)
+        register = cce.vector_u8().cast(dtype) if kind == "vector" else cce.vector_bool()
+        if self.rng.random() < 0.9:
+            (cce.vlds if kind == "vector" else cce.plds)(register, cce.ubuf(cce.uint8, 65536), 0, cce.NORM)
+        return register
+
     def argument(self, intrinsic, operand, row, gm):
         rng = self.rng
         if self.wild() and rng.random() < 0.2:
             return rng.choice(JUNK)
+        if operand.type in REGISTER_TYPES:
+            return self.register(operand, operand.dtype or row.get(operand.key, "any"))
+        if operand.enum in TAGS:
+            tags = [getattr(cce, name) for name in ENUMS[operand.enum]]
+            return rng.choice([tag for tag in tags if self.wild() or tag in operand.values])
         if operand.spaces:
             token = operand.dtype or row.get(operand.key, "any")
             several = [self.pointer(operand, token, gm) for _ in range(rng.choice([1, 2, 4, 4, 4, 5]))]
@@ -86,11 +107,21 @@ class Draw:
     def call(self, intrinsic, gm):
         row = dict(zip(intrinsic.typed, self.rng.choice(intrinsic.dtypes), strict=True)) if intrinsic.dtypes else {}
         args = [self.argument(intrinsic, operand, row, gm) for operand in self.rng.choice(intrinsic.forms)]
+        if intrinsic.advances:
+            args = [cce.variable(arg) if isinstance(arg, ci.Pointer) or type(arg) is int else arg for arg in args]
         return args[:-1] if self.wild() and self.rng.random() < 0.1 else args
 
 
 def digest(core, host):
     return [zlib.crc32(host), *(zlib.crc32(memory.data) for memory in core.bank.memories.values())]
+
+
+def keep(register):
+    """Stores a result, so that its lanes are followed back."""
+    if "predicate" in repr(register):
+        cce.psts(register, cce.ubuf(cce.uint8, 131072), 0, cce.NORM)
+    elif "<a" not in repr(register):
+        cce.vsts(register.cast(cce.uint8), cce.ubuf(cce.uint8, 131072), 0, cce.NORM_B8, cce.pset_b8(cce.PAT_ALL))
 
 
 def trial(target, intrinsic, seed):
@@ -117,7 +148,10 @@ def trial(target, intrinsic, seed):
         cce.pipe_barrier(cce.PIPE_ALL)
         found = core.launch.findings.diagnostics
         before, count = digest(core, host), len(found)
-        getattr(cce, intrinsic.name)(*draw.call(intrinsic, gm))
+        with cce.__VEC_SCOPE__ if intrinsic.in_function else nullcontext():
+            getattr(cce, intrinsic.name)(*(args := draw.call(intrinsic, gm)))
+            if intrinsic.in_function and len(found) == count and args and type(args[0]) is RegisterVariable:
+                keep(args[0])
         refused = any(new.severity == "error" and new.code in REFUSALS for new in found[count:])
         assert not refused or digest(core, host) == before, f"memory changed despite {found[count:]}"
         outcome[0] = "refused" if refused else "ran"
@@ -131,7 +165,7 @@ def trial(target, intrinsic, seed):
 def main(name, seed, calls):
     target, tally = load_target(name), Counter()
     for intrinsic in target.intrinsics.values():
-        for n in range(seed, seed + (1 if intrinsic.unsupported or intrinsic.in_function else calls)):
+        for n in range(seed, seed + (1 if intrinsic.unsupported else calls)):
             try:
                 tally[trial(target, intrinsic, n)] += 1
             except Exception:

@@ -87,6 +87,11 @@ class FunctionEffect(Effect):
         effect._describe(*([moved.get(region, region) for region in side] for side in (self.reads, self.writes)))
         return effect
 
+    @property
+    def acts(self) -> bool:
+        """Whether there is anything to commit."""
+        return bool(self.regions) and not self.stray
+
     def _trace_back(self) -> Array:
         live = np.zeros(self.file.shape, bool)
         live[self.body.last_ar, :4] = self.body.uses_ar

@@ -46,6 +46,7 @@ class _Static(VectorFunction):
     def __init__(self, body: FunctionBody, effect: FunctionEffect | None) -> None:
         super().__init__(body)
         self._effect, self.faults = effect, body.faults + (effect.stray if effect else [])
+        self._acts = effect is not None and effect.acts
         self._accesses: dict[Bank, Any] = {}
 
     @classmethod
@@ -59,7 +60,7 @@ class _Static(VectorFunction):
         return action
 
     def issue(self, instruction: Instruction) -> None:
-        if self._effect:
+        if self._effect and self._acts:
             if (bank := instruction.core.bank) not in self._accesses:
                 self._accesses[bank] = self._effect.bind(bank)
             instruction.accesses = self._accesses[bank]
@@ -67,7 +68,7 @@ class _Static(VectorFunction):
     def execute(self, instruction: Instruction) -> bool:
         if self.faults:
             self.report(self.faults, instruction)
-        return not self._effect or bool(self._effect.stray) or self._effect.execute(instruction)
+        return not (self._effect and self._acts) or self._effect.execute(instruction)
 
 
 class _Steered(VectorFunction, Deferred):
@@ -81,8 +82,9 @@ class _Steered(VectorFunction, Deferred):
         outcome = (memory := memory.copy()), body.run(file, memory, int(ar.view(np.uint32)[0]))
         effect = FunctionEffect(body, file)
         self.report(body.faults + effect.stray, instruction)
-        effect.outcome, instruction.accesses = outcome, effect.bind(bank)
-        return bool(effect.stray) or effect.execute(instruction)
+        if effect.acts:
+            effect.outcome, instruction.accesses = outcome, effect.bind(bank)
+        return not effect.acts or effect.execute(instruction)
 
 
 class _Plans(dict[bytes, Plan]):
