@@ -104,6 +104,12 @@ def test_gathered_blocks_are_aligned(offset, expected):
     assert verdicts(function(step)) == expected
 
 
+@pytest.mark.parametrize(("address", "severity"), [(4, "warning"), (2, "error")])
+def test_the_base_of_a_gather(address, severity):
+    gather = function(lambda: vgather2(vector_f32(), ubuf(float32, address), vector_u32(), pset_b32(PAT_ALL)))
+    assert verdicts(gather) == [("alignment", severity)]
+
+
 def test_a_register_instruction_needs_a_function():
     assert verdicts(lambda: load(X)) == [("wrong-core", "error")]
 

@@ -89,6 +89,7 @@ class LoadStore(RegisterAction):
     steering: Feeds = field(default_factory=dict)  # the lanes that steer each byte of the row
     advance: Callable[..., Any] | None = None  # from the special registers that it reads to the one that it writes
     next_start: Callable[[Numbers], Array] | None = None  # where an unaligned stream goes on, unless data decides
+    advised: int = 1  # an alignment that the manual asks for, and shipped code does without
     whole_blocks: bool = False  # whether each block of the row has to come from one of UB
     scalar: bool = False  # whether it is an access of the function's own scalar unit
 

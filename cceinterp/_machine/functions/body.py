@@ -67,12 +67,14 @@ class FunctionBody:
     def _check_addresses(self, operation: Operation) -> None:
         if isinstance(action := operation.action, LoadStore):
             starts, call = action.start(operation.numbers).ravel(), operation.call
-            for n in np.flatnonzero(starts % action.align)[:1]:
-                fault = misaligned(
-                    call.name, "the address", "UB", int(starts[n]), action.align, call.dtypes["base"].size
-                )
+            align = action.align if (starts % action.align).any() else action.advised
+            for n in np.flatnonzero(starts % align)[:1]:
+                fault = misaligned(call.name, "the address", "UB", int(starts[n]), align, call.dtypes["base"].size)
                 if call.name in ("vlds", "vsts"):
                     fault.hint += ", or use " + ("vstus and vstas" if action.stored else "vldas and vldus")
+                if align != action.align:
+                    fault.severity = "warning"
+                    fault.hint += "; the manual asks for this, though PTO-ISA does without"
                 self.faults.append((operation.steps[n], fault))
             if action.stored and action.next_start:
                 lengths = action.next_start(operation.numbers).ravel() - starts

@@ -26,7 +26,7 @@ def elements(op: Op, *, base: DType, index: DType, src: DType | None) -> LoadSto
         return _unsigned(indices)[:, lane] * base.size + byte, mask[:, lane * index.size] & (byte < base.size)
 
     steering = {"index": lane[:, None], "mask": lane[:, None] * index.size}
-    return LoadStore(start_of(1), locate, None, BLOCK, ("src",) if src else (), steering)
+    return LoadStore(start_of(1), locate, None, base.size, ("src",) if src else (), steering, advised=BLOCK)
 
 
 def blocks(op: Op, *, mask: bool | None) -> LoadStore:
