@@ -65,7 +65,7 @@ class Journal:
 
     def __init__(self, cap: int, reserved: int = 0) -> None:
         """`reserved` bytes of the cap are left for other use."""
-        self.cap, self.cost = cap, reserved
+        self.cap, self.cost, self._room = cap, 0, cap - reserved
         self.first, self.last, self.cursor = 0, -1, -1
         self.seeking = False  # while it is, Ctrl-C has to wait
         self._moments: dict[int, Moment] = {}
@@ -106,7 +106,7 @@ class Journal:
         if moment.kind is MomentKind.ISSUE and (instruction := moment.position.instruction):
             self.issues[instruction.number] = self.last
         self.cost += moment.cost
-        while self.cost > self.cap and self.first < self.last:
+        while self.cost > self._room and self.first < self.last:
             self._forget_oldest()
 
     def _forget_oldest(self) -> None:

@@ -2,7 +2,7 @@
 
 Each change (changes.py) is tried in a replay of the cores that fed them. A change that works is a fact about that
 replay, and may not be the only one or the best. It misses a mistake that takes two changes or a new instruction, and
-one whose effect passes through the scalar unit.
+one whose effect passes through the scalar unit or SIMT threads. It changes nothing inside a vector function.
 """
 
 from __future__ import annotations
@@ -47,12 +47,12 @@ class WrongStore:
 
 def _replayed(scene: Scene, last: Event) -> list[Event]:
     """Every write by the cores in the slice, as far as the last; or none, if that is too much."""
-    cores = {(event.tape, event.step.core) for event in scene.found.events}
+    cores = {(event.tape.launch, event.step.core) for event in scene.found.events}
     found = [
         (tape, position)
         for tape in sorted({tape for tape, _ in cores}, key=lambda tape: tape.serial)
         for position, step in enumerate(tape.steps, tape.forgotten)
-        if (tape, step.core) in cores and (tape.serial, position) <= last.time and step.effect.writes
+        if (tape, step.core) in cores and (tape.serial, position, 0) <= last.time and step.effect.writes
     ]
     arrays = {(array.location, array.size) for tape, _ in cores for array in tape.arrays}
     too_large = len(found) > _MOST_STEPS or sum(size for _, size in arrays) > _MOST_GM_BYTES
@@ -64,10 +64,10 @@ def _statements(scene: Scene, events: list[Event]) -> Iterator[Statement]:
     for event in events:
         for places in dict.fromkeys((event.places[:1], event.places)):  # a helper is wrong, or one call of it
             calls.setdefault((places, event.name, len(event.step.args)), []).append(event)
-    last, feeding = events[-1], set(scene.found.events)
+    last, feeding = events[-1], {each.outer for each in scene.found.events}
     stores = [each.time for each in events[:-1] if (each.line, each.step.core) == (last.line, last.step.core)]
     for rounds in map(list, dict.fromkeys(map(tuple, calls.values()))):
-        if rounds[0].step.pipe != "PIPE_S":
+        if not rounds[0].by_own_code:
             current = [each for each in rounds if not stores or each.time > stores[-1]]
             own = [each for each in rounds if each in feeding] or current  # a line may have passed the element over
             if own:

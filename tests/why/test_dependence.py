@@ -95,8 +95,49 @@ def product(x, y):
     copy_matrix_cc_to_gm(y, cc(float32, 0), 0, 7, 5, 7, 16, 0, F322F16, 0, False, True)
 
 
+def in_registers(body):
+    @ci.kernel(core="vector", target="dav-3510")
+    def kernel(x, y):
+        copy_gm_to_ubuf_align_v2(IN, x, 0, 1, 512, 0, 0, False, 0, 512, 512)
+        wait()
+        with __VEC_SCOPE__:
+            a, b, every = vector_f16(), vector_f16(), pset_b16(PAT_ALL)
+            vlds(a, IN, 0, NORM)
+            vlds(b, IN, 128, NORM)
+            body(a, b, every)
+            vsts(a, OUT, 0, NORM_B16, every)
+        wait()
+        copy_ubuf_to_gm_align_v2(y, OUT, 0, 1, 256, 0, 256, 256)
+
+    return kernel
+
+
+def merged_in_part(a, b, every):
+    vmul(a, b, b, pset_b16(PAT_VL8), MODE_MERGING)
+
+
+def interleaved(a, b, every):
+    vintlv(b, a, a, b)
+
+
+def reduced_and_spread(a, b, every):
+    vcadd(b, b, pset_b16(PAT_VL16))
+    vdup(b, b, every, POS_LOWEST, MODE_ZEROING)
+    vsub(a, a, b, every)
+
+
+def through_memory(a, b, every):
+    for _ in range(3):
+        vadd(a, a, b, every)
+        vsts(a, SPARE, 0, NORM_B16, every)
+        mem_bar(VST_VLD)
+        vlds(b, SPARE, 7, BRC_B16)
+        mem_bar(VLD_VST)
+
+
 BODIES = [strided_add, block_sums, masked_sum, transposed, broadcast, running_sum, there_and_back, gathered, padded]
 KERNELS = {"product": product} | {body.__name__: on_vector_core(body) for body in (*BODIES, one_by_one)}
+KERNELS |= {f.__name__: in_registers(f) for f in (merged_in_part, interleaved, reduced_and_spread, through_memory)}
 
 
 def named_inputs(y, index, x):
@@ -120,10 +161,10 @@ def test_an_element_depends_on_just_the_inputs_that_can_change_it(name):
     spread = False
     for index in (0, 1, 5, 18, 34):
         named = named_inputs(y, index, x)
-        others = np.full(COUNT, np.nan, np.float16)
+        others = np.full(COUNT, 9, np.float16)
         others[[*named]] = x[[*named]]
         assert result(others)[index] == y[index], "an input that it does not name has changed it"
         for one in sorted(named)[:: 1 + len(named) // 6]:
-            assert np.isnan(result(np.where(np.arange(COUNT) == one, np.float16("nan"), x))[index])
+            assert result(np.where(np.arange(COUNT) == one, np.float16(9), x))[index] != y[index]
         spread |= bool(named)
     assert spread

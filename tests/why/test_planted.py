@@ -53,6 +53,7 @@ def test_the_mistakes_of_paged_attention(monkeypatch, bug, words):
         ("int8_matmul", "False, start == 0)", "False, True)", "had written and nothing had read"),
         ("topk", "1, 1, ODD, 8", "1, 1, EVEN, 8", "patternMode = 2 in place of 1"),
         ("convolution", "group == 0)", "group <= 1)", "in every round of a tile but the first"),
+        ("register_softmax", "x, peak, inside, PART", "x, peak, every, PART", "x[1, 0:16], past the end of the row"),
         ("attention", "vexp(", "vabs(", "vexp in place of vabs"),
     ],
 )
@@ -65,7 +66,9 @@ def test_other_mistakes(monkeypatch, tmp_path, name, right, wrong, words):
     assert line == source[: source.index(right)].count("\n") + 1 and words in text
 
 
-@pytest.mark.parametrize("name", ["softmax", "layer_norm", "tiled_matmul", "convolution", "attention", "mix_matmul"])
+@pytest.mark.parametrize(
+    "name", ["softmax", "layer_norm", "tiled_matmul", "convolution", "attention", "register_softmax"]
+)
 def test_a_right_kernel_draws_no_clue(monkeypatch, name):
     told = []
 

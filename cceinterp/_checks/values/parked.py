@@ -81,7 +81,7 @@ class ParkedShadow(Shadow):
     """Adds what is parked in an array to its `unwritten` bytes. `number` gives an origin's number in this launch."""
 
     def __init__(self, unwritten: Shadow | None, parked: Parked, number: Callable[[Any], int]) -> None:
-        super().__init__(np.empty(0, np.uint8))
+        super().__init__(np.empty(0, np.uint8) if unwritten is None else unwritten.flags)
         self._unwritten, self.parked, self._number = unwritten, parked, number
 
     def spans_undefined(self, access: Access) -> bool:

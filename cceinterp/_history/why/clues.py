@@ -18,7 +18,7 @@ from cceinterp._history.why.names import Lines, elements, number
 from cceinterp._history.why.paths import path_of
 from cceinterp._history.why.scalars import scalar_of
 from cceinterp._history.why.slices import Slice, Visit, merged
-from cceinterp._history.why.tape import GmSpace, Operand
+from cceinterp._history.why.tape import REGISTERS, GmSpace, Operand
 from cceinterp._history.why.writers import Source, covers, index_of, origins
 from cceinterp._memory.dtypes import Array, DType, half
 
@@ -87,7 +87,7 @@ def _alone(made: Visit, chosen: Array) -> Visit:
 def _out_of_range(scene: Scene) -> Iterator[Clue]:
     """The earliest only: what follows from an infinity is no news."""
     for made in reversed(scene.found.visits):
-        if made.moved or not made.event.reads or not _as_written(made):
+        if made.moved or made.event.by_own_code or not made.event.reads or not _as_written(made):
             continue
         dtype, results = made.values.dtype, made.values.numbers
         tests: list[Callable[[Array], Array]] = [np.isnan, _not_finite] if dtype.kind == "f" else []
@@ -153,7 +153,12 @@ def _left_over(scene: Scene) -> Iterator[Clue]:
     for values, source, older, n in (origin for parts in scene.found.reads for origin in parts):
         reader, key = values.reader, (values.reader and values.reader.statement, older and older.statement)
         counts[key] += 1
-        if reader is None or isinstance(values.space, GmSpace) or counts[key] > _MOST_READS:
+        if (
+            reader is None
+            or isinstance(values.space, GmSpace)
+            or values.space.label == REGISTERS
+            or counts[key] > _MOST_READS
+        ):
             continue
         if not (older.reads if older else source is Source.UNWRITTEN):  # what a fill leaves is padding
             continue
@@ -172,6 +177,24 @@ def _left_over(scene: Scene) -> Iterator[Clue]:
                 yield Clue(newer, f"{text}; {elements(values)} {rest}")
 
 
+def _past_a_row(scene: Scene) -> Iterator[Clue]:
+    """What is taken from an array runs over the end of one row, and stops inside the next."""
+    taken: dict[object, list[Values]] = {}
+    for values, source, *_ in scene.found.leaves:
+        if source is Source.INPUT:
+            taken.setdefault((values.space, values.dtype), []).append(values)
+    for parts in taken.values():
+        space, whole = parts[0].space, merged(parts)
+        if not isinstance(space, GmSpace) or space.dtype is not whole.dtype or scene.found.cut or scene.found.guessed:
+            continue
+        flat, row = (whole.addresses - space.location) // whole.dtype.size, space.shape[-1]
+        if flat[-1] - flat[0] == len(flat) - 1 and flat[-1] // row == flat[0] // row + 1 and (flat[-1] + 1) % row:
+            beyond = whole[flat // row == flat[-1] // row]
+            part = next(each for each in parts if beyond.addresses[-1] in each.addresses)
+            if blamed := part.user if flat[0] % row == 0 else part.reader:
+                yield Clue(blamed, f"it takes in {elements(beyond)}, past the end of the row before")
+
+
 def _some_rounds(visits: list[Visit]) -> Iterator[Visit]:
     counts: dict[object, int] = {}
     for made in visits:
@@ -184,7 +207,11 @@ def _overwritten(scene: Scene) -> Iterator[Clue]:
     """A result is lost before anything has read it."""
     for event, write, values, *_ in _some_rounds(scene.found.visits):
         target, tape = event.writes[write], event.tape
-        if not event.reads or (target.region.place.buffer is not None and target.region.place.buffer.state):
+        if (
+            not event.reads
+            or event.tape.inside
+            or (target.region.place.buffer is not None and target.region.place.buffer.state)
+        ):
             continue
         before = replace(values, tape=tape, before=event.position)
         for lost, _, earlier, n in origins(scene.inquiry, before, checked=False):
@@ -237,7 +264,7 @@ def _readers(found: Slice, made: Visit) -> Iterator[Event]:
                 yield values.reader
 
 
-_SEARCHES = (_unwritten, _odd_inputs, _retyped, _out_of_range, _left_over, _overwritten, _unmasked)
+_SEARCHES = (_unwritten, _odd_inputs, _retyped, _out_of_range, _left_over, _overwritten, _past_a_row, _unmasked)
 
 
 def clues(scene: Scene) -> list[Clue]:

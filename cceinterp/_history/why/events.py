@@ -14,7 +14,7 @@ import numpy as np
 
 from cceinterp._diagnostics.sites import LibraryCall, Site, SourceLocation
 from cceinterp._diagnostics.sources import identity, resolve
-from cceinterp._history.why.tape import GmSpace, Operand, Space, Tape
+from cceinterp._history.why.tape import GmSpace, Operand, Space, Step, Tape
 from cceinterp._machine.flows import Tag, WithValues
 from cceinterp._memory.buffers import UNWRITTEN
 from cceinterp._memory.dtypes import Array, DType, as_dtype, uint8
@@ -78,22 +78,27 @@ def element_type(region: Region) -> DType:
     return uint8 if region.dtype.kind == "V" else as_dtype(region.dtype)
 
 
+def is_own_code(step: Step) -> bool:
+    return step.pipe == "PIPE_S" or step.plan.name in ("load", "store", "atomic")
+
+
 class Inquiry:
     """What one question has worked out, so that a loop's instructions share it."""
 
     def __init__(self) -> None:
-        self._events: dict[tuple[int, int], Event] = {}
+        self._events: dict[tuple[Tape, int], Event] = {}
         self._places: dict[object, tuple[SourceLocation, ...]] = {}
         self._offsets: dict[Region, Array] = {}
         self._sorted: dict[Region, tuple[Array, Array]] = {}
         self.feeding: dict[object, Array] = {}
+        self.functions: dict[tuple[Tape, int], Tape] = {}  # those that have been opened
 
     def event(self, tape: Tape, position: int) -> Event:
-        if (event := self._events.get((tape.serial, position))) is None:
+        if (event := self._events.get((tape, position))) is None:
             stack = tape.steps[position - tape.forgotten].stack
             if (key := identity(stack)) not in self._places:
                 self._places[key] = resolve(stack)
-            event = self._events[tape.serial, position] = Event(self, tape, position, self._places[key])
+            event = self._events[tape, position] = Event(self, tape, position, self._places[key])
         return event
 
     def __enter__(self) -> Inquiry:
@@ -103,6 +108,7 @@ class Inquiry:
         """Unties it from its events, so that the tapes can go with their arrays."""
         self._events.clear()
         self.feeding.clear()
+        self.functions.clear()
 
     def offsets(self, region: Region) -> Array:
         """Of each element, from the first active byte."""
@@ -135,7 +141,7 @@ class Event:
         self.name = step.plan.name
         self.line = tuple((place.file, place.line) for place in places)  # with its callers
         self.statement = self.line, self.name  # the same for each round of a loop
-        self.time = tape.serial, position
+        self.time = (tape.serial, tape.inside[1], position) if tape.inside else (tape.serial, position, 0)
 
     @property
     def site(self) -> Site:
@@ -147,6 +153,20 @@ class Event:
         return self.places[0].call if isinstance(self.places[0], LibraryCall) else ""
 
     @property
+    def outer(self) -> Event:
+        """The vector function that it is in, or else itself."""
+        return self.inquiry.event(*self.tape.inside) if self.tape.inside else self
+
+    @property
+    def by_threads(self) -> bool:
+        return self.by_own_code and self.step.pipe == "PIPE_V" and not self.tape.inside
+
+    @property
+    def by_own_code(self) -> bool:
+        """Whether it is an access by the scalar unit or by SIMT threads, whose arithmetic is not recorded."""
+        return is_own_code(self.step)
+
+    @property
     def multiplies_matrices(self) -> bool:
         return self.step.pipe == "PIPE_M" and len(self.reads) > 1
 
@@ -154,7 +174,7 @@ class Event:
     def atomic(self) -> tuple[str, DType] | None:
         """The operation and its type, if it updates GM in one step."""
         words = self.writes[0].region.kind.split() if self.writes else []
-        return (words[1], as_dtype(words[2])) if words[:1] == ["atomic"] else None
+        return (words[1], as_dtype(words[2])) if words[:1] == ["atomic"] and words[2:] else None
 
     @property
     def updated(self) -> int | None:

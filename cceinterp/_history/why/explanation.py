@@ -19,6 +19,10 @@ from cceinterp._history.why.writers import Source
 _MOST_CLUES = 3
 _MOST_OTHERS = 24  # lines
 _GUESSED = "The kernel's own code is not recorded, so a scalar is only matched, by its value, with a load before it."
+_THREADS = (
+    "What SIMT threads compute is not recorded, nor which thread loaded what. A stored value is only matched with an "
+    "equal one that they loaded, or else put down to their loads from the same place in an array, or to all of them."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,8 +58,10 @@ def _clue_lines(found: list[Clue], lines: Lines) -> Iterator[str]:
         yield "    called from " + ", ".join(f"{display_path(each.file)}:{each.line}" for each in callers[:3])
 
 
-def _limits(scene: Scene, story: Story) -> Iterator[str]:
-    if story.guessed:
+def _limits(scene: Scene) -> Iterator[str]:
+    if any(event.by_threads for event in scene.found.events):
+        yield _THREADS
+    elif scene.found.guessed:
         yield _GUESSED
     if scene.found.cut:
         yield f"Only the latest {MOST_INSTRUCTIONS:,} of the instructions that fed it were followed."
@@ -71,17 +77,18 @@ def _limits(scene: Scene, story: Story) -> Iterator[str]:
 
 def explain(scene: Scene, name: str, given: Sequence[Clue] | None = None) -> Explanation:
     """`given` stand in for the clues of the slice."""
-    events, story = scene.found.events, Story(scene.inquiry, scene.lines)
-    rows = story.tell(scene.root, name)
+    events = scene.found.events
+    rows = Story(scene.inquiry, scene.lines).tell(scene.root, name)
     if events:
         launch = f"{events[0].tape.kernel}[{events[0].tape.blocks}]"
         rows = [f"In {launch} ({display_path(scene.lines.file)}), each value above those that it is made of:", *rows]
     if read := inputs(scene.found.leaves, scene.lines):
-        rows += ["In all it depends on:", *(line for each in read for line in wrapped(each, "  "))]
+        heading = "In all it depends on" + ", as far as can be told" * scene.found.guessed
+        rows += [f"{heading}:", *(line for each in read for line in wrapped(each, "  "))]
     if others := list({event.line: event for event in events if event.line not in scene.lines.named}.values()):
         more = f", and {len(others) - _MOST_OTHERS} more" * (len(others) > _MOST_OTHERS)
         rows += wrapped(f"It also passed {scene.lines(others[:_MOST_OTHERS])}{more}.")
-    rows += [line for limit in _limits(scene, story) for line in wrapped(limit)]
+    rows += [line for limit in _limits(scene) for line in wrapped(limit)]
     by_line: dict[object, list[Clue]] = {}
     for clue in (clues(scene) if given is None else given)[:_MOST_CLUES]:
         by_line.setdefault(clue.event.line, []).append(clue)

@@ -11,7 +11,7 @@ import numpy as np
 from cceinterp._diagnostics.finding import listing, plural
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._history.why.events import Event, Values
-from cceinterp._history.why.tape import GmSpace
+from cceinterp._history.why.tape import REGISTERS, GmSpace
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.region import span_text
 
@@ -68,6 +68,8 @@ def subscripts(label: str, flat: Array, shape: Sequence[int]) -> str:
 
 def elements(values: Values) -> str:
     space, first = values.space, int(values.addresses.min())
+    if space.label == REGISTERS:
+        return REGISTERS
     if not isinstance(space, GmSpace):
         if len(values) == 1:
             return f"{space.label}[{first:#x}]"

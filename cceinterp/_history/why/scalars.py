@@ -26,7 +26,7 @@ _RELATIONS: dict[str, Callable[[Array], Array]] = {
     "is 1 over the root of": lambda x: 1 / np.sqrt(x),
 }
 _LOOKED_BACK = 128  # loads, and uses of a scalar
-_MOST_UNMATCHED = 4  # loads
+_MOST_UNMATCHED = 16  # loads
 
 
 def scalar_of(event: Event) -> tuple[Array, DType] | None:
@@ -40,7 +40,9 @@ def scalar_of(event: Event) -> tuple[Array, DType] | None:
 
 def _earlier_loads(event: Event, dtype: DType) -> Iterator[tuple[Values, bool]]:
     """Latest first, each with whether no other instruction has taken a scalar since."""
+    event = event.outer
     tape, fresh = event.tape, True
+    loads_first = event.by_threads  # the loads of a SIMT function are committed ahead of all its stores
     positions = index_of(tape).loads[event.step.core]
     end = bisect_left(positions, event.position)
     for position in reversed(positions[max(end - _LOOKED_BACK, 0) : end]):
@@ -48,8 +50,9 @@ def _earlier_loads(event: Event, dtype: DType) -> Iterator[tuple[Values, bool]]:
         if load.step.number > event.step.number:  # issued while this one was queued
             continue
         if load.writes or not load.reads:
-            fresh = False
+            fresh &= loads_first and load.by_threads
             continue
+        loads_first = False
         region = load.reads[0].region
         every = np.arange(load.step.values[0].size)
         in_register = region.place.buffer is not None and region.place.buffer.state  # a number, in its low bits
@@ -72,16 +75,16 @@ def guesses(event: Event, write: int, values: Values) -> list[Values]:
     """The loads behind the scalar with which an instruction made `values`, or which the scalar unit stored there."""
     if (scalar := scalar_of(event)) is not None:
         (data, dtype), stored = scalar, None
-    elif event.step.pipe == "PIPE_S" and not event.reads:  # the stores of a loop
+    elif event.by_own_code and not event.reads and not event.tape.inside:  # the stores of a loop, or of threads
         stored = np.unique(event.inquiry.locate(event.writes[write], values.byte_addresses)[0])
         data, dtype = event.results[write][stored], element_type(event.writes[write].region)
     else:
         return []
     wanted, found = as_numbers(data, dtype).astype(np.float64), []
     loads = list(_earlier_loads(event, dtype))
-    for relation in _RELATIONS if dtype.kind == "f" else (EQUAL,):
+    for relation in _RELATIONS if dtype.kind == "f" and not event.by_threads else (EQUAL,):
         for loaded, fresh in loads:
-            if not wanted.size or not (_is_data(loaded, dtype) or (fresh and event.step.pipe == "PIPE_S")):
+            if not wanted.size or not (_is_data(loaded, dtype) or (fresh and event.by_own_code)):
                 continue
             chosen = _matches(wanted, dtype, loaded, relation)
             if not fresh:  # so common a number proves nothing
@@ -93,7 +96,7 @@ def guesses(event: Event, write: int, values: Values) -> list[Values]:
         for loaded in [each for each, fresh in loads if fresh and _is_data(each, dtype)][:_MOST_UNMATCHED]:
             in_step = stored is not None and len(loaded) == len(event.results[write])
             found.append(replace(loaded[stored] if in_step else loaded, guess=UNMATCHED))
-    return [replace(each, role="scalar") for each in found]
+    return [replace(each, role="it" if event.by_own_code else "the scalar") for each in found]
 
 
 def _is_data(loaded: Values, dtype: DType) -> bool:

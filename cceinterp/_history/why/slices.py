@@ -40,14 +40,20 @@ class Slice:
     cut: bool = False  # whether it stops at MOST_INSTRUCTIONS
 
     @property
+    def guessed(self) -> bool:
+        return any(operand.guess for each in self.visits for operand in each.operands)
+
+    @property
     def events(self) -> list[Event]:
-        return list(dict.fromkeys(each.event for each in self.visits))
+        """Latest first, with the loads that scalars are thought to come from."""
+        loads = {operand.reader for each in self.visits for operand in each.operands if operand.reader}
+        return sorted(loads.union(each.event for each in self.visits), key=lambda event: event.time, reverse=True)
 
 
 def slice_of(inquiry: Inquiry, root: Values) -> Slice:
     found = Slice()
     waiting: dict[Event, list[Origin]] = {}
-    latest: list[tuple[int, int, Event]] = []
+    latest: list[tuple[list[int], Event]] = []
 
     def follow(values: Values) -> None:
         found.reads.append(parts := origins(inquiry, values))
@@ -58,13 +64,13 @@ def slice_of(inquiry: Inquiry, root: Values) -> Slice:
                 waiting[event].append(origin)
             else:
                 waiting[event] = [origin]
-                heapq.heappush(latest, (-event.tape.serial, -event.position, event))
+                heapq.heappush(latest, ([-each for each in event.time], event))
 
     follow(root)
     for _ in range(MOST_INSTRUCTIONS):
         if not latest:
             break
-        event = heapq.heappop(latest)[2]
+        event = heapq.heappop(latest)[1]
         alike: dict[object, list[Origin]] = {}
         for origin in waiting.pop(event):
             alike.setdefault((origin.write, origin.values.dtype), []).append(origin)

@@ -91,7 +91,6 @@ class Story:
         self._inquiry, self._lines = inquiry, lines
         self._told: set[object] = set()
         self._rows = 0
-        self.guessed = False  # whether it has followed a scalar
 
     def tell(self, value: Values, name: str) -> list[str]:
         with np.errstate(all="ignore"):
@@ -134,7 +133,7 @@ class Story:
         return f"through {', '.join(parts)}" if parts else ""
 
     def _where(self, event: Event, parent: Event | None, notes: list[str]) -> str:
-        if parent is not None and event.tape is not parent.tape:
+        if parent is not None and event.tape.launch is not parent.tape.launch:
             notes = [*notes, f"in the earlier launch {event.tape.kernel}[{event.tape.blocks}]", event.step.core]
         elif parent is None or event.step.core != parent.step.core:
             block, _, core = event.step.core.partition(", ")
@@ -147,12 +146,12 @@ class Story:
         if made.moved:
             return f"padding by {name} {self._where(event, parent, [])}", []
         if not made.operands:
-            stored = event.step.pipe == "PIPE_S" or event.name == "store"  # by the scalar unit, or by threads
-            what = "stored by the kernel's own code" if stored else f"a constant, by {name}"
+            what = "a lane that no source feeds" if event.reads else "a constant"
+            what = _own_code(event) if event.by_own_code else f"{what}, by {name}"
             return f"{what} {self._where(event, parent, [])}", []
-        if (event.tape, event.statement) in self._told:
+        if (event.tape.launch, event.statement) in self._told:
             return f"{name} {self._where(event, parent, [])}, as above", []
-        self._told.add((event.tape, event.statement))
+        self._told.add((event.tape.launch, event.statement))
         folded = self._fold(made)
         count = len({each.event for each in folded.visits})
         notes = [f"{'' if folded.whole else 'over '}{plural(count, 'instruction')}"] * (count > 1)
@@ -161,10 +160,10 @@ class Story:
         if event.multiplies_matrices and len(made.operands) > 1:
             total, largest = self._products(folded.visits)
             return f"{_cell('C', *_result_cell(made))}, {total} by {name} {where}", largest + operands
-        if event.atomic:
+        if event.by_own_code:
+            name = _own_code(event)
+        elif event.atomic:
             name = f"atomic {event.atomic[0]} by {name}"
-        elif event.step.pipe == "PIPE_S":
-            name = "stored by the kernel's own code"
         elif (scalar := scalar_of(event)) is not None and len({each.event.name for each in folded.visits}) == 1:
             name = f"{name} with {number(as_numbers(*scalar)[0])}"
         return f"{name} {where}", operands
@@ -193,8 +192,8 @@ class Story:
         best = max(range(len(group)), key=lambda n: weights[n].max())
         value, count = group[best].one(int(weights[best].argmax())), sum(map(len, group))
         if value.guess and value.reader:
-            self.guessed = True
-            return f"the scalar {value.guess} {number(value.numbers[0])}, loaded at {self._lines(value.reader)}", value
+            loaded = number(value.numbers[0]) + f" (1 of {count:,})" * (count > 1)
+            return f"{value.role} {value.guess} {loaded}, loaded at {self._lines(value.reader)}", value
         return self._headed(value.role + f" (1 of {count:,})" * (count > 1), value)
 
     def _headed(self, role: str, value: Values) -> tuple[str, Values]:
@@ -215,6 +214,11 @@ class Story:
                 factors = [(_cell("A", m, k, _SIDE, c0), left.one(k)), (_cell("B", k, n, c0, _SIDE), right.one(k))]
                 factors += [(each.role, each.one(0)) for each in more]
         return f"the sum of {plural(count, 'product')}", [self._headed(*factor) for factor in factors]
+
+
+def _own_code(event: Event) -> str:
+    who = "SIMT threads" if event.by_threads else "the kernel's own code"
+    return f"{'updated' if event.reads else 'stored'} by {who}"
 
 
 def _group(origin: Origin) -> object:

@@ -19,6 +19,7 @@ from cceinterp._memory.dtypes import Array, DType
 from cceinterp._memory.region import Region
 
 _serials = count()
+REGISTERS = "a register"  # the label of the Space that has those of one vector function
 
 
 @dataclass(slots=True, eq=False)
@@ -92,7 +93,12 @@ class Tape:
     outputs: list[GmSpace] = field(default_factory=list)  # those that it wrote
     forgotten: int = 0  # how many steps came before those that are kept
     cost: int = 0
+    inside: tuple[Tape, int] | None = None  # of a vector function: its launch's tape, and its position there
     index: Any = None  # made by the first question, and again when the tape has grown (writers.py)
+
+    @property
+    def launch(self) -> Tape:
+        return self.inside[0] if self.inside else self
 
     @property
     def end(self) -> int:

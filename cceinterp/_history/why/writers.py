@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cceinterp._history.why.events import Event, Inquiry, Values
-from cceinterp._history.why.tape import GmSpace, Operand, Space, Tape, Written, meeting
+from cceinterp._history.why.events import Event, Inquiry, Values, is_own_code
+from cceinterp._history.why.functions import opened
+from cceinterp._history.why.tape import REGISTERS, GmSpace, Operand, Space, Tape, Written, meeting
+from cceinterp._machine.functions.footprints import FunctionEffect
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.host_arrays import poisoned
 
@@ -43,7 +45,7 @@ class Index:
             for n, (space, region, start) in enumerate(step.operands):
                 key = None if type(space) is GmSpace else space, n >= len(step.values)
                 rows[key].append((position, n, start, start + region.end - region.start))
-            if step.pipe == "PIPE_S" or step.scalar is not None:
+            if is_own_code(step) or step.scalar is not None:
                 self.loads[step.core].append(position)
         self._rows = {key: np.array(found, np.int64).T.copy() for key, found in rows.items()}
 
@@ -73,6 +75,8 @@ def covers(operand: Operand, addresses: Array) -> Array:
 def _tapes(values: Values) -> Iterator[tuple[Tape, int]]:
     """Where a write to them may be, latest first, each with the position to look back from."""
     yield values.tape, values.before
+    if values.tape.inside:
+        yield values.tape.inside
     if isinstance(values.space, GmSpace):
         span = int(values.addresses.min()), int(values.addresses.max()) + values.dtype.size
         waiting: set[Written] = set(meeting(values.space.earlier, *span))
@@ -83,6 +87,20 @@ def _tapes(values: Values) -> Iterator[tuple[Tape, int]]:
             waiting = waiting - taken | {older for each in taken for older in meeting(each.array.earlier, *span)}
 
 
+def _writes(inquiry: Inquiry, values: Values, tape: Tape, before: int) -> Iterator[tuple[Tape, int, int]]:
+    """Those that may meet `values`, latest first, as positions and operands. A vector function gives its own."""
+    last = None
+    for position, n in index_of(tape).meeting(values, True, 0, before):
+        step = tape.steps[position - tape.forgotten]
+        if not isinstance(step.effect, FunctionEffect) or step.operands[n].region.place.space != "ubuf":
+            yield tape, position, n
+        elif position != last:
+            last = position
+            if (function := inquiry.functions.get((tape, position))) is None:
+                function = inquiry.functions[tape, position] = opened(tape, position, values.space)
+            yield from _writes(inquiry, values, function, function.end)
+
+
 def last_writers(inquiry: Inquiry, values: Values, addresses: Array) -> tuple[list[tuple[Event, int]], Array, bool]:
     """Of some bytes of `values`: their writes, that of each byte or -1, and whether some may be forgotten."""
     order = addresses.argsort(kind="stable")
@@ -91,13 +109,13 @@ def last_writers(inquiry: Inquiry, values: Values, addresses: Array) -> tuple[li
     writers: list[tuple[Event, int]] = []
     lost = False
     for tape, before in _tapes(values):
-        for position, n in index_of(tape).meeting(values, True, 0, before):
-            step = tape.steps[position - tape.forgotten]
+        for holder, position, n in _writes(inquiry, values, tape, before):
+            step = holder.steps[position - holder.forgotten]
             operand = step.operands[n]
             span = slice(*ascending.searchsorted((operand.start, operand.start + operand.region.footprint.span)))
             if (found := covers(operand, ascending[span]) & (numbers[span] < 0)).any():
                 numbers[span][found] = len(writers)
-                writers.append((inquiry.event(tape, position), n - len(step.values)))
+                writers.append((inquiry.event(holder, position), n - len(step.values)))
                 if not (left := left - int(found.sum())):
                     break
         if not left or (lost := _may_have_lost(tape, values.space)):
@@ -130,6 +148,8 @@ def origins(inquiry: Inquiry, values: Values, checked: bool = True) -> list[Orig
 
 
 def _may_have_lost(tape: Tape, space: Space) -> bool:
+    if space.label == REGISTERS:
+        return False
     return not tape.complete or (tape.forgotten > 0 and (not isinstance(space, GmSpace) or _writes_to(tape, space)))
 
 

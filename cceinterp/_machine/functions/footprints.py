@@ -163,7 +163,8 @@ class FunctionEffect(Effect):
         if instruction.core.launch.flagged:
             tell_of_flag(instruction)
 
-    def _compute(self, *values: Array) -> Any:
+    def rerun(self, values: Sequence[Array]) -> tuple[Array, Array, int]:
+        """The file, UB and AR after a run on the given values of its reads alone."""
         memory, ar = np.zeros(self._ub.bytes, np.uint8), 0
         for region, value in zip(self.reads, values, strict=True):
             if region.place.buffer is self._ub:
@@ -172,7 +173,11 @@ class FunctionEffect(Effect):
                 )
             elif region.place.buffer is not UNSET:
                 ar = int(value[0])
-        ar = self.body.run(self.file.copy(), memory, ar)
+        file = self.file.copy()
+        return file, memory, self.body.run(file, memory, ar)
+
+    def _compute(self, *values: Array) -> Any:
+        _, memory, ar = self.rerun(values)
         results = [
             memory[byte_addresses(region)].view(region.dtype).ravel()
             if region.place.buffer is self._ub

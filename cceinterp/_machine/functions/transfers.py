@@ -55,7 +55,7 @@ class Transfers(Batch):
             batch._route = route._replace(places=places)
         return batch
 
-    def _locate(self, file: Array) -> tuple[Array, Array, Array | None]:
+    def locate(self, file: Array) -> tuple[Array, Array, Array | None]:
         """For each entry of the rows: its address, whether it moves, and for a predicate its bit."""
         ports = self.operation.ports
         offsets, moving = self.action.locate(self.numbers, *(self.value(file, ports[k]) for k in self.action.steering))
@@ -97,7 +97,7 @@ class Transfers(Batch):
             file[self.results[-1]].view(np.uint32)[...] = action.advance(*specials)
 
     def _find_route(self, file: Array, size: int) -> _Route:
-        addresses, moving, _ = self._locate(file)
+        addresses, moving, _ = self.locate(file)
         moving = (moving & (addresses >= 0) & (addresses < size)).reshape(-1)
         unit, addresses = 1, addresses.reshape(-1)
         for wide in (BLOCK, 4) if self.static and self.count > 1 and not self.action.scalar else ():
@@ -112,7 +112,7 @@ class Transfers(Batch):
         return _Route(np.dtype(f"V{unit}" if unit > 8 else f"u{unit}"), pieces, places)
 
     def _move_bits(self, file: Array, memory: Array) -> None:
-        addresses, moving, bits = self._locate(file)
+        addresses, moving, bits = self.locate(file)
         moving = moving & (addresses >= 0) & (addresses < len(memory))
         if self.action.stored:
             memory[addresses[moving][::8]] = np.packbits(self._stored(file)[moving], bitorder="little")
@@ -122,14 +122,14 @@ class Transfers(Batch):
     def links(self, file: Array) -> Iterator[Link]:
         """From the sources that steer to the row that moves. An index matters only where its lane moves."""
         if not self.varying.isdisjoint(self.action.steering):
-            _, moving, _ = self._locate(file)
+            _, moving, _ = self.locate(file)
             for port in self.operation.sources:
                 if (lanes := self.action.steering.get(port.key)) is not None:
                     taking = None if port.dtype is None else moving
                     yield Link(port, 0, 1, lanes[None], taking=taking, length=moving.shape[1])
 
     def follow(self, file: Array, tags: Array, memory: Array) -> None:
-        addresses, moving, bits = self._locate(file)
+        addresses, moving, bits = self.locate(file)
         moving = moving & (addresses >= 0) & (addresses < len(memory))
         if self.action.stored:
             found = np.zeros(addresses.shape, Tag) if self.action.scalar else self._stored(tags)
@@ -148,7 +148,7 @@ class Transfers(Batch):
 
     def touch(self, file: Array, live: Array) -> Touch:
         """In place of `trace_back`. Every byte that it stores counts."""
-        addresses, moving, _ = self._locate(file)
+        addresses, moving, _ = self.locate(file)
         wanted = np.ones(moving.shape, bool) if self.action.stored or self.action.scalar else self._loaded(live)
         for n, key in enumerate(self.action.stored):
             if key in self.varying:

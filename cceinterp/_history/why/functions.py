@@ -1,0 +1,142 @@
+"""Opens a vector function, which the machine commits as one instruction, into a tape of its own.
+
+The function runs again on its recorded reads. Each batch of its calls then becomes a step between UB and one memory
+that holds every value of a register, so the rest of this package follows its lanes as it follows any others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cceinterp._history.why.tape import REGISTERS, Operand, Space, Step, Tape
+from cceinterp._machine.effect import Effect
+from cceinterp._machine.flows import Flow, Tag, lanes, pack_bits
+from cceinterp._machine.functions.actions import BYTES, Moved
+from cceinterp._machine.functions.batches import Batch, Rows
+from cceinterp._machine.functions.footprints import FunctionEffect
+from cceinterp._machine.functions.operations import Operation, Port
+from cceinterp._machine.functions.transfers import Transfers
+from cceinterp._machine.state import Plan
+from cceinterp._memory.dtypes import Array, uint8
+from cceinterp._memory.region import Place, Region
+
+
+class _StandIn(Effect):
+    """What a tape asks of an Effect. It is never committed."""
+
+    def __init__(self, writes: Sequence[Region], compute: Callable[..., Any] | None = None, flow: Flow = lanes) -> None:
+        self.writes, self.compute, self.flow = writes, compute, flow
+
+
+class _Opener:
+    def __init__(self, step: Step, effect: FunctionEffect, ub: Space) -> None:
+        self._step, self._body, self._ub = step, effect.body, ub
+        self._file = effect.rerun(step.values)[0]
+        self._registers = Space(REGISTERS)
+        self._buffer = effect.body.target.buffers["ubuf"]
+        self._file_buffer = replace(self._buffer, name="registers", label=REGISTERS, bytes=self._file.size)
+
+    def _port(self, operation: Operation, port: Port, rows: Rows) -> Region:
+        """Its lanes, with a row for each call. A predicate's lane is a byte, which is 0 or 1."""
+        dtype = operation.call.dtypes.get(port.key.removeprefix("old "), uint8)
+        dtype = uint8 if port.dtype is None else dtype if dtype.size == port.size else port.dtype
+        offsets = np.arange(len(self._file))[rows][:, None] * BYTES + np.arange(0, BYTES, port.size)
+        return Place(port.key, dtype, self._file_buffer).scattered(offsets)
+
+    def _values(self, region: Region) -> Array:
+        return self._file.reshape(-1).view(region.dtype)[region.addresses() // region.dtype.itemsize]
+
+    def _made(
+        self, operation: Operation, reads: Sequence[tuple[Region, Array]], writes: Sequence[Region], **effect: Any
+    ) -> Step:
+        regions = [*(region for region, _ in reads), *writes]
+        spaces = [self._ub if region.place.buffer is self._buffer else self._registers for region in regions]
+        call, outer = operation.call, self._step
+        return replace(
+            outer,
+            effect=_StandIn(writes=writes, **effect),
+            plan=Plan(call.name, outer.plan.pipe, outer.plan.action, call.intrinsic),
+            stack=call.stack,
+            operands=[Operand(space, region, region.start) for space, region in zip(spaces, regions, strict=True)],
+            values=[values for _, values in reads],
+        )
+
+    def _computed(self, operation: Operation, results: Sequence[Rows], batch: Batch | None = None) -> Step:
+        """Without a `batch`, it makes constants."""
+        writes = [self._port(operation, *pair) for pair in zip(operation.results, results, strict=True)]
+        made = tuple(map(self._values, writes))
+        links = [] if batch is None else list(batch.links(self._file))
+        # A predicate that depends on no data is left out, as a mask is for other vector instructions.
+        ports = [
+            p for p in operation.sources if batch and p.position is not None and (p.dtype or p.key in batch.varying)
+        ]
+        reads = [self._port(operation, port, batch.sources[port.key]) for port in ports if batch]
+
+        def flow(*tags: Array) -> Any:
+            found = [np.zeros((len(each), BYTES), Tag) for each in made]
+            for port, given in zip(ports, tags, strict=True):
+                for link in (link for link in links if link.source.key == port.key and given.any()):
+                    np.maximum(
+                        found[link.result], link.forward(given.repeat(port.size, axis=1)), out=found[link.result]
+                    )
+            return tuple(each[:, :: port.size] for each, port in zip(found, operation.results, strict=True))
+
+        step = self._made(
+            operation,
+            [(region, self._values(region)) for region in reads],
+            writes,
+            compute=lambda *_: made if len(made) > 1 else made[0],
+            flow=flow,
+        )
+        scalars = (batch or operation).numbers.get("scalar")
+        if scalars is not None and (scalars == scalars[0]).all() and not isinstance(operation.action, Moved):
+            step.scalar = scalars[0, 0]
+        return step
+
+    def _transferred(self, batch: Transfers) -> Iterator[Step]:
+        operation, stored = batch.operation, batch.action.stored
+        addresses, moving, bits = batch.locate(self._file)
+        moving = moving & (addresses >= 0) & (addresses < self._buffer.bytes)
+        in_ub = Place("src", uint8, self._buffer)
+        if batch.action.scalar:
+            if stored:
+                values = np.ascontiguousarray(batch.numbers["value"]).view(np.uint8)
+                yield self._made(operation, [], [in_ub.scattered(addresses, mask=moving)], compute=lambda: values)
+            return
+        ports = [each for each in operation.results if each.position is not None]
+        sides = [batch.sources[key] for key in stored] or batch.results[: len(ports)]
+        rows = np.stack([np.arange(len(self._file))[side] for side in sides], axis=1)
+        offsets = (rows[..., None] * BYTES + np.arange(BYTES)).reshape(batch.count, -1)
+        registers = Place("src", uint8, self._file_buffer).scattered(offsets)
+        values = self._values(registers)
+        if not stored:
+            yield self._made(operation, [(in_ub.scattered(addresses, mask=moving), values)], [registers])
+        elif bits is None:
+            yield self._made(operation, [(registers, values)], [in_ub.scattered(addresses, mask=moving)])
+        else:
+            packed = np.packbits(values, axis=1, bitorder="little")
+            target = in_ub.scattered(addresses[:, ::8], mask=moving[:, ::8])
+            yield self._made(operation, [(registers, values)], [target], compute=lambda _: packed, flow=pack_bits)
+
+    def steps(self) -> Iterator[Step]:
+        schedule, rows = self._body.schedule, self._body.rows
+        for operation, nodes in schedule.groups[: schedule.constant]:
+            results = zip(*(node.results for node in nodes), strict=True)
+            yield self._computed(operation, [np.array([rows[value] for value in values]) for values in results])
+        for batch in self._body.batches:
+            if isinstance(batch, Transfers):
+                yield from (step for step in self._transferred(batch) if not step.operands[-1].region.empty)
+            else:
+                yield self._computed(batch.operation, batch.results, batch)
+
+
+def opened(tape: Tape, position: int, ub: Space) -> Tape:
+    step = tape.steps[position - tape.forgotten]
+    assert isinstance(step.effect, FunctionEffect)
+    with np.errstate(all="ignore"):
+        steps = list(_Opener(step, step.effect, ub).steps())
+    return Tape(tape.kernel, tape.target, tape.blocks, tape.cap, True, tape.serial, steps, inside=(tape, position))

@@ -1,0 +1,59 @@
+"""`why` for C++, Ascend C and SIMT, and from the command line."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cceinterp as ci
+from tests.cxx.conftest import require_compiler
+
+TESTS = Path(__file__).parents[1]
+ADD = TESTS / "debugger/programs/add.py"
+
+
+def test_the_loops_of_a_cxx_kernel_are_matched_by_value_or_by_place():
+    require_compiler()
+    x, y, z = np.arange(2, 66, dtype=np.float32), ci.empty(64, np.float32), ci.empty(64, np.float32)
+    with ci.options(record=True):
+        ci.compile(TESTS / "why/compiled.cce", core="vector").reverse_and_scale[1](x, y, z)
+    assert "it equals 60, loaded at line 7: x[58], through line 5" in str(ci.why(y, 5))
+    assert "it may be computed from 7, loaded at line 9: x[5], through line 5" in str(ci.why(z, 5))
+    assert [site.line for site in ci.why(z, 5).sites] == [12, 9, 9, 5]
+
+
+def test_simt_threads_are_followed_as_a_guess():
+    require_compiler()
+    table, out = np.arange(800, dtype=np.float32).reshape(50, 16), ci.empty((8, 16), np.float32)
+    module = ci.compile(TESTS / "cxx/simt/hybrid.cpp", core="vector", target="dav-3510")
+    with ci.options(record=True):
+        module.gather[1](out, table, np.arange(40, 32, -1, dtype=np.int32), 0, 8)
+    text = str(ci.why(out, (2, 3)))
+    assert "stored by SIMT threads" in text and "table[38, 3]" in text and "is not recorded" in text
+
+
+def test_ascend_c_in_python_is_told_at_the_users_lines(cli):
+    done = cli("run", TESTS.parent / "programs/tensor_matmul.py", "--why", "z[3, 17]")
+    assert done.status == 0 and "C[3, 17] in fractal (0, 1), the sum of" in done.err and "bias[17] at line" in done.err
+    assert "cceinterp/ascendc" not in done.err
+
+
+def test_the_command_line_tells_of_a_parameter(cli):
+    done = cli("run", ADD, "--why", " z [ 131 ] ")
+    assert done.status == 0 and "z[131] = 131.5: vadd at line 20 (block 1, vector core), through line 22" in done.err
+
+
+def test_an_array_of_bytes_is_indexed_in_the_type_that_was_stored(cli, tmp_path):
+    source = ADD.read_text().replace("    x_ub, y_ub =", "    z = z.cast(float32); x_ub, y_ub =")
+    (program := tmp_path / "raw.py").write_text(source.replace("ci.empty(256, np.float32)", "ci.empty(1024, np.uint8)"))
+    assert "z[131] as float32 = 131.5: vadd" in cli("run", program, "--why", "z[131]").err
+    assert "z[263] as uint16 = 17155: vadd" in cli("run", program, "--why", "z[263] as uint16").err
+
+
+@pytest.mark.parametrize(
+    ("element", "words"),
+    [("z", "such as 'z[17]'"), ("z[1] as real", "such as"), ("x[1]", "they wrote z"), ("z[256]", "no element [256]")],
+)
+def test_a_wrong_element_is_a_wrong_call(cli, element, words):
+    done = cli("run", ADD, "--why", element)
+    assert done.status == 2 and words in done.err
