@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from cceinterp._history.why.clues import Scene, clues
 from cceinterp._history.why.events import Inquiry, Values
 from cceinterp._history.why.explanation import explain, scene_of, wrapped
 from cceinterp._history.why.names import elements, number, subscripts
+from cceinterp._history.why.tape import SHELF
 from cceinterp._host.api import written
 from cceinterp._host.why import HOW_TO_RECORD, recorded
 from cceinterp._memory.dtypes import Array, DType, as_dtype
+from cceinterp._memory.host_arrays import bytes_at
 from cceinterp._mismatch import numbers, places, shares
-from cceinterp._mismatch.comparison import Comparison
+from cceinterp._mismatch.comparison import Comparison, as_numpy_numbers
 from cceinterp._mismatch.trials import WrongStore, repairs
 
 _MOST_SHARED = 1 << 22  # elements whose stores are all looked up
@@ -86,7 +89,21 @@ def _with_history(compared: Comparison, inquiry: Inquiry, first: Values) -> list
     return [*_summary(compared, patterns), "", explain(scene, elements(first), found).text]
 
 
+def _original(compared: Comparison) -> Comparison:
+    """If `got` is a copy of a recorded output, as after `.astype` or `.float()`, the same for that output."""
+    got = compared.got
+    for _, space in sorted(SHELF.outputs, key=lambda each: -each.tape.serial):
+        owner = space.owner and space.owner()
+        if owner is not None and space.size == got.size * space.dtype.size and space.dtype.kind != "V":
+            array = bytes_at(space.location, space.size, owner).view(space.dtype.dtype).reshape(got.shape)
+            if np.array_equal(as_numpy_numbers(array), got, equal_nan=True):
+                return replace(compared, array=array)
+    return compared
+
+
 def describe(compared: Comparison) -> str:
+    if not (_element_type(compared.array) and recorded(compared.array, compared.flat[:1])):
+        compared = _original(compared)
     dtype = _element_type(compared.array)
     with np.errstate(all="ignore"):
         if dtype and (first := recorded(compared.array, compared.flat[:1])):

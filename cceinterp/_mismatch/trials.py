@@ -128,7 +128,10 @@ def repairs(scene: Scene, store: WrongStore, briefly: bool) -> Iterator[Clue]:
         event = trial.rounds[-1]
         if event.line[0] not in mended and (got := replay.outcome(trial.rounds, trial.change)) is not None:
             if store.is_right(got):
-                mended[event.line[0]] = event, trial.text + f" in its {event.name}" * bool(event.library_call)
+                mended[event.line[0]] = (
+                    event,
+                    trial.text + f" in its {event.name}" * bool(event.library_call and event.name not in trial.text),
+                )
                 limit = min(limit, replay.work + _BRIEF_WORK)
         if replay.work > limit or len(mended) == _MOST_LINES:
             break

@@ -141,6 +141,13 @@ def test_a_record_tells_who_stored_them(fault, words):
     assert words in failure(y, x) and "record=True" not in failure(y, x)
 
 
+def test_a_copy_is_explained_by_its_original():
+    x, y = WANT.reshape(-1)[:256], ci.empty(256, float32)
+    with ci.options(record=True):
+        copy[1](x, y, lambda block, tile: tile == 2)
+    assert "y[128] = " in failure(y.astype(np.float64), x) and "record=True" in failure(y + 1, x)
+
+
 def test_unwritten_elements_are_named_without_a_record():
     x, y = WANT.reshape(-1)[:256], ci.empty(256, float32)
     copy[1](x, y, lambda block, tile: "short")

@@ -44,7 +44,14 @@ def scene_of(inquiry: Inquiry, value: Values) -> Scene:
 
 
 def wrapped(text: str, indent: str = "") -> list[str]:
-    return textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent=f"{indent}  ", break_on_hyphens=False)
+    return textwrap.wrap(
+        text,
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=f"{indent}  ",
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
 
 
 def _clue_lines(found: list[Clue], lines: Lines) -> Iterator[str]:
@@ -81,7 +88,9 @@ def explain(scene: Scene, name: str, given: Sequence[Clue] | None = None) -> Exp
     rows = Story(scene.inquiry, scene.lines).tell(scene.root, name)
     if events:
         launch = f"{events[0].tape.kernel}[{events[0].tape.blocks}]"
-        rows = [f"In {launch} ({display_path(scene.lines.file)}), each value above those that it is made of:", *rows]
+        rows[:0] = wrapped(
+            f"In {launch} ({display_path(scene.lines.file)}), each value above those that it is made of:"
+        )
     if read := inputs(scene.found.leaves, scene.lines):
         heading = "In all it depends on" + ", as far as can be told" * scene.found.guessed
         rows += [f"{heading}:", *(line for each in read for line in wrapped(each, "  "))]

@@ -12,8 +12,8 @@ from cceinterp._memory.gm import GlobalArray
 from cceinterp._memory.pointer import Pointer
 
 # Bytes that Python spends on each, as measured with tracemalloc.
-_STEP_COST = 400
-_OPERAND_COST = 250
+_STEP_COST = 500
+_OPERAND_COST = 300
 _EFFECT_COST = 3000
 _new = tuple.__new__
 

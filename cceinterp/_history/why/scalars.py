@@ -39,8 +39,8 @@ def scalar_of(event: Event) -> tuple[Array, DType] | None:
 
 
 def _earlier_loads(event: Event, dtype: DType) -> Iterator[tuple[Values, bool]]:
-    """Latest first, each with whether no other instruction has taken a scalar since."""
-    event = event.outer
+    """Latest first, each with whether no other scalar has been used since."""
+    scalar, event = event.step.scalar, event.outer
     tape, fresh = event.tape, True
     loads_first = event.by_threads  # the loads of a SIMT function are committed ahead of all its stores
     positions = index_of(tape).loads[event.step.core]
@@ -50,7 +50,9 @@ def _earlier_loads(event: Event, dtype: DType) -> Iterator[tuple[Values, bool]]:
         if load.step.number > event.step.number:  # issued while this one was queued
             continue
         if load.writes or not load.reads:
-            fresh &= loads_first and load.by_threads
+            fresh &= bool(loads_first and load.by_threads) or (
+                isinstance(load.step.scalar, np.generic) and load.step.scalar == scalar
+            )
             continue
         loads_first = False
         region = load.reads[0].region

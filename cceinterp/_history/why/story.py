@@ -120,7 +120,7 @@ class Story:
         stops: list[Event | str] = []
         made = [path.maker] if path.maker else []
         for each in (*made, *path.copies[::-1]):
-            stops += [each.event] * (each is not path.maker)
+            stops += [each.event] * (not made or each.event.line != made[0].event.line)
             stops += [elements(each.values)] * isinstance(each.values.space, GmSpace)
         if named and stops and isinstance(stops[-1], str):
             stops.pop()
@@ -160,11 +160,15 @@ class Story:
         if event.multiplies_matrices and len(made.operands) > 1:
             total, largest = self._products(folded.visits)
             return f"{_cell('C', *_result_cell(made))}, {total} by {name} {where}", largest + operands
-        if event.by_own_code:
+        if event.by_own_code and not event.library_call:
             name = _own_code(event)
-        elif event.atomic:
+        elif event.atomic and not event.by_own_code:
             name = f"atomic {event.atomic[0]} by {name}"
-        elif (scalar := scalar_of(event)) is not None and len({each.event.name for each in folded.visits}) == 1:
+        elif (
+            (scalar := scalar_of(event)) is not None
+            and event.reads
+            and len({each.event.name for each in folded.visits}) == 1
+        ):
             name = f"{name} with {number(as_numbers(*scalar)[0])}"
         return f"{name} {where}", operands
 

@@ -94,6 +94,7 @@ class Tape:
     forgotten: int = 0  # how many steps came before those that are kept
     cost: int = 0
     inside: tuple[Tape, int] | None = None  # of a vector function: its launch's tape, and its position there
+    shelf: Shelf | None = None
     index: Any = None  # made by the first question, and again when the tape has grown (writers.py)
 
     @property
@@ -117,7 +118,8 @@ class Tape:
         return freed
 
     def __del__(self) -> None:
-        SHELF.cost -= self.cost
+        if self.shelf is not None:
+            self.shelf.cost -= self.cost
 
 
 class Shelf:
@@ -129,7 +131,7 @@ class Shelf:
         self._latest: dict[tuple[int, int], tuple[Written, object]] = {}  # by location and size
 
     def add(self, tape: Tape) -> None:
-        self._tapes[tape.serial] = tape
+        self._tapes[tape.serial], tape.shelf = tape, self
 
     def note_write(self, tape: Tape, array: GmSpace, owner: object) -> None:
         """`tape` now explains `array`, until `owner` is gone."""
@@ -138,9 +140,14 @@ class Shelf:
             latest, key = self._latest, (array.location, array.size)
             latest[key] = Written(tape, array), weakref.ref(owner, lambda _: latest.pop(key, None))
 
+    @property
+    def outputs(self) -> list[Written]:
+        """The latest launch to write each live array."""
+        return [written for written, _ in list(self._latest.values())]
+
     def writers(self, start: int, end: int) -> tuple[Written, ...]:
-        """The latest launch to write each live array that meets these bytes of the host."""
-        return meeting((written for written, _ in list(self._latest.values())), start, end)
+        """Those of `outputs` that meet these bytes of the host."""
+        return meeting(self.outputs, start, end)
 
     def make_room(self, cap: int) -> None:
         """Forgets the oldest steps, and enough of them that this is seldom needed."""
