@@ -12,10 +12,10 @@ import numpy as np
 from cceinterp._history.why.events import Event, as_numbers
 from cceinterp._history.why.names import Lines, number
 from cceinterp._history.why.scalars import scalar_of
-from cceinterp._history.why.tape import GmSpace, Step
+from cceinterp._history.why.tape import GmSpace, TapeStep
 from cceinterp._memory.pointer import Pointer
 from cceinterp._memory.region import Place
-from cceinterp._mismatch.replay import Call
+from cceinterp._mismatch.replay import TriedCall
 from cceinterp._spec.enums import enumerator_name
 from cceinterp._spec.layout import ConfigLayout
 from cceinterp._spec.loader import load_target
@@ -26,7 +26,7 @@ _BLOCK, _REPEAT = 32, 256  # bytes
 
 
 @dataclass
-class Statement:
+class ReplayedLine:
     """One call in the source, as it runs in a replay."""
 
     rounds: list[Event]
@@ -35,16 +35,16 @@ class Statement:
     earlier: list[Event]  # what ran before its first round, latest first
 
 
-class Surroundings(NamedTuple):
+class TrialHints(NamedTuple):
     lines: Lines
     element: Sequence[int]  # the index of the first wrong element
     lengths: set[int]  # that a tail may have
 
 
-class Trial(NamedTuple):
+class TrialChange(NamedTuple):
     rank: int  # the likelier mistakes are tried first
     rounds: list[Event]
-    change: Callable[[Call], Call]
+    change: Callable[[TriedCall], TriedCall]
     text: str
 
 
@@ -59,7 +59,7 @@ class Number(NamedTuple):
         word = int(args[self.slot])
         return self.layout.decode(word % 2**64)[self.operand.key] if self.layout else word
 
-    def changed(self, change: Callable[[int], int], call: Call) -> Call:
+    def changed(self, change: Callable[[int], int], call: TriedCall) -> TriedCall:
         value = change(self.get(call.args))
         if self.layout:
             word = int(call.args[self.slot]) % 2**64
@@ -72,7 +72,7 @@ class Number(NamedTuple):
         return str(bool(value) if self.operand.type == "bool" else value)
 
 
-def numbers_of(step: Step) -> Iterator[Number]:
+def numbers_of(step: TapeStep) -> Iterator[Number]:
     for slot, operand in enumerate(step.plan.form):
         if operand.layout and step.plan.intrinsic:
             known = step.plan.intrinsic.operands
@@ -113,7 +113,7 @@ def _pitches(event: Event) -> set[int]:
     return found
 
 
-def _integers(statement: Statement, around: Surroundings) -> Iterator[Trial]:
+def _integers(statement: ReplayedLine, around: TrialHints) -> Iterator[TrialChange]:
     """A stride, a count or a flag is wrong."""
     event, rounds, current = statement.feeding[-1], statement.rounds, statement.current
     numbers = list(numbers_of(event.step))
@@ -125,13 +125,13 @@ def _integers(statement: Statement, around: Surroundings) -> Iterator[Trial]:
             if (new := change(value)) not in tried and new >= 0:
                 tried.add(new)
                 instead = f"in place of {each.text(value)}" if new != value else "in every round"
-                yield Trial(rank, rounds, partial(each.changed, change), f"{name} = {each.text(new)} {instead}")
+                yield TrialChange(rank, rounds, partial(each.changed, change), f"{name} = {each.text(new)} {instead}")
         if each.operand.type == "bool" and current:
             first = each.get(current[0].step.args)
             text = f"{name} = {each.text(1 - first)} in every round of a tile but the first"
-            yield Trial(0, current[1:], partial(each.changed, _constant(1 - first)), text)
+            yield TrialChange(0, current[1:], partial(each.changed, _constant(1 - first)), text)
             text = f"{name} = {each.text(1 - first)} in the first round of a tile"
-            yield Trial(0, current[:1], partial(each.changed, _constant(1 - first)), text)
+            yield TrialChange(0, current[:1], partial(each.changed, _constant(1 - first)), text)
 
 
 def _sources(event: Event) -> Iterator[tuple[Place, Any]]:
@@ -140,26 +140,26 @@ def _sources(event: Event) -> Iterator[tuple[Place, Any]]:
             yield region.place, space
 
 
-def _moved(slot: int, distance: int, call: Call) -> Call:
+def _moved(slot: int, distance: int, call: TriedCall) -> TriedCall:
     old = call.args[slot]
     return call.with_argument(slot, Pointer(old.space, old.dtype, old.address + distance))
 
 
-def _swapped(one: int, other: int, call: Call) -> Call:
+def _swapped(one: int, other: int, call: TriedCall) -> TriedCall:
     return call.with_argument(one, call.args[other]).with_argument(other, call.args[one])
 
 
-def _in_step(slot: int, leader: int, start: int, call: Call) -> Call:
+def _in_step(slot: int, leader: int, start: int, call: TriedCall) -> TriedCall:
     return _moved(slot, call.args[leader].address - start, call)
 
 
-def _buffers(statement: Statement, around: Surroundings) -> Iterator[Trial]:
+def _buffers(statement: ReplayedLine, around: TrialHints) -> Iterator[TrialChange]:
     """A source is swapped with another, is not what was made for it, or does not move on with the destination."""
     event, rounds = statement.rounds[0], statement.rounds
     sources = [(place, space) for place, space in _sources(event) if place.buffer is not None]
     if len(sources) > 1 and sources[0][1] is sources[1][1]:
         one, other = sources[0][0], sources[1][0]
-        yield Trial(1, rounds, partial(_swapped, one.slot, other.slot), f"{one.name} and {other.name} swapped")
+        yield TrialChange(1, rounds, partial(_swapped, one.slot, other.slot), f"{one.name} and {other.name} swapped")
     for place, space in sources:
         address = event.step.args[place.slot].address
         written: dict[object, Event] = {}
@@ -170,24 +170,24 @@ def _buffers(statement: Statement, around: Surroundings) -> Iterator[Trial]:
         for before in written.values():
             if distance := before.writes[0].start - address:
                 text = f"{place.name} at what {around.lines(before)} wrote"
-                yield Trial(1, rounds, partial(_moved, place.slot, distance), text)
+                yield TrialChange(1, rounds, partial(_moved, place.slot, distance), text)
         target, current = event.writes[0].region.place, statement.current
         if current[1:] and target.slot >= 0 and all(each.step.args[place.slot].address == address for each in rounds):
             change = partial(_in_step, place.slot, target.slot, current[0].step.args[target.slot].address)
-            yield Trial(0, current, change, f"{place.name} moving on as {target.name} does")
+            yield TrialChange(0, current, change, f"{place.name} moving on as {target.name} does")
 
 
-def _offsets(statement: Statement, around: Surroundings) -> Iterator[Trial]:
+def _offsets(statement: ReplayedLine, around: TrialHints) -> Iterator[TrialChange]:
     """A load lacks the offset of its tile."""
     for place, space in _sources(statement.feeding[0]):
         if isinstance(space, GmSpace):
             size = place.dtype.size if space.is_raw else space.dtype.size
             for count in sorted({index * row for index in around.element for row in _row_sizes(space)} - {0}):
                 text = f"{place.name} {count:,} elements further on in {space.label} for this tile"
-                yield Trial(0, statement.feeding, partial(_moved, place.slot, count * size), text)
+                yield TrialChange(0, statement.feeding, partial(_moved, place.slot, count * size), text)
 
 
-def _masks(statement: Statement, around: Surroundings) -> Iterator[Trial]:
+def _masks(statement: ReplayedLine, around: TrialHints) -> Iterator[TrialChange]:
     """A tail is taken for more than it is."""
     event = statement.feeding[-1]
     registers = event.step.plan.registers
@@ -198,37 +198,37 @@ def _masks(statement: Statement, around: Surroundings) -> Iterator[Trial]:
         for count in sorted({length % (active if counted else lanes) for length in around.lengths} - {0}):
             if counted or (1 << count) - 1 < active:
                 high, low = (0, count) if counted else divmod((1 << count) - 1, 2**64)
-                change = partial(Call.with_registers, mask1=high, mask0=low)
-                yield Trial(0, [event], change, f"a mask of only {count} elements in its last round")
+                change = partial(TriedCall.with_registers, mask1=high, mask0=low)
+                yield TrialChange(0, [event], change, f"a mask of only {count} elements in its last round")
 
 
-def _siblings(statement: Statement, around: Surroundings) -> Iterator[Trial]:
+def _siblings(statement: ReplayedLine, around: TrialHints) -> Iterator[TrialChange]:
     """It is the wrong one of a family."""
     event = statement.feeding[0]
     if (own := event.step.plan.intrinsic) is not None and own.pipe == "V":
         for other in load_target(event.tape.target).intrinsics.values():
             if other is not own and other.semantics == own.semantics and {*other.dtypes} & {*own.dtypes}:
-                change = partial(Call._replace, name=other.name)
-                yield Trial(0, statement.rounds, change, f"{other.name} in place of {own.name}")
+                change = partial(TriedCall._replace, name=other.name)
+                yield TrialChange(0, statement.rounds, change, f"{other.name} in place of {own.name}")
 
 
-def _starts(statement: Statement, around: Surroundings) -> Iterator[Trial]:
+def _starts(statement: ReplayedLine, around: TrialHints) -> Iterator[TrialChange]:
     """A sum does not start from zero."""
     if (read := (event := statement.current[0]).updated) is not None:
         text = f"{event.writes[0].region.place.name} set to zero before its first round"
-        yield Trial(0, [event], partial(Call._replace, cleared=read), text)
+        yield TrialChange(0, [event], partial(TriedCall._replace, cleared=read), text)
 
 
-def _scalars(statement: Statement, around: Surroundings) -> Iterator[Trial]:
+def _scalars(statement: ReplayedLine, around: TrialHints) -> Iterator[TrialChange]:
     event = statement.feeding[-1]
     if (scalar := scalar_of(event)) is not None:
         value, dtype = as_numbers(*scalar)[0].item(), scalar[1]
         floats = (np.inf, -np.inf, *([1 / value] if value else ())) if dtype.kind == "f" else ()
         for new in dict.fromkeys(each for each in (0, 1, -value, *floats) if each != value):
             text = f"the scalar {number(new)} in place of {number(value)}"
-            yield Trial(0, statement.rounds, partial(Call._replace, scalar=dtype.to_storage(new)), text)
+            yield TrialChange(0, statement.rounds, partial(TriedCall._replace, scalar=dtype.to_storage(new)), text)
 
 
-def trials(statement: Statement, around: Surroundings) -> Iterator[Trial]:
+def trials(statement: ReplayedLine, around: TrialHints) -> Iterator[TrialChange]:
     for kind in (_integers, _buffers, _offsets, _masks, _siblings, _starts, _scalars):
         yield from (trial for trial in kind(statement, around) if trial.rounds)

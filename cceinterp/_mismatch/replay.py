@@ -12,7 +12,7 @@ import numpy as np
 
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._history.why.events import Event, Values, as_numbers
-from cceinterp._history.why.tape import GmSpace, Operand, Space
+from cceinterp._history.why.tape import GmSpace, Space, TapeOperand
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.issue.planner import Planner
 from cceinterp._memory.buffers import Access, Memory
@@ -25,7 +25,7 @@ _BYTES_OF_A_COMMIT = 16 << 10  # that take about as long as its fixed cost
 _PLANNING = 8  # commits that take as long
 
 
-class Call(NamedTuple):
+class TriedCall(NamedTuple):
     """What a trial may change of a step."""
 
     name: str
@@ -34,10 +34,10 @@ class Call(NamedTuple):
     scalar: Any
     cleared: int = -1  # a read that gives zeros
 
-    def with_argument(self, slot: int, value: Any) -> Call:
+    def with_argument(self, slot: int, value: Any) -> TriedCall:
         return self._replace(args=(*self.args[:slot], value, *self.args[slot + 1 :]))
 
-    def with_registers(self, **registers: Any) -> Call:
+    def with_registers(self, **registers: Any) -> TriedCall:
         return self._replace(registers={**self.registers, **registers})
 
 
@@ -70,7 +70,7 @@ def _first_bytes(space: Space, region: Region) -> Array:
     return np.zeros(space.size, np.uint8) if owner is None else bytes_at(space.location, space.size).copy()
 
 
-class Replay:
+class TapeReplay:
     """It is asked what ends up where `stored` are. `work` counts what it has done, in commits of a small tile."""
 
     def __init__(self, events: Sequence[Event], stored: Values) -> None:
@@ -86,17 +86,17 @@ class Replay:
         sizes = (sum(each.region.nbytes for each in event.step.operands) for event in events)
         self.work, self._work_of_a_run = 0, sum(1 + size // _BYTES_OF_A_COMMIT for size in sizes)
 
-    def _access(self, operand: Operand) -> Access:
+    def _access(self, operand: TapeOperand) -> Access:
         space, region, start = operand
         if (memory := self._memories.get(_key(space))) is None:
             memory = self._memories[_key(space)] = Memory(region.place.space, space.label, _first_bytes(space, region))
         return Access(memory, region, start - region.start - getattr(space, "location", 0), "")
 
-    def _commit(self, effect: Effect, operands: Sequence[Operand], event: Event) -> _Commit:
+    def _commit(self, effect: Effect, operands: Sequence[TapeOperand], event: Event) -> _Commit:
         accesses, count = list(map(self._access, operands)), len(effect.reads)
         return _Commit(effect, accesses[:count], accesses[count:], event.step.scalar)
 
-    def _planned(self, event: Event, call: Call) -> _Commit | None:
+    def _planned(self, event: Event, call: TriedCall) -> _Commit | None:
         """None if the call would be refused, or its elements depend on data."""
         target, key = load_target(event.tape.target), (event.tape.target, event.tape.kinds[event.step.core])
         planner = self._planners.setdefault(key, Planner(target, key[1]))
@@ -122,7 +122,7 @@ class Replay:
                 if start < 0 or start + region.end - region.start > space.size:
                     return None
                 start += space.location
-            operands.append(Operand(space, region, start))
+            operands.append(TapeOperand(space, region, start))
         return self._commit(effect, operands, event)
 
     def _run(self, changed: Mapping[Event, _Commit]) -> Array:
@@ -141,13 +141,13 @@ class Replay:
         """Whether, with no change, it stores what the launch did."""
         return bool((self._run({}) == self._stored.data).all())
 
-    def outcome(self, rounds: Sequence[Event], change: Callable[[Call], Call]) -> Array | None:
+    def outcome(self, rounds: Sequence[Event], change: Callable[[TriedCall], TriedCall]) -> Array | None:
         """The numbers that it stores with some steps changed; None if the change cannot be made."""
         changed = {}
         for event in rounds:
             step = event.step
             try:
-                call = change(given := Call(event.name, step.args, step.plan.registers, step.scalar))
+                call = change(given := TriedCall(event.name, step.args, step.plan.registers, step.scalar))
             except ValueError:  # a number does not fit its field
                 return None
             planned_alike = call.name == given.name and call.args is given.args and call.registers is given.registers

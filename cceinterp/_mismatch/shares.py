@@ -11,7 +11,7 @@ from cceinterp._diagnostics.finding import listing
 from cceinterp._history.why.clues import Clue
 from cceinterp._history.why.events import Event, Inquiry, Values
 from cceinterp._history.why.names import Lines, subscripts
-from cceinterp._history.why.writers import Source, last_writers
+from cceinterp._history.why.writers import Provenance, last_writers
 from cceinterp._memory.dtypes import Array
 
 _MOST_BLOCKS = 6  # that are named
@@ -23,16 +23,16 @@ class Shares:
 
     stores: list[Event]
     numbers: Array  # into `stores`; -1 where there was none
-    source: Source  # of those
+    source: Provenance  # of those
 
     @classmethod
     def of(cls, inquiry: Inquiry, values: Values) -> Shares:
         writers, numbers, lost = last_writers(inquiry, values, values.addresses)
-        return cls([event for event, _ in writers], numbers, Source.FORGOTTEN if lost else Source.UNWRITTEN)
+        return cls([event for event, _ in writers], numbers, Provenance.FORGOTTEN if lost else Provenance.UNWRITTEN)
 
     @property
     def unwritten(self) -> Array:
-        return (self.numbers < 0) & (self.source is Source.UNWRITTEN)
+        return (self.numbers < 0) & (self.source is Provenance.UNWRITTEN)
 
 
 def _grouped(events: list[Event], key: Callable[[Event], Hashable]) -> dict[Hashable, list[Event]]:

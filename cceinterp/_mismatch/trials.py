@@ -20,12 +20,12 @@ from cceinterp._history.why.names import number
 from cceinterp._history.why.scalars import scalar_of
 from cceinterp._history.why.tape import GmSpace
 from cceinterp._memory.dtypes import Array
-from cceinterp._mismatch.changes import Statement, Surroundings, Trial, numbers_of, trials
-from cceinterp._mismatch.replay import Call, Replay
+from cceinterp._mismatch.changes import ReplayedLine, TrialChange, TrialHints, numbers_of, trials
+from cceinterp._mismatch.replay import TapeReplay, TriedCall
 
 _MOST_STEPS = 3000
 _MOST_GM_BYTES = 128 << 20
-_MOST_WORK = 100_000  # as Replay counts it: a few seconds
+_MOST_WORK = 100_000  # as TapeReplay counts it: a few seconds
 _BRIEF_WORK = 10_000  # and once a change has worked, as much again for others
 _MOST_LINES = 3
 _SECANT_STEPS = 6
@@ -59,7 +59,7 @@ def _replayed(scene: Scene, last: Event) -> list[Event]:
     return [] if too_large else [scene.inquiry.event(*each) for each in found]
 
 
-def _statements(scene: Scene, events: list[Event]) -> Iterator[Statement]:
+def _statements(scene: Scene, events: list[Event]) -> Iterator[ReplayedLine]:
     calls: dict[object, list[Event]] = {}
     for event in events:
         for places in dict.fromkeys((event.places[:1], event.places)):  # a helper is wrong, or one call of it
@@ -71,10 +71,10 @@ def _statements(scene: Scene, events: list[Event]) -> Iterator[Statement]:
             current = [each for each in rounds if not stores or each.time > stores[-1]]
             own = [each for each in rounds if each in feeding] or current  # a line may have passed the element over
             if own:
-                yield Statement(rounds, own, current or own, events[: events.index(rounds[0])][::-1])
+                yield ReplayedLine(rounds, own, current or own, events[: events.index(rounds[0])][::-1])
 
 
-def _lengths(statements: list[Statement]) -> set[int]:
+def _lengths(statements: list[ReplayedLine]) -> set[int]:
     """The sides of the arrays, and the counts that differ in a line's last round."""
     found: set[int] = set()
     for statement in statements:
@@ -84,15 +84,15 @@ def _lengths(statements: list[Statement]) -> set[int]:
     return found
 
 
-def _solved(replay: Replay, statement: Statement, store: WrongStore) -> Iterator[Trial]:
+def _solved(replay: TapeReplay, statement: ReplayedLine, store: WrongStore) -> Iterator[TrialChange]:
     """The scalar that makes the worst element right, by the secant method."""
     if (scalar := scalar_of(statement.feeding[-1])) is None or (dtype := scalar[1]).kind != "f":
         return
     worst = int(np.nan_to_num(abs(store.values.numbers - store.want.astype(np.float64))).argmax())
     given = float(as_numbers(*scalar)[0])
 
-    def change(value: float) -> Callable[[Call], Call]:
-        return partial(Call._replace, scalar=dtype.to_storage(value))
+    def change(value: float) -> Callable[[TriedCall], TriedCall]:
+        return partial(TriedCall._replace, scalar=dtype.to_storage(value))
 
     before, error_before = given, float(store.values.numbers[worst]) - float(store.want[worst])
     value = given * 1.05 or 0.05
@@ -102,22 +102,22 @@ def _solved(replay: Replay, statement: Statement, store: WrongStore) -> Iterator
         if (error := float(got[worst]) - float(store.want[worst])) in (0, error_before) or not np.isfinite(error):
             break
         before, error_before, value = value, error, value - error * (value - before) / (error - error_before)
-    yield Trial(0, statement.feeding, change(value), f"the scalar {number(value)} in place of {number(given)}")
+    yield TrialChange(0, statement.feeding, change(value), f"the scalar {number(value)} in place of {number(given)}")
 
 
 def repairs(scene: Scene, store: WrongStore, briefly: bool) -> Iterator[Clue]:
     """`briefly` tries only the likeliest changes, for when there is a clue already."""
     if not (events := _replayed(scene, store.event)):
         return
-    replay = Replay(events, replace(store.values, space=store.event.writes[0].space))
+    replay = TapeReplay(events, replace(store.values, space=store.event.writes[0].space))
     if not replay.is_faithful():
         return
     statements = list(_statements(scene, events))
-    around = Surroundings(scene.lines, store.index, _lengths(statements))
+    around = TrialHints(scene.lines, store.index, _lengths(statements))
     listed = sorted((each for statement in statements for each in trials(statement, around)), key=lambda t: t.rank)
     fits_anything = len(np.unique(store.want)) < 2  # one unknown solves one equation
 
-    def in_order() -> Iterator[Trial]:
+    def in_order() -> Iterator[TrialChange]:
         yield from (each for each in listed if not each.rank)
         yield from (each for one in statements if not fits_anything for each in _solved(replay, one, store))
         yield from (each for each in listed if each.rank)

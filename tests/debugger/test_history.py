@@ -236,7 +236,7 @@ def test_leaving_from_the_past_restores_the_present():
         yield "step"
         yield "reverse-step"
         assert y.view(np.uint16)[0] == POISON
-        assert shell.session.launch.memory.arrays[ci.address(y)].unwritten[0] == UNWRITTEN
+        assert [array.unwritten[0] for array in shell.session.launch.memory.arrays.values()] == [UNWRITTEN]
         yield "quit"
 
     with pytest.raises(SystemExit):

@@ -18,8 +18,8 @@ from cceinterp._history.why.names import Lines, elements, number
 from cceinterp._history.why.paths import path_of
 from cceinterp._history.why.scalars import scalar_of
 from cceinterp._history.why.slices import Slice, Visit, merged
-from cceinterp._history.why.tape import REGISTERS, GmSpace, Operand
-from cceinterp._history.why.writers import Source, covers, index_of, origins
+from cceinterp._history.why.tape import REGISTERS, GmSpace, TapeOperand
+from cceinterp._history.why.writers import Provenance, covers, index_of, origins
 from cceinterp._memory.dtypes import Array, DType, half
 
 _ROUNDS = 3  # of a loop, for the clues that cost a search
@@ -41,7 +41,7 @@ class Scene(NamedTuple):
 
 def _unwritten(scene: Scene) -> Iterator[Clue]:
     for values, source, *_ in scene.found.leaves:
-        if source is Source.UNWRITTEN and values.reader is not None:
+        if source is Provenance.UNWRITTEN and values.reader is not None:
             yield Clue(values.reader, f"it reads {elements(values)}, which nothing had written")
 
 
@@ -52,7 +52,7 @@ def _odd_inputs(scene: Scene) -> Iterator[Clue]:
         odd = [
             values[test(values.numbers)]
             for values, source, *_ in scene.found.leaves
-            if source is Source.INPUT and values.reader and _has(test, values)
+            if source is Provenance.INPUT and values.reader and _has(test, values)
         ]
         if odd:
             values = merged([each for each in odd if each.space is odd[0].space and each.dtype is odd[0].dtype])
@@ -138,12 +138,12 @@ def _retyped(scene: Scene) -> Iterator[Clue]:
                 yield Clue(made.event, text)
     for values, source, *_ in scene.found.leaves:
         space = values.space
-        if source is Source.INPUT and values.reader and isinstance(space, GmSpace):
+        if source is Provenance.INPUT and values.reader and isinstance(space, GmSpace):
             if _confused(space.dtype, values.dtype):
                 yield Clue(values.reader, f"it loads {space.label}, an array of {space.dtype}, and {taken(values)}")
 
 
-def _end(operand: Operand) -> int:
+def _end(operand: TapeOperand) -> int:
     return operand.start + operand.region.footprint.span
 
 
@@ -160,7 +160,7 @@ def _left_over(scene: Scene) -> Iterator[Clue]:
             or counts[key] > _MOST_READS
         ):
             continue
-        if not (older.reads if older else source is Source.UNWRITTEN):  # what a fill leaves is padding
+        if not (older.reads if older else source is Provenance.UNWRITTEN):  # what a fill leaves is padding
             continue
         read = next(each for each in reader.reads if each.space is values.space and covers(each, values.addresses)[0])
         first = replace(values.one(0), addresses=np.array([read.start]))
@@ -181,7 +181,7 @@ def _past_a_row(scene: Scene) -> Iterator[Clue]:
     """What is taken from an array runs over the end of one row, and stops inside the next."""
     taken: dict[object, list[Values]] = {}
     for values, source, *_ in scene.found.leaves:
-        if source is Source.INPUT:
+        if source is Provenance.INPUT:
             taken.setdefault((values.space, values.dtype), []).append(values)
     for parts in taken.values():
         space, whole = parts[0].space, merged(parts)

@@ -14,7 +14,7 @@ import numpy as np
 
 from cceinterp._diagnostics.sites import LibraryCall, Site, SourceLocation
 from cceinterp._diagnostics.sources import identity, resolve
-from cceinterp._history.why.tape import GmSpace, Operand, Space, Step, Tape
+from cceinterp._history.why.tape import GmSpace, Space, Tape, TapeOperand, TapeStep
 from cceinterp._machine.flows import Tag, WithValues
 from cceinterp._memory.buffers import UNWRITTEN
 from cceinterp._memory.dtypes import Array, DType, as_dtype, uint8
@@ -78,7 +78,7 @@ def element_type(region: Region) -> DType:
     return uint8 if region.dtype.kind == "V" else as_dtype(region.dtype)
 
 
-def is_own_code(step: Step) -> bool:
+def is_own_code(step: TapeStep) -> bool:
     return step.pipe == "PIPE_S" or step.plan.name in ("load", "store", "atomic")
 
 
@@ -116,7 +116,7 @@ class Inquiry:
             self._offsets[region] = np.ravel(region.addresses() - region.start)
         return self._offsets[region]
 
-    def locate(self, operand: Operand, addresses: Array) -> tuple[Array, Array]:
+    def locate(self, operand: TapeOperand, addresses: Array) -> tuple[Array, Array]:
         """The element of a write that holds each byte, and the byte's place in it. The last of several wins."""
         region, offsets = operand.region, addresses - operand.start
         if region.contiguous:

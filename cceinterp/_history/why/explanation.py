@@ -14,7 +14,7 @@ from cceinterp._history.why.events import Inquiry, Values
 from cceinterp._history.why.names import Lines
 from cceinterp._history.why.slices import MOST_INSTRUCTIONS, slice_of
 from cceinterp._history.why.story import WIDTH, Story, inputs
-from cceinterp._history.why.writers import Source
+from cceinterp._history.why.writers import Provenance
 
 _MOST_CLUES = 3
 _MOST_OTHERS = 24  # lines
@@ -72,7 +72,7 @@ def _limits(scene: Scene) -> Iterator[str]:
         yield _GUESSED
     if scene.found.cut:
         yield f"Only the latest {MOST_INSTRUCTIONS:,} of the instructions that fed it were followed."
-    if lost := next((leaf.values for leaf in scene.found.leaves if leaf.source is Source.FORGOTTEN), None):
+    if lost := next((leaf.values for leaf in scene.found.leaves if leaf.source is Provenance.FORGOTTEN), None):
         if lost.tape.complete:
             yield (
                 f"The oldest history is forgotten, to stay within {lost.tape.cap:,} bytes. Raise max_history_bytes, "

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from cceinterp._history.why.tape import REGISTERS, Operand, Space, Step, Tape
+from cceinterp._history.why.tape import REGISTERS, Space, Tape, TapeOperand, TapeStep
 from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import Flow, Tag, lanes, pack_bits
 from cceinterp._machine.functions.actions import BYTES, Moved
@@ -25,7 +25,7 @@ from cceinterp._memory.dtypes import Array, uint8
 from cceinterp._memory.region import Place, Region
 
 
-class _StandIn(Effect):
+class _BatchEffect(Effect):
     """What a tape asks of an Effect. It is never committed."""
 
     def __init__(self, writes: Sequence[Region], compute: Callable[..., Any] | None = None, flow: Flow = lanes) -> None:
@@ -33,7 +33,7 @@ class _StandIn(Effect):
 
 
 class _Opener:
-    def __init__(self, step: Step, effect: FunctionEffect, ub: Space) -> None:
+    def __init__(self, step: TapeStep, effect: FunctionEffect, ub: Space) -> None:
         self._step, self._body, self._ub = step, effect.body, ub
         self._file = effect.rerun(step.values)[0]
         self._registers = Space(REGISTERS)
@@ -51,30 +51,29 @@ class _Opener:
         return self._file.reshape(-1).view(region.dtype)[region.addresses() // region.dtype.itemsize]
 
     def _made(
-        self, operation: Operation, reads: Sequence[tuple[Region, Array]], writes: Sequence[Region], **effect: Any
-    ) -> Step:
+        self, batch: Batch, reads: Sequence[tuple[Region, Array]], writes: Sequence[Region], **effect: Any
+    ) -> TapeStep:
         regions = [*(region for region, _ in reads), *writes]
         spaces = [self._ub if region.place.buffer is self._buffer else self._registers for region in regions]
-        call, outer = operation.call, self._step
+        call, outer = batch.operation.call, self._step
         return replace(
             outer,
-            effect=_StandIn(writes=writes, **effect),
+            effect=_BatchEffect(writes=writes, **effect),
             plan=Plan(call.name, outer.plan.pipe, outer.plan.action, call.intrinsic),
             stack=call.stack,
-            operands=[Operand(space, region, region.start) for space, region in zip(spaces, regions, strict=True)],
+            number=outer.number - len(self._body.steps) + 1 + batch.steps[0],
+            operands=[TapeOperand(space, region, region.start) for space, region in zip(spaces, regions, strict=True)],
             values=[values for _, values in reads],
         )
 
-    def _computed(self, operation: Operation, results: Sequence[Rows], batch: Batch | None = None) -> Step:
-        """Without a `batch`, it makes constants."""
-        writes = [self._port(operation, *pair) for pair in zip(operation.results, results, strict=True)]
+    def _computed(self, batch: Batch) -> TapeStep:
+        operation = batch.operation
+        writes = [self._port(operation, *pair) for pair in zip(operation.results, batch.results, strict=True)]
         made = tuple(map(self._values, writes))
-        links = [] if batch is None else list(batch.links(self._file))
+        links = list(batch.links(self._file))
         # A predicate that depends on no data is left out, as a mask is for other vector instructions.
-        ports = [
-            p for p in operation.sources if batch and p.position is not None and (p.dtype or p.key in batch.varying)
-        ]
-        reads = [self._port(operation, port, batch.sources[port.key]) for port in ports if batch]
+        ports = [p for p in operation.sources if p.position is not None and (p.dtype or p.key in batch.varying)]
+        reads = [self._port(operation, port, batch.sources[port.key]) for port in ports]
 
         def flow(*tags: Array) -> Any:
             found = [np.zeros((len(each), BYTES), Tag) for each in made]
@@ -86,18 +85,18 @@ class _Opener:
             return tuple(each[:, :: port.size] for each, port in zip(found, operation.results, strict=True))
 
         step = self._made(
-            operation,
+            batch,
             [(region, self._values(region)) for region in reads],
             writes,
             compute=lambda *_: made if len(made) > 1 else made[0],
             flow=flow,
         )
-        scalars = (batch or operation).numbers.get("scalar")
+        scalars = batch.numbers.get("scalar")
         if scalars is not None and (scalars == scalars[0]).all() and not isinstance(operation.action, Moved):
             step.scalar = scalars[0, 0]
         return step
 
-    def _transferred(self, batch: Transfers) -> Iterator[Step]:
+    def _transferred(self, batch: Transfers) -> Iterator[TapeStep]:
         operation, stored = batch.operation, batch.action.stored
         addresses, moving, bits = batch.locate(self._file)
         moving = moving & (addresses >= 0) & (addresses < self._buffer.bytes)
@@ -105,7 +104,7 @@ class _Opener:
         if batch.action.scalar:
             if stored:
                 values = np.ascontiguousarray(batch.numbers["value"]).view(np.uint8)
-                yield self._made(operation, [], [in_ub.scattered(addresses, mask=moving)], compute=lambda: values)
+                yield self._made(batch, [], [in_ub.scattered(addresses, mask=moving)], compute=lambda: values)
             return
         ports = [each for each in operation.results if each.position is not None]
         sides = [batch.sources[key] for key in stored] or batch.results[: len(ports)]
@@ -114,24 +113,20 @@ class _Opener:
         registers = Place("src", uint8, self._file_buffer).scattered(offsets)
         values = self._values(registers)
         if not stored:
-            yield self._made(operation, [(in_ub.scattered(addresses, mask=moving), values)], [registers])
+            yield self._made(batch, [(in_ub.scattered(addresses, mask=moving), values)], [registers])
         elif bits is None:
-            yield self._made(operation, [(registers, values)], [in_ub.scattered(addresses, mask=moving)])
+            yield self._made(batch, [(registers, values)], [in_ub.scattered(addresses, mask=moving)])
         else:
             packed = np.packbits(values, axis=1, bitorder="little")
             target = in_ub.scattered(addresses[:, ::8], mask=moving[:, ::8])
-            yield self._made(operation, [(registers, values)], [target], compute=lambda _: packed, flow=pack_bits)
+            yield self._made(batch, [(registers, values)], [target], compute=lambda _: packed, flow=pack_bits)
 
-    def steps(self) -> Iterator[Step]:
-        schedule, rows = self._body.schedule, self._body.rows
-        for operation, nodes in schedule.groups[: schedule.constant]:
-            results = zip(*(node.results for node in nodes), strict=True)
-            yield self._computed(operation, [np.array([rows[value] for value in values]) for values in results])
-        for batch in self._body.batches:
+    def steps(self) -> Iterator[TapeStep]:
+        for batch in (*self._body.constants, *self._body.batches):
             if isinstance(batch, Transfers):
                 yield from (step for step in self._transferred(batch) if not step.operands[-1].region.empty)
             else:
-                yield self._computed(batch.operation, batch.results, batch)
+                yield self._computed(batch)
 
 
 def opened(tape: Tape, position: int, ub: Space) -> Tape:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from cceinterp._history.why.events import Inquiry, Values
 from cceinterp._history.why.slices import Visit, visit
-from cceinterp._history.why.writers import Origin, origins
+from cceinterp._history.why.writers import Lineage, origins
 
 
 class Path(NamedTuple):
     copies: list[Visit]  # latest first
-    origins: list[Origin]  # several if its bytes came from several places
+    origins: list[Lineage]  # several if its bytes came from several places
     maker: Visit | None  # what computed it, or padded with it
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 
-from cceinterp._history.why.tape import SHELF, GmSpace, Operand, Space, Step, Tape
+from cceinterp._history.why.tape import SHELF, GmSpace, Space, Tape, TapeOperand, TapeStep
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._machine.watcher import Watcher, subscribe
 from cceinterp._memory.buffers import Memory, OnChipMemory
@@ -82,7 +82,7 @@ class Recording(Watcher):
                     assert isinstance(space, GmSpace)
                     self._written.add(memory)
                     SHELF.note_write(tape, space, memory.array.owner)
-            operands.append(_new(Operand, (space, access.region, start)))
+            operands.append(_new(TapeOperand, (space, access.region, start)))
             cost += _OPERAND_COST
             if access.kind == "read":
                 values.append(copy := access.load().copy("K"))
@@ -95,7 +95,7 @@ class Recording(Watcher):
             tape.kinds[name] = core.kind
         scalar = None if effect.scalar is None else instruction.scalar
         where = instruction.stack, name, instruction.pipe.name, instruction.number
-        tape.steps.append(Step(effect, instruction.plan, args, *where, scalar, operands, values, cost))
+        tape.steps.append(TapeStep(effect, instruction.plan, args, *where, scalar, operands, values, cost))
         tape.cost += cost
         SHELF.cost += cost
         if SHELF.cost > tape.cap:

@@ -10,7 +10,7 @@ import numpy as np
 
 from cceinterp._history.why.events import Event, Inquiry, Values
 from cceinterp._history.why.scalars import guesses
-from cceinterp._history.why.writers import Origin, origins
+from cceinterp._history.why.writers import Lineage, origins
 
 MOST_INSTRUCTIONS = 5000
 
@@ -35,8 +35,8 @@ def visit(event: Event, write: int, values: Values) -> Visit:
 @dataclass
 class Slice:
     visits: list[Visit] = field(default_factory=list)  # latest first
-    reads: list[list[Origin]] = field(default_factory=list)  # each operand, divided by its writers
-    leaves: list[Origin] = field(default_factory=list)  # what no recorded instruction wrote
+    reads: list[list[Lineage]] = field(default_factory=list)  # each operand, divided by its writers
+    leaves: list[Lineage] = field(default_factory=list)  # what no recorded instruction wrote
     cut: bool = False  # whether it stops at MOST_INSTRUCTIONS
 
     @property
@@ -52,7 +52,7 @@ class Slice:
 
 def slice_of(inquiry: Inquiry, root: Values) -> Slice:
     found = Slice()
-    waiting: dict[Event, list[Origin]] = {}
+    waiting: dict[Event, list[Lineage]] = {}
     latest: list[tuple[list[int], Event]] = []
 
     def follow(values: Values) -> None:
@@ -71,7 +71,7 @@ def slice_of(inquiry: Inquiry, root: Values) -> Slice:
         if not latest:
             break
         event = heapq.heappop(latest)[1]
-        alike: dict[object, list[Origin]] = {}
+        alike: dict[object, list[Lineage]] = {}
         for origin in waiting.pop(event):
             alike.setdefault((origin.write, origin.values.dtype), []).append(origin)
         for group in alike.values():

@@ -20,7 +20,7 @@ from cceinterp._history.why.paths import Path, path_of
 from cceinterp._history.why.scalars import scalar_of
 from cceinterp._history.why.slices import Visit, merged, visit
 from cceinterp._history.why.tape import GmSpace
-from cceinterp._history.why.writers import Origin, Source, origins
+from cceinterp._history.why.writers import Lineage, Provenance, origins
 from cceinterp._memory.dtypes import Array
 
 WIDTH = 120
@@ -30,18 +30,18 @@ _MOST_OPERANDS = 4
 _MOST_COPIES = 8
 _SIDE = 16
 _ENDS = {
-    Source.INPUT: "{}",
-    Source.UNWRITTEN: "{}, which nothing had written",
-    Source.CHANGED: "{}, which the host or an unrecorded launch changed after its last recorded write",
-    Source.FORGOTTEN: "{}, whose earlier history is not kept",
-    Source.RESET: "{}, as it is when a kernel starts",
+    Provenance.INPUT: "{}",
+    Provenance.UNWRITTEN: "{}, which nothing had written",
+    Provenance.CHANGED: "{}, which the host or an unrecorded launch changed after its last recorded write",
+    Provenance.FORGOTTEN: "{}, whose earlier history is not kept",
+    Provenance.RESET: "{}, as it is when a kernel starts",
 }
 _ITSELF = {  # of the element that is asked about
-    Source.INPUT: "no recorded instruction wrote it, so it is as the host left it",
-    Source.UNWRITTEN: "never written",
-    Source.CHANGED: "the host or an unrecorded launch changed it after its last recorded write",
-    Source.FORGOTTEN: "its history is not kept",
-    Source.RESET: "as it is when a kernel starts",
+    Provenance.INPUT: "no recorded instruction wrote it, so it is as the host left it",
+    Provenance.UNWRITTEN: "never written",
+    Provenance.CHANGED: "the host or an unrecorded launch changed it after its last recorded write",
+    Provenance.FORGOTTEN: "its history is not kept",
+    Provenance.RESET: "as it is when a kernel starts",
 }
 
 
@@ -225,7 +225,7 @@ def _own_code(event: Event) -> str:
     return f"{'updated' if event.reads else 'stored'} by {who}"
 
 
-def _group(origin: Origin) -> object:
+def _group(origin: Lineage) -> object:
     values = origin.values
     return values.role, values.guess, origin.event.line if origin.event else (origin.source, values.space)
 
@@ -248,11 +248,11 @@ def _cell(matrix: str, row: int, column: int, height: int = _SIDE, width: int = 
     return f"{matrix}[{row}, {column}]" + (f" in fractal {fractal}" if any(fractal) else "")
 
 
-def inputs(leaves: list[Origin], lines: Lines) -> list[str]:
+def inputs(leaves: list[Lineage], lines: Lines) -> list[str]:
     """The elements of the host's arrays that a slice takes in, by the line that reads them."""
     read: dict[object, list[Values]] = {}
     for values, source, *_ in leaves:
-        if source is Source.INPUT and values.reader is not None:
+        if source is Provenance.INPUT and values.reader is not None:
             assert isinstance(values.space, GmSpace)
             read.setdefault((values.space.location, values.reader.line, values.dtype), []).append(values)
     whole = sorted(map(merged, read.values()), key=lambda values: values.reader.time if values.reader else ())

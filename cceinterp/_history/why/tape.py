@@ -56,14 +56,14 @@ class Written(NamedTuple):
     array: GmSpace
 
 
-class Operand(NamedTuple):
+class TapeOperand(NamedTuple):
     space: Space
     region: Region
     start: int  # of its first active byte
 
 
 @dataclass(slots=True, eq=False)
-class Step:
+class TapeStep:
     """One commit."""
 
     effect: Effect
@@ -74,7 +74,7 @@ class Step:
     pipe: str
     number: int
     scalar: Any
-    operands: list[Operand]  # reads, then writes
+    operands: list[TapeOperand]  # reads, then writes
     values: list[Array]  # of the reads
     cost: int  # in bytes
 
@@ -87,7 +87,7 @@ class Tape:
     cap: int
     complete: bool  # whether recording began with the launch
     serial: int = field(default_factory=lambda: next(_serials))
-    steps: list[Step] = field(default_factory=list)
+    steps: list[TapeStep] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)  # of the cores, by name
     arrays: list[GmSpace] = field(default_factory=list)
     outputs: list[GmSpace] = field(default_factory=list)  # those that it wrote

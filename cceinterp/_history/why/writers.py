@@ -12,13 +12,13 @@ import numpy as np
 
 from cceinterp._history.why.events import Event, Inquiry, Values, is_own_code
 from cceinterp._history.why.functions import opened
-from cceinterp._history.why.tape import REGISTERS, GmSpace, Operand, Space, Tape, Written, meeting
+from cceinterp._history.why.tape import REGISTERS, GmSpace, Space, Tape, TapeOperand, Written, meeting
 from cceinterp._machine.functions.footprints import FunctionEffect
 from cceinterp._memory.dtypes import Array
 from cceinterp._memory.host_arrays import poisoned
 
 
-class Source(Enum):
+class Provenance(Enum):
     INSTRUCTION = auto()
     INPUT = auto()  # the host put it there
     UNWRITTEN = auto()
@@ -27,9 +27,9 @@ class Source(Enum):
     RESET = auto()  # a register's first value
 
 
-class Origin(NamedTuple):
+class Lineage(NamedTuple):
     values: Values
-    source: Source
+    source: Provenance
     event: Event | None = None
     write: int = 0
 
@@ -64,7 +64,7 @@ def index_of(tape: Tape) -> Index:
     return tape.index
 
 
-def covers(operand: Operand, addresses: Array) -> Array:
+def covers(operand: TapeOperand, addresses: Array) -> Array:
     footprint, offsets = operand.region.footprint, addresses - operand.start
     if footprint.dense:
         return (offsets >= 0) & (offsets < footprint.size)
@@ -124,7 +124,7 @@ def last_writers(inquiry: Inquiry, values: Values, addresses: Array) -> tuple[li
     return writers, numbers, lost
 
 
-def origins(inquiry: Inquiry, values: Values, checked: bool = True) -> list[Origin]:
+def origins(inquiry: Inquiry, values: Values, checked: bool = True) -> list[Lineage]:
     """Divides `values` by what last wrote them. An element whose bytes have several writers comes back as bytes.
 
     GM can change with no record of it, so its data is `checked` against what the writer stored.
@@ -143,7 +143,7 @@ def origins(inquiry: Inquiry, values: Values, checked: bool = True) -> list[Orig
         elif checked and isinstance(part.space, GmSpace):
             result += _checked(part, *writers[number])
         else:
-            result.append(Origin(part, Source.INSTRUCTION, *writers[number]))
+            result.append(Lineage(part, Provenance.INSTRUCTION, *writers[number]))
     return [origin for origin in result if len(origin.values)]
 
 
@@ -157,19 +157,19 @@ def _writes_to(tape: Tape, space: GmSpace) -> bool:
     return any(a.location < space.location + space.size and space.location < a.location + a.size for a in tape.outputs)
 
 
-def _checked(values: Values, event: Event, write: int) -> list[Origin]:
+def _checked(values: Values, event: Event, write: int) -> list[Lineage]:
     same = (event.wrote(write, values) == values.data).all(axis=1)
     there = replace(values, space=event.writes[write].space) if event.tape is not values.tape else values
-    return [Origin(there[same], Source.INSTRUCTION, event, write), Origin(values[~same], Source.CHANGED)]
+    return [Lineage(there[same], Provenance.INSTRUCTION, event, write), Lineage(values[~same], Provenance.CHANGED)]
 
 
-def _without_writer(values: Values, lost: bool) -> list[Origin]:
+def _without_writer(values: Values, lost: bool) -> list[Lineage]:
     space = values.space
     if lost:
-        return [Origin(values, Source.FORGOTTEN)]
+        return [Lineage(values, Provenance.FORGOTTEN)]
     if not isinstance(space, GmSpace):
-        return [Origin(values, Source.RESET if space.zeroed else Source.UNWRITTEN)]
+        return [Lineage(values, Provenance.RESET if space.zeroed else Provenance.UNWRITTEN)]
     poison = (poisoned(2)[(values.byte_addresses - space.location) % 2] == values.data).all(axis=1) & space.blank
     if values.dtype.size == 1:  # one byte equals the pattern by chance
         poison &= poison.all()
-    return [Origin(values[poison], Source.UNWRITTEN), Origin(values[~poison], Source.INPUT)]
+    return [Lineage(values[poison], Provenance.UNWRITTEN), Lineage(values[~poison], Provenance.INPUT)]

@@ -110,8 +110,9 @@ class Template:
         body.steps, body.file = _Steps(body.steps, self._starts, words), body.file.copy()
         body.batches = list(map(rebound, body.batches))
         if any(batch.operation in numbers for batch in body.constants):
+            body.constants = list(map(rebound, body.constants))
             for batch in body.constants:
-                rebound(batch).run(body.file, body.file[:0])
+                batch.run(body.file, body.file[:0])
         return body
 
 
