@@ -191,7 +191,9 @@ def _past_a_row(scene: Scene) -> Iterator[Clue]:
         if flat[-1] - flat[0] == len(flat) - 1 and flat[-1] // row == flat[0] // row + 1 and (flat[-1] + 1) % row:
             beyond = whole[flat // row == flat[-1] // row]
             part = next(each for each in parts if beyond.addresses[-1] in each.addresses)
-            if blamed := part.user if flat[0] % row == 0 else part.reader:
+            users = {each.user.statement for each in parts if each.user and whole.addresses[0] in each.addresses}
+            if part.user and part.reader and part.user.statement in users:
+                blamed = part.reader if flat[0] % row else part.user  # a row that starts right was loaded right
                 yield Clue(blamed, f"it takes in {elements(beyond)}, past the end of the row before")
 
 
