@@ -53,7 +53,7 @@ def check_session(folder, text):
         command, _, expected = session.partition("\n")
         typed = "".join(f"{line}\n" for line in re.findall(r"^\(cce\) ?(.*)$", expected, re.MULTILINE))
         shown = "\n".join(line.rstrip() for line in shell(folder, command, typed).stdout.splitlines())
-        pattern = ".*".join(re.escape(part.strip()) for part in expected.split("..."))
+        pattern = ".*".join(re.escape(part.strip()) for part in re.split(r"\.{3,}", expected))
         assert re.fullmatch(rf"\s*{pattern}(\s*\(cce\))?\s*", shown, re.DOTALL), f"$ {command}\n{shown}"
 
 

@@ -73,7 +73,8 @@ def slice_of(inquiry: Inquiry, root: Values) -> Slice:
         event = heapq.heappop(latest)[1]
         alike: dict[object, list[Lineage]] = {}
         for origin in waiting.pop(event):
-            alike.setdefault((origin.write, origin.values.dtype), []).append(origin)
+            user = origin.values.user and origin.values.user.statement  # which the clues want to know
+            alike.setdefault((origin.write, origin.values.dtype, user), []).append(origin)
         for group in alike.values():
             found.visits.append(made := visit(event, group[0].write, merged([each.values for each in group])))
             for operand in made.operands:
