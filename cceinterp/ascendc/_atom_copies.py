@@ -10,7 +10,7 @@ from cceinterp.ascendc import _bursts
 from cceinterp.ascendc._calls import cce, ceil_div, integer, round_up
 from cceinterp.ascendc._enums import CO2Layout
 from cceinterp.ascendc._layouts import FRACTAL_ROWS, Axis, Layout
-from cceinterp.ascendc._matrix import fixpipe_3510, widened
+from cceinterp.ascendc._matrix import SCALED_MODES, fixpipe_3510, widened
 from cceinterp.ascendc._state import C310, same_dtype
 
 
@@ -81,9 +81,7 @@ def l0c_to_gm(dst: Pointer, to: Layout, src: Pointer, source: Layout, scale: Any
     if scale is None:
         modes = {("float32", "half"): cce.F322F16, ("float32", "bfloat16"): cce.F322BF16, types[:1] * 2: cce.NoQuant}
     else:
-        modes = {("int32", "half"): cce.DEQF16}
-        modes |= {("int32", byte): cce.REQ8 for byte in ("int8", "uint8")}
-        modes |= {("float32", byte): cce.QF322B8_PRE for byte in ("int8", "uint8")}
+        modes = {pair: getattr(cce, name) for pair, name in SCALED_MODES.items()}
     if types not in modes:
         how = f"{'without' if scale is None else 'with'} a scale"
         hint = f"{how}, it copies {listing((' to '.join(known) for known in modes), 'or')}"

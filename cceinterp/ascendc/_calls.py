@@ -97,6 +97,13 @@ def function(templates: int = 0) -> Callable[[Callable[Concatenate[Template, P],
     return lambda body: LibraryFunction(body, templates)
 
 
+def named(name: str, doc: str, body: Callable[..., None], templates: int) -> LibraryFunction[..., None]:
+    """As `function`, for one of a family whose members share a body."""
+    body.__name__ = body.__qualname__ = name
+    body.__doc__ = doc
+    return LibraryFunction(body, templates)
+
+
 def method(templates: int = 0) -> Callable[[Callable[Concatenate[Any, Template, P], R]], LibraryFunction[P, R]]:
     """As `function`, for a method."""
     return lambda body: LibraryFunction(body, templates, binds=True)

@@ -25,6 +25,8 @@ def LoadData(_: Template, dst: Any, src: Any, loadDataParams: Any) -> None:
     source = operand(src, "LoadData", "src", "cbuf", "gm")
     to = operand(dst, "LoadData", "dst", "ca", "cb", *["cbuf"] * (source.space == "gm"))
     same_dtype("LoadData", to, source)
+    if to.dtype.name in ("int16", "uint16"):  # the loads have no overload for these
+        to, source = to.cast(cce.half), source.cast(cce.half)
     intrinsic = getattr(cce, f"load_{source.space}_to_{to.space}")
     if core.skips("cube"):
         return
@@ -41,7 +43,7 @@ def LoadData(_: Template, dst: Any, src: Any, loadDataParams: Any) -> None:
     if source.space == "gm":
         if p.ifTranspose:
             raise Fault("operand", "LoadData cannot transpose on the way from GM", "load it into L1 first")
-        intrinsic(to, source, *run, p.addrMode)
+        intrinsic(to, source, *run, cce.dec if p.addrMode and to.space == "cbuf" else cce.inc)
     elif core.target != C310:
         intrinsic(to, source, *run, p.ifTranspose, cce.inc)
     elif to.space == "cb" and p.ifTranspose:  # as in the vendor's library, startIndex has no part here
@@ -87,6 +89,10 @@ def Mmad(_: Template, *args: Any) -> None:
         bias = operand(args[3], "Mmad", "bias", "bt", "cc")
         c, from_table = with_bias(c, bias, 0 if zero else p.n), bias.space == "bt"
     if core.target == M200:
+        if p.fmOffset or p.enSsparse or p.enWinogradA or p.enWinogradB:
+            raise Fault(
+                "unsupported", "input offsets, Winograd inputs and sparsity are not modelled", "leave them at 0"
+            )
         cce.mad(c, a, b, p.m, p.k, p.n, zero)
     elif not core.skips("cube"):
         mode = p.disableGemv if core.target == C310 else p.kDirectionAlign

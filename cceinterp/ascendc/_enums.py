@@ -134,3 +134,46 @@ class CO2Layout(_Enum):
     NZ = auto()
     ROW_MAJOR = auto()
     COLUMN_MAJOR = auto()
+
+
+class MaskMode(_Enum):
+    """Whether the mask chooses lanes or counts elements."""
+
+    NORMAL = auto()
+    COUNTER = auto()
+
+
+class CMPMODE(_Enum):
+    """What Compare tests."""
+
+    LT = auto()
+    GT = auto()
+    EQ = auto()
+    LE = auto()
+    GE = auto()
+    NE = auto()
+
+
+class SELMODE(_Enum):
+    """Whether Select uses the same bits for every repeat, a scalar as its second source, or neither."""
+
+    VSEL_CMPMASK_SPR = 0
+    VSEL_TENSOR_SCALAR_MODE = 1
+    VSEL_TENSOR_TENSOR_MODE = 2
+
+
+class ReduceType(_Enum):
+    """The operation of a reduction. The value is the suffix of the intrinsic."""
+
+    SUM = "add"
+    MAX = "max"
+    MIN = "min"
+
+
+class ReduceOrder(_Enum):
+    """What a maximum or minimum writes."""
+
+    ORDER_VALUE_INDEX = 0
+    ORDER_INDEX_VALUE = 1
+    ORDER_ONLY_VALUE = 2
+    ORDER_ONLY_INDEX = 3

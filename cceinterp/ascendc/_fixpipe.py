@@ -8,7 +8,7 @@ from cceinterp._diagnostics.finding import Fault, plural
 from cceinterp._memory.pointer import Pointer
 from cceinterp.ascendc._calls import Template, cce, function, instance, round_up
 from cceinterp.ascendc._enums import CO2Layout
-from cceinterp.ascendc._matrix import SCALAR_SCALES, VECTOR_SCALES, fixpipe_3510
+from cceinterp.ascendc._matrix import fixpipe_3510, scaled_modes
 from cceinterp.ascendc._params import (
     CFG_ROW_MAJOR,
     FixpipeConfig,
@@ -37,11 +37,16 @@ def Fixpipe(template: Template, dst: Any, src: Any, *args: Any) -> None:
     to = operand(dst, "Fixpipe", "dst", "gm", "cbuf", *["ubuf"] * (core.target == C310))
     source, p = operand(src, "Fixpipe", "src", "cc"), _fixpipe_params(core, args[-1])
     scales = operand(args[0], "Fixpipe", "cbufWorkspace", "cbuf") if len(args) == 2 else None
-    layout = CO2Layout.NZ if to.space == "cbuf" and core.target == C220 else config.format
+    if (layout := config.format) is not CO2Layout.NZ and to.space == "cbuf" and core.target == C220:
+        if template[2:]:
+            raise Fault(
+                "operand", f"on {C220}, Fixpipe writes L1 only in NZ", "pass CFG_NZ as its third template argument"
+            )
+        layout = CO2Layout.NZ
     if core.skips("cube"):
         return
     _set_batch(core, layout, p)
-    if p.quantPre in SCALAR_SCALES:
+    if p.quantPre in scaled_modes(core.target):
         cce.set_quant_pre(p.deqScalar)
     if scales is not None:
         _load_scales(core, scales, p)
@@ -80,9 +85,9 @@ def _set_batch(core: State, layout: CO2Layout, p: Any) -> None:
 
 
 def _load_scales(core: State, scales: Pointer, p: Any) -> None:
-    if p.quantPre not in VECTOR_SCALES:
+    if p.quantPre not in scaled_modes(core.target, "V"):
         message = "Fixpipe is given a tensor of scales, but quantPre takes none, so the device would write nothing"
-        raise Fault("operand", message, "set quantPre to VDEQF16, VQF322B8_PRE or VREQ8, or leave the tensor out")
+        raise Fault("operand", message, "set quantPre to a mode such as VDEQF16, or leave the tensor out")
     if p.nSize > (most := _MOST_SCALES[core.target]):
         message = f"Fixpipe with scales for more than {most} columns is not modelled"
         raise Fault("unsupported", message, f"call it for at most {most} columns at a time")

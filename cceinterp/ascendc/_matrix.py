@@ -9,8 +9,24 @@ from cceinterp.ascendc._calls import cce
 from cceinterp.ascendc._enums import CO2Layout
 from cceinterp.ascendc._state import C310, label
 
-SCALAR_SCALES = (cce.DEQF16, cce.QF322B8_PRE, cce.REQ8)
-VECTOR_SCALES = (cce.VDEQF16, cce.VQF322B8_PRE, cce.VREQ8)
+# The quantisation that takes a scale, by the types that it is from and to. Those after the first five are dav-3510's.
+SCALED_MODES = {
+    ("int32", "half"): "DEQF16",
+    **{("int32", byte): "REQ8" for byte in ("int8", "uint8")},
+    **{("float32", byte): "QF322B8_PRE" for byte in ("int8", "uint8")},
+    ("int32", "bfloat16"): "QS322BF16_PRE",
+    ("float32", "half"): "QF322F16_PRE",
+    ("float32", "bfloat16"): "QF322BF16_PRE",
+    ("float32", "float32"): "QF322F32_PRE",
+    ("float32", "float8_e4m3fn"): "QF322FP8_PRE",
+    ("float32", "hifloat8"): "QF322HIF8_PRE",
+}
+
+
+def scaled_modes(target: str, prefix: str = "") -> set[int]:
+    """Those that take one scale or, with the prefix "V", one for each column."""
+    names = [*SCALED_MODES.values(), "QF322HIF8_PRE_HYBRID"]
+    return {getattr(cce, prefix + name) for name in (names if target == C310 else names[:5])}
 
 
 def widened(dst: Pointer, src: Pointer, target: str) -> bool:

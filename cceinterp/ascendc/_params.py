@@ -119,7 +119,11 @@ class LoadData2dTransposeParams(Struct):
 class MmadParams(Struct):
     """The sizes of a matrix product. In the Tensor API, cmatrixInitVal is false unless it is set."""
 
-    _forms = ("m n k unitFlag cmatrixInitVal", "m n k unitFlag cmatrixSource cmatrixInitVal")
+    _forms = (
+        "m n k unitFlag cmatrixInitVal",
+        "m n k unitFlag cmatrixSource cmatrixInitVal",
+        "m n k isBias fmOffset enSsparse enWinogradA enWinogradB",
+    )
     m: u16 = 0
     n: u16 = 0
     k: u16 = 0
@@ -129,6 +133,10 @@ class MmadParams(Struct):
     isBias: bool = False
     kDirectionAlign: bool = False
     disableGemv: bool = False
+    fmOffset: i32 = 0
+    enSsparse: bool = False
+    enWinogradA: bool = False
+    enWinogradB: bool = False
 
 
 class FixpipeParamsV220(Struct):
@@ -229,6 +237,32 @@ class BinaryRepeatParams(Struct):
     dstRepStride: u8 = 8
     src0RepStride: u8 = 8
     src1RepStride: u8 = 8
+
+
+class BrcbRepeatParams(Struct):
+    """Strides of Brcb, in 32-byte blocks."""
+
+    dstBlkStride: u16 = 1
+    dstRepStride: u16 = 8
+
+
+class GatherMaskParams(Struct):
+    """Repeats and strides of GatherMask. The strides count 32-byte blocks."""
+
+    src0BlockStride: u8 = 1
+    repeatTimes: u16 = 0
+    src0RepeatStride: u16 = 8
+    src1RepeatStride: u8 = 8
+
+
+class TransDataTo5HDParams(Struct):
+    """Repeats and strides of TransDataTo5HD. The halves of a block matter only to 8-bit elements."""
+
+    dstHighHalf: bool = False
+    srcHighHalf: bool = False
+    repeatTimes: u8 = 1
+    dstRepStride: u16 = 0
+    srcRepStride: u16 = 0
 
 
 CFG_NZ = FixpipeConfig(CO2Layout.NZ)

@@ -6,7 +6,7 @@ import pytest
 import cceinterp as ci
 from cceinterp.ascendc import *
 from cceinterp.cce import *
-from tests.ascendc.support import C220, C310, M200, at, in_gm, issued, small_integers
+from tests.ascendc.support import C220, C310, M200, at, first_finding, in_gm, issued, small_integers
 from tests.harness import codes, noise, run
 
 
@@ -160,3 +160,12 @@ def test_what_a_copy_cannot_do():
     assert copy(DataCopy, TPosition.A1, Nd2NzParams(1, 4, 16, 0, 16, 8, 2, 0), target=M200) == ["operand"]
     assert copy(DataCopy, TPosition.A1, Nd2NzParams(999, 999, 999, 0, 0, 0, 1, 0), target=M200) == ["out-of-bounds"]
     assert copy(DataCopyPad, TPosition.A1, (1, 2, 0, 0), (), core="cube") == ["wrong-core"]
+
+
+@pytest.mark.parametrize("params", [(0, 1, 0, 0), (1, 0, 0, 0)])
+def test_an_empty_copy_is_refused_only_on_the_coupled_core(params):
+    def body(x):
+        DataCopy(at(TPosition.VECIN, half, 16), in_gm(x), params)
+
+    assert not run(body, np.zeros(16, np.float16)).diagnostics
+    assert first_finding(body, np.zeros(16, np.float16), target=M200).code == "operand"

@@ -6,7 +6,7 @@ import pytest
 import cceinterp as ci
 from cceinterp.ascendc import *
 from cceinterp.cce import *
-from tests.ascendc.support import C220, C310, M200, at, in_gm, small_integers
+from tests.ascendc.support import C220, C310, M200, at, first_finding, in_gm, issued, small_integers
 from tests.harness import codes, run
 
 M, K, N = 32, 64, 48
@@ -159,3 +159,40 @@ def test_a_load_that_transposes_squares(target, position, dtype, side):
     space = f"c{position[0].lower()}"
     found = run(body, core="cube", target=target, memory={"cbuf": squares, space: squares * 0}).memory[space]
     np.testing.assert_array_equal(found.view(dtype)[: 2 * side**2], squares[1::2].transpose(0, 2, 1).ravel())
+
+
+def test_from_gm_only_a_load_into_l1_goes_backwards():
+    def body(x):
+        for position in (TPosition.A2, TPosition.A1):
+            LoadData(at(position, half, 512), in_gm(x), LoadData2DParams(1, 2, 1, 0, 0, False, 1))
+
+    with ci.options(checks=False):
+        assert [call[-1] for call in issued(body, np.zeros(768, np.float16), core="cube")] == [inc, dec]
+
+
+def test_the_constructor_of_eight_arguments_sets_is_bias():
+    assert MmadParams(16, 32, 48, True, 0, False, False, False).isBias
+
+
+@pytest.mark.parametrize("by_atom", [False, True])
+def test_a_scale_from_float_to_half_reaches_the_fixpipe(by_atom):
+    def body(z):
+        c = at(TPosition.CO1, float32, 256)
+        if by_atom:
+            tile = MakeTensor(c.GetPhyAddr(), MakeFrameLayout[NZLayoutPtn](16, 16))
+            Copy(MakeCopy(CopyL0C2GM()), MakeTensor(z, MakeFrameLayout[NDExtLayoutPtn](16, 16)), tile, 0x3F000000)
+        else:
+            Fixpipe(in_gm(z), c, FixpipeParamsArch3510(16, 16, 16, 16, quantPre=QF322F16_PRE, deqScalar=0x3F000000))
+
+    with ci.options(checks=False):
+        calls = issued(body, np.zeros(256, np.float16), core="cube", target=C310)
+    assert ("set_quant_pre", 0x3F000000) in calls and QF322F16_PRE in calls[-1]
+
+
+def test_a_row_major_fixpipe_to_l1_is_refused():
+    def body():
+        params = FixpipeParamsV220(16, 16, 16, 16, False, quantPre=F322F16)
+        l1, c = at(TPosition.C1, half, 256), at(TPosition.CO1, float32, 256)
+        Fixpipe[half, float32, CFG_ROW_MAJOR](l1, c, params)  # here
+
+    assert "only in NZ" in first_finding(body, core="cube").message
