@@ -42,6 +42,7 @@ def counted(x):
         (128, load(128, 1, 8), "goes one too far"),
         (64, lambda x: vabs(UB, UB, 256, 1, 1, 8, 8), None),
         (2048, load(0, 1, 256, to=ubuf(float32, 190 * 1024)), None),  # the address is wrong, not the length
+        (1 << 16, load(0, 1, 8192), None),  # all of the array, which UB cannot hold
         (1000, load(936, 1, 16), None),
         (64, load(-8, 1, 8), None),
     ],

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cceinterp._diagnostics.finding import listing
-from cceinterp._memory.dtypes import DType, half
+from cceinterp._memory.dtypes import DType, float32, half
 
+_LEAST_NORMAL = 2.0**-126
 _GUARD = "choose another value for those lanes with a selection: multiplying by 0 only turns an infinity into a NaN"
 _ZERO = f"keep the operand away from 0, as by adding an epsilon, or {_GUARD}"
 _RANGE = "scale the operands down first; before an exponential, subtract the maximum"
@@ -31,6 +32,8 @@ def of_result(result: Any, operands: Sequence[Any], dtype: DType) -> Cause:
         return Cause("a NaN", f"{example} NaN" if operands else "the result is NaN", hint)
     if 0 in operands and len(operands) <= 2:
         return Cause("an infinity", f"{example} {result}", _ZERO)
+    if dtype is float32 and len(operands) == 2 and 0 < abs(operands[1]) < _LEAST_NORMAL:
+        return Cause("an infinity", f"{example} {result}: the second is subnormal, and may count as 0", _ZERO)
     label = f"{example} a result beyond {dtype}" if operands else f"the result is beyond {dtype}"
     return Cause("an infinity", label, _HALF if dtype is half else _RANGE)
 

@@ -100,7 +100,8 @@ class _RefusedCall:
         start, end, size = self._span
         access = next((each for each in accesses if each.region.place.name == self._fault.operand), None)
         if access is None or access.memory.space != "gm":
-            return end - start > size
+            in_gm = [each.memory.size - each.start for each in accesses if each.memory.space == "gm"]
+            return end - start > max([size, *in_gm])  # what GM does hold is more likely just too large a tile
         length, pitch = access.end - access.start, max(access.region.strides, default=0)
         if not access.region.footprint.dense:  # rows of a matrix, of which this is the last strip or the only one
             return pitch > 0 and size % pitch == 0 and size - access.end < pitch
