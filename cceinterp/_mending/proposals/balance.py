@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from cceinterp._checks.repairs.rewriting import Gap, rewrite
 from cceinterp._checks.repairs.spelling import Sync
@@ -28,26 +28,37 @@ from cceinterp._spec.pipes import MTE3, S
 _GIVES = ("set", "unlock", "signal")
 _CROSSING = re.compile(r"ffts_cross_core_sync|wait_flag_dev|CrossCore|_intra_block")
 _SPARE = {"set": 1, "wait": 1, "signal": 2, "await": 2}  # calls too many, of one id
-_MOST_STEPS, _MOST_TIERS = 32, 6
+_MOST_STEPS, _MOST_TIERS, _MOST_CHOICES, _MOST_PLANS = 32, 6, 3, 30
 
 
 def balance(rehearsal: Rehearsal, reuse: bool) -> Repair:
     """Adds what is lacking, a kind of call at a time. With `reuse`, a new call may borrow another's expressions."""
-    chosen: list[Repair] = []
+    plans = []
+    for plan in islice(_plans(rehearsal, [], reuse), _MOST_PLANS):
+        result = rehearsal.after(plan)
+        plans.append(((*result.faults, result.stale, result.races), plan))
+        if not any(plans[-1][0]):
+            break
+    return combined(min(plans, key=lambda entry: entry[0])[1])
+
+
+def _plans(rehearsal: Rehearsal, chosen: list[Repair], reuse: bool) -> Iterator[list[Repair]]:
+    now, steps = rehearsal.after(chosen), list[Repair]()
     # A flag that lacks a set as well as a wait may be one whose wait is merely issued first, which is allowed.
-    only_one_sided = bool(_one_sided(rehearsal.after([])))
-    while len(chosen) < _MOST_STEPS and any((now := rehearsal.after(chosen)).faults):
-        if only_one_sided and not _one_sided(now):
-            break
-        steps = (_best(rehearsal, chosen, tiers) for tiers in _ways(rehearsal, now, reuse))
-        if (step := next(filter(None, steps), None)) is None:
-            break
-        chosen.append(step)
-    return combined(chosen)
+    enough = _one_sided(rehearsal.after([])) and not _one_sided(now)
+    if len(chosen) < _MOST_STEPS and any(now.faults) and not enough:
+        steps = next(filter(None, (_best(rehearsal, chosen, tiers) for tiers in _ways(rehearsal, now, reuse))), [])
+    if not steps:
+        yield chosen
+    for step in steps:
+        yield from _plans(rehearsal, [*chosen, step], reuse)
 
 
-def _best(rehearsal: Rehearsal, chosen: list[Repair], tiers: Iterable[list[Repair]]) -> Repair | None:
-    """It looks no further than the first tier in which a repair leaves no race and no stale read."""
+def _best(rehearsal: Rehearsal, chosen: list[Repair], tiers: Iterable[list[Repair]]) -> list[Repair]:
+    """The best for each of the lowest counts of stale reads, since one signal may feed reads that another is for.
+
+    It looks no further than the first tier in which a repair leaves no race and no stale read.
+    """
     now, weighed = rehearsal.after(chosen), list[tuple[tuple[object, ...], Repair]]()
     for options in tiers:
         for repair in options:
@@ -57,7 +68,8 @@ def _best(rehearsal: Rehearsal, chosen: list[Repair], tiers: Iterable[list[Repai
                 weighed.append((score, repair))
         if any(score[:2] == (0, 0) for score, _ in weighed):
             break
-    return min(weighed)[1] if weighed else None
+    groups = groupby(sorted(weighed), key=lambda entry: entry[0][0])
+    return [next(group)[1] for _, group in islice(groups, _MOST_CHOICES)]
 
 
 def _one_sided(forecast: Forecast) -> list[Sync]:
