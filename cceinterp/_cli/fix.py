@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -18,6 +17,7 @@ from cceinterp._diagnostics.styled import write_styled
 from cceinterp._machine.settings import configured
 from cceinterp._mending.draft import ChangedMeanwhile
 from cceinterp._mending.model.recorder import LONGEST
+from cceinterp._mending.reach import Reach
 from cceinterp._mending.search import MOST_DRAFTS, Attempt, Search
 
 _FINDINGS_SHOWN = 3
@@ -53,9 +53,7 @@ def search_for(arguments: argparse.Namespace) -> Search:
         raise UsageError("fix edits a file, so it cannot take the program from standard input")
     chosen_options(arguments)
     chosen_program(arguments, print)  # refuses a wrong call before anything runs
-    paths = [os.path.realpath(file) for file in arguments.files]
-    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in paths]
-    return Search(partial(_run, arguments), [*folders, os.getcwd()], arguments.schedule)
+    return Search(partial(_run, arguments), Reach(arguments.files, arguments.toolkit), arguments.schedule)
 
 
 def _say(text: str) -> None:
@@ -77,7 +75,7 @@ def _why_not(search: Search, attempt: Attempt) -> str:
         return f"{after}it has an error of another kind, {first.code}, which no synchronisation mends"
     if first.sites[0].core == "host":
         return "it edits only kernels, and this is the host's to wait for"
-    if beyond := [where.file for site in first.sites for where in site.stack if where.file in search.out_of_reach]:
+    if beyond := [where.file for site in first.sites for where in site.stack if not search.reach.holds(where.file)]:
         return f"the {first.code} is in {display_path(beyond[0])}, which is not in the program's folders"
     if first.details.get("cache") == "line":
         return "two cores store to one cache line, and which bytes belong to each is yours to choose"
@@ -87,7 +85,7 @@ def _why_not(search: Search, attempt: Attempt) -> str:
         return f"none of {MOST_DRAFTS} drafts runs clean, which is the limit"
     if not attempt.outcome.traces and attempt.outcome.launches and first.sites[0].pipe:
         return f"a block issues more than {LONGEST:,} instructions, which is the limit; run a smaller shape"
-    return f"no edit that it knows mends this {first.code}"
+    return f"no edit that it knows mends this `{first.code}` finding"
 
 
 def _give_up(search: Search) -> None:

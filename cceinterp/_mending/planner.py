@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -32,13 +32,13 @@ class Proposal(NamedTuple):
 
 
 def proposals(
-    findings: Sequence[Diagnostic], traces: Sequence[Trace], files: Sequence[str], editable: Callable[[str], bool]
+    findings: Sequence[Diagnostic], traces: Sequence[Trace], editable: Sequence[str]
 ) -> Iterator[list[Proposal]]:
     """Groups of rivals. The search follows the best of a group, and comes back for the next if that leads nowhere."""
     races = [finding for finding in findings if finding.code == "race"]
     rehearsal = Rehearsal(traces, Flow(traces, editable)) if traces else None
     if others := [finding for finding in findings if finding.code in MENDABLE and finding.code != "race"]:
-        yield [*map(Proposal, islice(missing_calls(others, filter(editable, files)), _MOST_GUESSES))]
+        yield [*map(Proposal, islice(missing_calls(others, editable), _MOST_GUESSES))]
     unbalanced = any(finding.code in _UNBALANCED for finding in findings)
     if rehearsal and unbalanced and all(trace.ended for trace in traces) and any(rehearsal.after([]).faults):
         yield from _balancings(rehearsal)

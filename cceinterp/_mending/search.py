@@ -6,15 +6,14 @@ holds for the paths that the program's inputs take, and for no others.
 
 from __future__ import annotations
 
-import os
-import sysconfig
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cceinterp._diagnostics.finding import Diagnostic
-from cceinterp._diagnostics.sources import is_ours, source_line
+from cceinterp._diagnostics.sources import source_line
 from cceinterp._mending.draft import Draft
 from cceinterp._mending.planner import MENDABLE, Proposal, proposals
+from cceinterp._mending.reach import Reach
 from cceinterp._mending.rerun import Outcome, Program, rerun
 
 SCHEDULES = ("eager", "lazy", "random:1")
@@ -57,13 +56,11 @@ class Attempt(NamedTuple):
 
 
 class Search:
-    def __init__(self, program: Program, folders: Iterable[str], schedule: str = SCHEDULES[0]) -> None:
-        """It may edit files in `folders`, and beside the kernels."""
-        self._program, self._folders = program, {*folders}
+    def __init__(self, program: Program, reach: Reach, schedule: str = SCHEDULES[0]) -> None:
+        self._program, self.reach = program, reach
         self.schedules = [*dict.fromkeys((schedule, *SCHEDULES))]
         self.start = self._attempt(Draft({}, {}))
         self.attempts = [self.start]
-        self.out_of_reach: set[str] = set()  # the files that it has met and may not edit
 
     def best(self) -> Attempt | None:
         """A clean draft; failing that, the one that passes with the fewest warnings."""
@@ -89,31 +86,29 @@ class Search:
                 outcome=rerun(self._program, attempt.draft.edited, "eager", True, impatient=True)
             )
         files = sorted({*attempt.files, *recorded.files})
-        editable = self._editable(recorded)
+        self.reach.add_kernels(site.stack[-1].file for fault in attempt.faults for site in fault.sites if site.stack)
         attempt.draft.show(files)
-        faults = _signatures(attempt)
-        for rivals in proposals(attempt.faults, recorded.outcome.traces, files, editable):
-            tried = [*self._try(attempt, rivals, editable)]
+        for rivals in proposals(attempt.faults, recorded.outcome.traces, [*filter(self.reach.holds, files)]):
+            tried = [*self._try(attempt, rivals)]
             if clean := [each for each in tried if each.clean]:
                 fastest = min(clean, key=lambda each: each.outcome.cycles)
                 return fastest if fastest.outcome.cycles < _WORTH_MORE_CALLS * clean[0].outcome.cycles else clean[0]
-            for each in sorted(tried, key=lambda each: len(each.outcome.findings))[:1]:
-                each.draft.show(files)
-                further = each.outcome.launches > attempt.outcome.launches
-                if (further or (faults - _signatures(each) and not each.hangs)) and (found := self._from(each)):
-                    return found
+            ahead = [each for each in tried if _is_ahead(each, attempt, files)]
+            if ahead and (found := self._from(min(ahead, key=lambda each: len(each.outcome.findings)))):
+                return found
             attempt.draft.show(files)
             if len(self.attempts) >= MOST_DRAFTS:
                 break
         return None
 
-    def _try(self, attempt: Attempt, rivals: Sequence[Proposal], editable: Callable[[str], bool]) -> Iterator[Attempt]:
+    def _try(self, attempt: Attempt, rivals: Sequence[Proposal]) -> Iterator[Attempt]:
         proved = False
         for edits, note, may_be_faster in rivals:
-            if len(self.attempts) >= MOST_DRAFTS or (proved and not may_be_faster):
+            needless = len(self.attempts) >= MOST_DRAFTS or (proved and not may_be_faster)
+            if needless or not all(self.reach.holds(edit.file) for edit in edits):
                 continue
             try:
-                draft = attempt.draft.with_edits(edits) if all(editable(edit.file) for edit in edits) else attempt.draft
+                draft = attempt.draft.with_edits(edits)
             except ValueError:
                 continue
             if all(draft.edited != earlier.draft.edited for earlier in self.attempts):
@@ -121,28 +116,16 @@ class Search:
                 proved |= self.attempts[-1].clean
                 yield self.attempts[-1]
 
-    def _editable(self, attempt: Attempt) -> Callable[[str], bool]:
-        """The toolkit's frames are folded out of every stack, so its headers never come up here."""
-        stacks = [site.stack for finding in attempt.faults for site in finding.sites if site.stack]
-        folders = self._folders | {os.path.dirname(stack[-1].file) for stack in stacks}
-        own = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
-        installed = tuple(os.path.join(os.path.realpath(sysconfig.get_path(n)), "") for n in ("purelib", "stdlib"))
-        known: dict[str, bool] = {}
 
-        def editable(file: str) -> bool:
-            if file not in known:
-                path = os.path.realpath(file)
-                known[file] = (
-                    os.path.isfile(path) and path.startswith(own) and not (path.startswith(installed) or is_ours(path))
-                )
-                self.out_of_reach |= set() if known[file] else {file}
-            return known[file]
-
-        return editable
+def _is_ahead(new: Attempt, old: Attempt, files: Sequence[str]) -> bool:
+    """Whether it gets to a further launch, or is rid of a fault and does not hang."""
+    gone = _signatures(old, files) - _signatures(new, files)
+    return new.outcome.launches > old.outcome.launches or (bool(gone) and not new.hangs)
 
 
-def _signatures(attempt: Attempt) -> set[object]:
+def _signatures(attempt: Attempt, files: Sequence[str]) -> set[object]:
     """Its faults, in a form that stays when lines move."""
+    attempt.draft.show(files)
     return {
         (fault.code, *(source_line(w.file, w.line).strip() for site in fault.sites[:2] for w in site.stack))
         for fault in attempt.faults

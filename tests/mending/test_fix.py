@@ -58,7 +58,7 @@ def without(program, pattern):
         ("mix_matmul.py", r"(signal|wait_flag_dev)\(.*FREE", "race"),
         ("mix_matmul.py", r"signal\(PIPE_FIX, READY", "deadlock"),
         ("topk.py", r"(set|wait)_flag\(|pipe_barrier", "race"),
-        ("coupled_matmul.py", r"outQueueCO1.EnQue", "queue"),
+        ("coupled_matmul.py", r"outQueueCO1.EnQue|inQueueB1.EnQue", "queue"),
     ],
 )
 def test_an_example_is_mended_and_as_fast_as_before(cli, run, path, program, pattern, code):
@@ -139,10 +139,12 @@ def test_an_imported_module_is_mended_in_its_own_words(cli, path, imports, prefi
     assert done.status == 0 and added in module.read_text(encoding="utf-8"), done.err
 
 
-def test_a_library_outside_the_programs_folders_is_left_alone(cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize("as_toolkit", [False, True])
+def test_a_library_is_left_alone(cli, tmp_path, monkeypatch, as_toolkit):
     for folder in ("own", "library"):
         (tmp_path / folder).mkdir()
-    monkeypatch.chdir(tmp_path / "own")
+    monkeypatch.chdir(tmp_path if as_toolkit else tmp_path / "own")
+    monkeypatch.setenv("ASCEND_HOME_PATH", str(tmp_path / "library") * as_toolkit)
     monkeypatch.syspath_prepend(tmp_path / "library")
     helper = RACY.replace('@ci.kernel(core="vector")\n', "").rpartition("\n")[0]
     (library := tmp_path / "library" / "racy_library.py").write_text(helper, encoding="utf-8")

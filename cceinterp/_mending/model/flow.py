@@ -7,7 +7,7 @@ explains it. Where that guess is wrong, the rerun rejects the edit that rests on
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import count, takewhile
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ class Pass(NamedTuple):
 
 
 class Flow:
-    def __init__(self, traces: Sequence[Trace], editable: Callable[[str], bool]) -> None:
+    def __init__(self, traces: Sequence[Trace], editable: Collection[str]) -> None:
         self.cores: list[CoreTrace] = [core for trace in traces for core in trace.cores]
         self.paths: dict[CallChain, Path] = {}
         self.passes: dict[Gap, list[Pass]] = defaultdict(list)
@@ -111,9 +111,9 @@ class Flow:
             self.passes[gap].append(Pass(core, position, next(self._ticks), current))
 
 
-def _own(path: Path, editable: Callable[[str], bool]) -> Path:
+def _own(path: Path, editable: Collection[str]) -> Path:
     """A call into code that may not be edited counts as one statement."""
-    return tuple(statement for statement in path if editable(statement.file))
+    return tuple(statement for statement in path if statement.file in editable)
 
 
 def _rounds_kept(last: Path, path: Path, again: bool) -> int:

@@ -38,13 +38,14 @@ def _name(queue: str) -> str:
 
 
 def missing_calls(findings: Iterable[Diagnostic], files: Iterable[str]) -> Iterator[list[Edit]]:
-    """Guesses, for the queues that the findings name."""
+    """Guesses. The queues that the findings name come first, but a helper may know one by another name."""
     lines = (source_line(site.file, site.line) for finding in findings for site in finding.sites)
     named = {_name(match["queue"]) for line in lines for match in _CALL.finditer(line)}
     statements = (
         [statement for file in files for statement in statements_in(file) if not statement.blocks] if named else []
     )
-    calls = [_Call(s, match) for s in statements for match in _CALL.finditer(s.text) if _name(match["queue"]) in named]
+    calls = [_Call(statement, match) for statement in statements for match in _CALL.finditer(statement.text)]
+    calls.sort(key=lambda call: _name(call.match["queue"]) not in named)
     for call in calls:
         if call.tensor and call.match["verb"] in ("AllocTensor", "DeQue"):
             yield from _unreleased(call)
