@@ -20,7 +20,7 @@ VERSION = 1
 _ENTRIES_SHOWN = 10
 
 
-class Entry(NamedTuple):
+class ListedFinding(NamedTuple):
     code: str
     severity: str
     sites: tuple[Landmark, ...]
@@ -30,11 +30,11 @@ class Entry(NamedTuple):
         return f"{self.severity}[{self.code}] at {places}"
 
 
-def _entry(code: str, severity: str, sites: Sequence[Sequence[str]]) -> Entry:
-    return Entry(code, severity, tuple(sorted(Landmark(*site) for site in sites)))
+def _entry(code: str, severity: str, sites: Sequence[Sequence[str]]) -> ListedFinding:
+    return ListedFinding(code, severity, tuple(sorted(Landmark(*site) for site in sites)))
 
 
-def _read(path: str) -> dict[Entry, int]:
+def _read(path: str) -> dict[ListedFinding, int]:
     """A ValueError says what is wrong with the file."""
     try:
         data = json.loads(Path(path).read_bytes())
@@ -48,7 +48,7 @@ def _read(path: str) -> dict[Entry, int]:
         raise ValueError(f"{path} is not a baseline: it lacks `version` or `findings`")
     if data["version"] != VERSION:
         raise ValueError(f"the baseline {path} is of version {brief(data['version'])}; this release reads {VERSION}")
-    listed: dict[Entry, int] = {}
+    listed: dict[ListedFinding, int] = {}
     try:
         for found in data["findings"]:
             sites = [(site["file"], site["function"], "".join(site["source"].split())) for site in found["sites"]]
@@ -96,11 +96,11 @@ class Baseline(Document, KnownFindings):
             self.parts[key] = seen + [lines for lines in more if lines not in seen]
 
     @property
-    def _counts(self) -> dict[Entry, int]:
+    def _counts(self) -> dict[ListedFinding, int]:
         return dict(sorted((_entry(*json.loads(key)), len(seen)) for key, seen in self.parts.items()))
 
     @property
-    def exceeded(self) -> list[Entry]:
+    def exceeded(self) -> list[ListedFinding]:
         """The entries that have stood for more findings than they count, as each of several processes met only some."""
         return [entry for entry, count in self._counts.items() if not self._writing and count > self._listed[entry]]
 

@@ -23,7 +23,7 @@ from cceinterp._memory.dtypes import Array
 _LINES_HELD = 256  # a line is written back once its core has stored to so many others
 
 
-class _Store(NamedTuple):
+class _CachedStore(NamedTuple):
     """One scalar store, or the run of a loop."""
 
     core: Core
@@ -51,8 +51,8 @@ class LostStores(Watcher):
     turn = -1002  # before any other watcher looks at the outputs
 
     def launch_started(self, launch: Launch) -> None:
-        self._stores: list[_Store] = []
-        self._work: dict[Core, list[_Store | None]] = {}  # None stands for a dcci
+        self._stores: list[_CachedStore] = []
+        self._work: dict[Core, list[_CachedStore | None]] = {}  # None stands for a dcci
 
     def core_started(self, core: Core) -> None:
         self._work[core] = []
@@ -60,7 +60,7 @@ class LostStores(Watcher):
     def committing(self, instruction: Instruction) -> None:
         if instruction.effect.cached and (access := instruction.accesses[-1]).kind == "write":
             if instruction.core.launch.blocks > 1 or len(instruction.core.peers) > 1:
-                self._stores.append(_Store(instruction.core, access, access.load().flatten()))
+                self._stores.append(_CachedStore(instruction.core, access, access.load().flatten()))
                 self._work[instruction.core].append(self._stores[-1])
 
     def flushed(self, instruction: Instruction, line: tuple[Memory, int] | None) -> None:
