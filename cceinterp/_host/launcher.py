@@ -52,6 +52,8 @@ def launch(kernel: Launchable, block_dim: Any, /, *args: Any, **named: Any) -> R
 
 def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
     options, watchers, device, _ = settings()
+    if options.timing_only:
+        options = options._replace(timing=True, checks=False)
     try:
         blocks = _blocks(block_dim, options)
         watchers = _watchers(options, watchers)
@@ -125,7 +127,7 @@ def _watchers(options: Options, given: tuple[Watcher, ...]) -> tuple[Watcher, ..
     if options.timing:
         from cceinterp._timing.entry import with_timing
 
-        given = with_timing(given)
+        given = with_timing(given, options.timing_only)
     if options.debug:
         from cceinterp._debugger.entry import with_debugger
 

@@ -34,6 +34,8 @@ class Deferred(Action):
 
     def execute(self, instruction: Instruction) -> bool:
         core, first = instruction.core, instruction.accesses
+        if core.launch.skips is not None and core.launch.skips(instruction):
+            return True
         given = iter(first)
         values = [np.zeros(r.shape, r.dtype) if r.empty else next(given).load() for r in self._reads]
         try:

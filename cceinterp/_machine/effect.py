@@ -140,10 +140,14 @@ class Effect(Action):
         if gate is not None and not gate.enter(instruction):
             return False
         instruction.effect = self
-        for hook in instruction.core.hooks.committing:
+        skips = instruction.core.launch.skips
+        skipped = skips is not None and skips(instruction)
+        for hook in () if skipped else instruction.core.hooks.committing:
             hook(instruction)
         accesses, compute, count = instruction.accesses, self.compute, self._count
-        if self._whole and compute is None:  # the commonest two, spelt out for speed
+        if skipped:
+            pass
+        elif self._whole and compute is None:  # the commonest two, spelt out for speed
             accesses[1].view[...] = accesses[0].view
         elif self._binary and count + (self.scalar is not None) == 2:
             values = compute(accesses[0].view, accesses[1].view if count == 2 else instruction.scalar)  # type: ignore[misc]

@@ -35,6 +35,7 @@ class Options(NamedTuple):
     blocks: tuple[int, ...] | None = None
     auto_sync: bool | None = None
     record: bool = False
+    timing_only: bool = False
 
 
 def _checked(name: str, value: Any) -> Any:

@@ -29,6 +29,8 @@ class Report:
     blocks_run: list[int] | None = None  # where ci.options(blocks=...) left some out
     tiling: dict[str, Any] | None = None  # of an operator, by field
     tiling_key: int | None = None
+    microseconds: float | None = None  # an estimate of the whole task: `cycles`, and the time to launch it
+    timing_only: bool = False  # whether values and checks were left out
 
     def __repr__(self) -> str:
         return "\n\n".join([*map(str, self.diagnostics), summary(self)]) + tiling_text(self)
@@ -38,17 +40,20 @@ def report_of(launch: Launch) -> Report:
     executed, found = launch.issued - sum(core.queued for core in launch.resident), launch.findings
     report = Report(launch.name, launch.target.name, launch.blocks, executed, found.diagnostics)
     report.silenced, report.omitted = dict(found.silenced), found.omitted
-    report.blocks_run = list(launch.chosen) if len(launch.chosen) < launch.blocks else None
+    report.timing_only = launch.options.timing_only
+    report.blocks_run = sorted(launch.chosen) if len(launch.chosen) < launch.blocks else None
     return report
 
 
 def summary(report: Report) -> str:
     errors = sum(diagnostic.severity == "error" for diagnostic in report.diagnostics)
     counts = [plural(n, noun) for n, noun in ((errors, "error"), (len(report.diagnostics) - errors, "warning")) if n]
+    counts += ["timed without values or checks"] if report.timing_only else []
     parts = [plural(report.instructions, "instruction"), *(counts or ["no findings"])]
     parts += [f"{report.omitted:,} more not shown"] if report.omitted else []
     parts += [f"{count:,} {code} silenced" for code, count in sorted(report.silenced.items())]
     parts += [] if report.cycles is None else [f"an estimated {plural(report.cycles, 'cycle')}"]
+    parts += [f"{report.microseconds:,.1f} us with the launch"] if report.timing_only and report.microseconds else []
     if report.blocks_run is not None:
         parts += [f"only {len(report.blocks_run):,} of {plural(report.blocks, 'block')} run"]
     return f"{report.kernel}[{report.blocks}] on {report.target}: {', '.join(parts)}"

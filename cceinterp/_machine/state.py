@@ -17,7 +17,7 @@ from cceinterp._diagnostics.sites import Site
 from cceinterp._diagnostics.sources import Stack, resolve
 from cceinterp._machine.device import Device, GlobalMemory
 from cceinterp._machine.options import Options
-from cceinterp._memory.buffers import Access, Bank
+from cceinterp._memory.buffers import Access, Bank, Memory
 from cceinterp._spec.model import Intrinsic, Operand, Target
 from cceinterp._spec.pipes import PIPES
 
@@ -49,6 +49,7 @@ class Launch:
         self.unstarted = len(self.chosen)
         self.sync: dict[str, Any] = {}  # as Core.sync, for what spans blocks
         self.at_end: list[Callable[[], None]] = []  # checks for when every block has ended
+        self.skips: Callable[[Instruction], bool] | None = None  # whether to leave out an instruction's values
         self.issued = 0
         self.flagged = False  # whether NumPy has raised a floating-point flag since the last commit
         self.instruction_limit = options.max_instructions
@@ -90,6 +91,7 @@ class Core:
         self.flags: dict[tuple[int, int, int], Flag] = {}  # by (source pipe, waiting pipe, id); hset ids count from 8
         self.sync: dict[str, Any] = {}  # the SyncStates of the other mechanisms, by name (_semantics/sync/)
         self.fences: list[int] = []  # the numbers of its dsb instructions
+        self.uncached: set[Memory] = set()  # the GM arrays for which it has asked to bypass L2
         self.front_end: dict[str, Any] = {}  # for layers above the intrinsics
         self.at_exit: list[Callable[[], None]] = []  # called on the scalar unit when the kernel function returns
         self.returned = False  # its kernel function has, though its pipes may still hold work

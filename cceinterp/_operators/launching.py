@@ -82,7 +82,8 @@ def launch(built: OperatorKernel, call: OperatorCall, tiling: TilingResult, larg
         if first and reporter.text:
             first.notes.append(reporter.text)
         raise
-    if settings().options.blocks is None and not any(each.severity == "error" for each in report.diagnostics):
+    whole = settings().options.blocks is None and not report.timing_only
+    if whole and not any(each.severity == "error" for each in report.diagnostics):
         for tensor, words in zip(shaped, shapes, strict=True):
             _reshape(tensor, words)
     return report

@@ -28,7 +28,7 @@ class OutputChecker(Watcher):
 
     def launch_finished(self, launch: Launch, report: Report) -> None:
         failed = any(each.severity == "error" for each in report.diagnostics)
-        if failed or not launch.completed or report.blocks_run is not None:
+        if failed or not launch.completed or report.blocks_run is not None or report.timing_only:
             return
         if gaps := [text for text in map(_gaps, self._outputs) if text]:
             fault, where = Fault("uninitialized", f"nothing wrote {listing(gaps)}", _HINT), self._kernel

@@ -1,11 +1,16 @@
-"""Where a launch with ci.options(timing=True) gets its watcher."""
+"""Where a launch with ci.options(timing=True) gets its watchers."""
 
 from __future__ import annotations
 
 from cceinterp._machine.watcher import Watcher
 from cceinterp._timing.model.recorder import Output, Timekeeper
+from cceinterp._timing.model.skipping import Skipper
 
 
-def with_timing(watchers: tuple[Watcher, ...]) -> tuple[Watcher, ...]:
+def with_timing(watchers: tuple[Watcher, ...], timing_only: bool) -> tuple[Watcher, ...]:
     """The recorder comes first, so that the others find the cycles in the report."""
-    return Timekeeper([watcher for watcher in watchers if isinstance(watcher, Output)]), *watchers
+    outputs = [watcher for watcher in watchers if isinstance(watcher, Output)]
+    if not timing_only:
+        return Timekeeper(outputs), *watchers
+    skipper = Skipper()
+    return Timekeeper(outputs, skipper.loads), skipper, *watchers

@@ -210,6 +210,6 @@ def test_one_long_core_is_timed_in_bounded_memory():
     assert peak(8000) < 1.5 * peak(2000)
 
 
-def test_the_time_is_at_least_that_of_the_bytes_at_the_shared_rate():
-    floor = 4 * 8 * 3 * TILE * 4 / 50
+def test_the_time_is_at_least_that_of_the_bytes_read_at_the_shared_rate():
+    floor = 4 * 8 * 2 * TILE * 4 / 50
     assert floor <= launch_add(4, 8, gm_shared_rate=50).cycles < 1.1 * floor

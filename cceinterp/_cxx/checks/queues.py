@@ -15,6 +15,7 @@ from cceinterp._cxx import wire
 from cceinterp._diagnostics.finding import Fault, plural
 from cceinterp._diagnostics.sources import Stack, source_line
 from cceinterp._machine.state import Core, Instruction, site
+from cceinterp._memory.dtypes import uint8
 
 Note = Any  # the values and facts of a QueueNote, as attributes
 Part = tuple[Stack, str]  # a call, and its part in a finding
@@ -61,6 +62,11 @@ class QueueChecker:
             insort(self.starts[length], address)
         if known is None or known[0] < end:
             self.ranges[length, address] = end, here
+
+    def hinted(self, core: Core, here: Stack, note: Note) -> None:
+        """For the estimate of time, which takes the hint for the whole array. Mode 0 is CACHE_MODE_DISABLE."""
+        if array := core.launch.memory.pointer(uint8, note.address % (1 << wire.ADDRESS_BITS))._array:
+            (core.uncached.discard if note.number0 else core.uncached.add)(array)
 
     def rounded_down(self, core: Core, here: Stack, note: Note) -> None:
         moved = note.count - note.count % max(256 // note.bits, 1)

@@ -46,6 +46,7 @@ _NOTED: dict[tuple[str, str], tuple[tuple[str, str, dict[str, str]], ...]] = {
         ("after", "initialised", _BUFFERS | _POOL),
     ),
     ("GlobalTensor", "SetGlobalBuffer"): (("after", "declared", {"address": "this.oriAddress_"}),),
+    ("GlobalTensor", "SetL2CacheHint"): (("after", "hinted", {"address": "this.oriAddress_"}),),
 }
 
 
@@ -209,7 +210,7 @@ class LibraryHooks:
         return int(struct["size"]) // int(self._pointee(struct)["size"])
 
     def _facts(self, event: str, objects: dict[str, _Object]) -> Iterator[tuple[str, int]]:
-        if event == "declared":
+        if event in ("declared", "hinted"):
             yield "bits", self._element_bits(objects["this"].type)
             return
         queue = objects["argument" if event.startswith("initialis") else "this"].type

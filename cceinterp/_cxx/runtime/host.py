@@ -68,7 +68,7 @@ class Host:
         self.handles: dict[int, object] = {}  # streams, events and contexts; None once destroyed
         self.context = self.default_context = self.handle(AclContext(AclStream("the default stream")))
         self.device_id: int | None = None  # while one is in use
-        self.whole_launches = options.checks  # until one has skipped blocks, or has met an error
+        self.whole_launches = options.checks and not options.timing_only  # until one skips blocks, or meets an error
         self.last_error, self.last_message = 0, ""
         self.call = ""  # the name of the one being served
         self.stack: Sequence[int] = ()
@@ -155,7 +155,7 @@ class Host:
 
     def check(self, task: Task) -> None:
         """Orders a task, and reports its races with those that the host has not waited for."""
-        if not self.options.checks:
+        if not self.options.checks or self.options.timing_only:
             return
         races = {(race[1], race[0].buffer): race for race in reversed(self.ordering.add(task))}
         for touch, earlier, other, span in reversed(races.values()):  # the first for each task and buffer

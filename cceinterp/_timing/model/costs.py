@@ -25,6 +25,7 @@ class Cost:
     latency: int = 0
     rate: float = 0
     cold_rate: float = 0
+    row_cycles: float = 0
     strided_rates: dict[str, float] = field(default_factory=dict)
     depth: int = 0
     hf32_depth: int = 0
@@ -46,6 +47,10 @@ class GlobalRates:
     l2_bytes: int
     line: int
     shortest_row: int
+    shortest_cold_row: int
+    shortest_bypass_row: int
+    write_back: float
+    same_address: float
 
 
 ONE_CYCLE = Cost([], "what the scalar unit needs to issue anything")
@@ -56,9 +61,14 @@ class Chip:
         data = read_toml(target, "timing.toml")["timing"]
         self.megahertz: int = data["megahertz"]
         self.queue_depth: int = data["queue_depth"]
+        self._launch: dict[str, float] = data["launch"]
         self.banks, self.gm = Banks(**data["banks"]), GlobalRates(**data["gm"])
         self.costs = [Cost(**entry) for entry in data["cost"]]
         self._matches: dict[str, list[Cost]] = {}
+
+    def microseconds(self, cycles: int, cores: int) -> float:
+        """Of the whole task, as a profiler gives it: with the time to start and to end so many cores."""
+        return cycles / self.megahertz + self._launch["fixed"] + self._launch["per_core"] * cores
 
     def cost(self, name: str, dtype: str = "") -> Cost:
         if name not in self._matches:

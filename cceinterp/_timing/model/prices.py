@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
 from cceinterp._machine.deferred import Deferred
 from cceinterp._machine.state import Instruction, Launch, Plan
-from cceinterp._memory.buffers import Access
+from cceinterp._memory.buffers import Access, Memory
+from cceinterp._memory.footprint import Footprint
 from cceinterp._memory.region import Region
 from cceinterp._semantics.sync.cross_core import Signal, WaitForSignal
 from cceinterp._semantics.sync.flags import Barrier, BarrierAll, Set, Wait
@@ -50,6 +53,16 @@ class Price:
     bytes: int = 0
     through_gm: int | None = None  # of a DMA transfer: which of its accesses is the one to GM
     conflict: BankConflict | None = None
+
+
+class Transfer(NamedTuple):
+    """The part of an instruction that goes through GM."""
+
+    tile: tuple[Memory, int, Footprint]  # its array, and where in that it starts
+    bytes: float  # as GM is charged for them
+    writes: bool
+    rows: int = 1
+    bypasses: bool = False  # whether a hint keeps it out of L2
 
 
 def held(cost: Cost, cycles: float) -> int:
@@ -136,12 +149,15 @@ def _moved(plan: Plan, reads: list[Region], writes: list[Region]) -> tuple[str, 
     return f"{source} -> {target}", sum(region.active_bytes for region in counted if _label(region) == label)
 
 
-def charged_bytes(access: Access, size: int, chip: Chip) -> float:
-    """What a transfer of `size` bytes costs GM, where short rows and those that straddle a line count for more."""
-    footprint, line, shortest = access.region.footprint, chip.gm.line, chip.gm.shortest_row
-    if footprint.dense:
-        lines = (access.start % line + footprint.span - 1) // line + 1
-        return max(size, shortest) * lines / ceil(footprint.span / line)
+def transfer_of(access: Access, size: int, chip: Chip, bypasses: bool = False) -> Transfer:
+    """Of `size` bytes. GM is charged more for short rows, and for those that straddle a line."""
+    footprint, line = access.region.footprint, chip.gm.line
+    charged, rows = _charged(footprint, access.start % line, size, line, chip.gm.shortest_row)
+    return Transfer((access.memory, access.start, footprint), charged, access.kind != "read", rows, bypasses)
+
+
+@lru_cache(maxsize=4096)
+def _charged(footprint: Footprint, lead: int, size: int, line: int, shortest: int) -> tuple[float, int]:
     lengths = footprint.ends - footprint.starts
-    lines = ((footprint.starts + access.start) % line + lengths - 1) // line + 1
-    return max(size, float((np.maximum(lengths, shortest) * lines / -(-lengths // line)).sum()))
+    lines = ((footprint.starts + lead) % line + lengths - 1) // line + 1
+    return max(size, float((np.maximum(lengths, shortest) * lines / -(-lengths // line)).sum())), len(lengths)

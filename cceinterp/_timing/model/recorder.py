@@ -11,8 +11,9 @@ from cceinterp._machine.report import Report
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._machine.watcher import Watcher
 from cceinterp._timing.model.costs import chip_of
-from cceinterp._timing.model.prices import Price, Prices, charged_bytes
-from cceinterp._timing.model.steps import Call, Line, Listener, Seat, TimedStep, Transfer
+from cceinterp._timing.model.prices import Price, Prices, transfer_of
+from cceinterp._timing.model.sampling import Sampler, sample_of
+from cceinterp._timing.model.steps import Call, Line, Listener, Seat, TimedStep
 from cceinterp._timing.model.timeline import CoreRecord, Timeline
 
 _BATCH = 1024  # instructions between two replays
@@ -41,8 +42,11 @@ class Output(Watcher):
 
 
 class Timekeeper(Watcher):
-    def __init__(self, outputs: Sequence[Output]) -> None:
-        self._outputs = outputs
+    def __init__(self, outputs: Sequence[Output], loads: dict[int, set[object]] | None = None) -> None:
+        """With `loads`, the values that have steered each block, it may time only some of the blocks."""
+        self._outputs, self._loads = outputs, loads
+        self._sampler: Sampler | None = None
+        self._held: list[list[CoreRecord]] = []  # until it is known which blocks stand for the launch
         self._followers: list[Follower] = []
         self._timeline: Timeline | None = None
         self._records: dict[Core, CoreRecord] = {}
@@ -53,13 +57,16 @@ class Timekeeper(Watcher):
         self._chip = chip = chip_of(launch.target.name)
         self._prices = Prices(launch, chip)
         self._followers = [output.follower(launch) for output in self._outputs]
-        self._timeline = Timeline(launch, chip, self._followers) if chip else None
+        if chip and self._loads is not None and launch.blocks > 1 and launch.options.blocks is None:
+            self._sampler = Sampler(launch, self._loads)
+        elif chip:
+            self._timeline = Timeline(launch, chip, self._followers)
 
     def core_started(self, core: Core) -> None:
-        if self._timeline and core is core.peers[0]:
+        if self._chip and core is core.peers[0]:
             records = [CoreRecord(peer.block, peer.kind, _subblock(peer)) for peer in core.peers]
             self._records.update(zip(core.peers, records, strict=True))
-            self._timeline.add_block(records)
+            (self._timeline.add_block if self._timeline else self._held.append)(records)
 
     def issuing(self, instruction: Instruction, frame: FrameType) -> None:
         stack, name = instruction.stack, instruction.plan.name
@@ -71,7 +78,7 @@ class Timekeeper(Watcher):
         instruction.step = step = TimedStep(known[0], instruction.pipe.index, instruction.number)
         for follower in self._followers:
             follower.issued(instruction, step)
-        if self._timeline:
+        if self._chip:
             self._records[instruction.core].steps.append(step)
 
     def executed(self, instruction: Instruction) -> None:
@@ -81,33 +88,47 @@ class Timekeeper(Watcher):
             step.after = [other.step for other in instruction.after]
         if price.through_gm is not None and self._chip:
             access = instruction.accesses[price.through_gm]
-            tile = access.memory, access.start, access.region.footprint
-            step.transfer = Transfer(tile, charged_bytes(access, price.bytes, self._chip), access.kind != "read")
+            step.transfer = transfer_of(access, price.bytes, self._chip, access.memory in instruction.core.uncached)
         for follower in self._followers:
             follower.executed(instruction, step, price)
         step.price = price
         self._executed += 1
-        if self._timeline is None:  # the order of execution stands in for time
+        if self._chip is None:  # the order of execution stands in for time
             core = instruction.core
             seat = Seat(core.slot, core.kind, _subblock(core))
             for follower in self._followers:
                 follower.placed(seat, core.block, step, self._executed - 1, self._executed)
             step.after = ()
-        elif self._executed % _BATCH == 0:
+        elif self._executed % _BATCH == 0 and self._timeline:
             self._timeline.advance()
 
     def core_finished(self, core: Core) -> None:
         for follower in self._followers:
             follower.core_finished(core)
-        if self._timeline:
+        if self._chip:
             self._records.pop(core).complete = True
+        if self._sampler:
+            self._sampler.core_finished(core)
+
+    def _timeline_of_held(self, launch: Launch) -> Timeline:
+        assert self._sampler and self._chip
+        steps = (step for records in self._held for record in records for step in record.steps)
+        self._sampler.weigh(step.transfer for step in steps if step.transfer)
+        timeline = Timeline(launch, self._chip, self._followers)
+        for records in sorted(self._held, key=lambda records: records[0].block):
+            timeline.add_block(records)
+        return timeline
 
     def launch_finished(self, launch: Launch, report: Report) -> None:
         timeline = None
         try:
-            if self._timeline and self._timeline.close():
+            if self._sampler:
+                self._timeline = self._timeline_of_held(launch)
+            if self._chip and self._timeline and self._timeline.close():
                 timeline = self._timeline
-                report.cycles = timeline.end.time
+                report.cycles = round(timeline.end.time * sample_of(launch).rounds)
+                cores = min(launch.blocks, launch.capacity) * len(launch.block_cores)
+                report.microseconds = round(self._chip.microseconds(report.cycles, cores), 2)
         finally:  # the replay can be long enough to be interrupted
             for follower in self._followers:
                 follower.finished(report, timeline)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from cceinterp._diagnostics.sources import display_path
-
-if TYPE_CHECKING:
-    from cceinterp._timing.model.prices import Price
+from cceinterp._timing.model.prices import Price, Transfer
 
 _CHAIN = 2048  # a longer chain of causes is summed up, which bounds its memory
 
@@ -40,14 +38,6 @@ class Seat(NamedTuple):
     def __str__(self) -> str:
         kind = "" if self.kind == "coupled" else f"{self.kind} "
         return f"{kind}core {self.slot}" + ("" if self.subblock is None else f".{self.subblock}")
-
-
-class Transfer(NamedTuple):
-    """The part of an instruction that goes through GM."""
-
-    tile: object  # equal for transfers of the same bytes
-    bytes: float
-    writes: bool
 
 
 class Instant:

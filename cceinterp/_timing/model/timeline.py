@@ -16,6 +16,7 @@ from cceinterp._machine.state import Launch
 from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.model.costs import Chip
 from cceinterp._timing.model.prices import BARRIER, BARRIER_ALL, SET, SIGNAL, WAIT, WORK
+from cceinterp._timing.model.sampling import sample_of
 from cceinterp._timing.model.steps import Instant, Listener, Seat, TimedStep
 from cceinterp._timing.model.traffic import Traffic
 
@@ -61,7 +62,7 @@ class CoreRecord:
 class Timeline:
     def __init__(self, launch: Launch, chip: Chip, listeners: Sequence[Listener]) -> None:
         self._depth, self._listeners = chip.queue_depth, listeners
-        self.traffic: Traffic[_Pipe] = Traffic(chip.gm, launch.options)
+        self.traffic: Traffic[_Pipe] = Traffic(chip.gm, launch.options, sample_of(launch))
         self.end = Instant()
         self.last_slot = 0  # where the block that ends last runs
         self._unstarted = len(launch.chosen)

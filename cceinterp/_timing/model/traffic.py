@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
+from collections import Counter
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
@@ -10,30 +10,33 @@ from typing import Generic, TypeVar
 
 from cceinterp._machine.options import Options
 from cceinterp._timing.model.costs import Cost, GlobalRates
-from cceinterp._timing.model.steps import Transfer
+from cceinterp._timing.model.l2 import L2
+from cceinterp._timing.model.prices import Transfer
+from cceinterp._timing.model.sampling import Sample
 
 Owner = TypeVar("Owner")
 _SLOWEST = 1e-9  # bytes per cycle; keeps every time finite
 
 
 class Traffic(Generic[Owner]):
-    """All transfers slow down by one factor, so their order of finishing is kept on a clock that slows with them."""
+    """All transfers slow down by one factor, so their order of finishing is kept on a clock that slows with them.
 
-    def __init__(self, rates: GlobalRates, options: Options) -> None:
-        self._rates, self._options = rates, options
+    Each asks for a share of what L2 can give, and for one of what the memory behind it can. The fuller one counts.
+    """
+
+    def __init__(self, rates: GlobalRates, options: Options, sample: Sample) -> None:
+        self._rates, self._options, self._sample = rates, options, sample
         self.shared_rate = max(options.gm_shared_rate or rates.shared_rate, _SLOWEST)
+        self._l2_rate = rates.l2_rate * self.shared_rate / rates.shared_rate
         self.now = 0.0
-        self.saturated = 0.0  # the cycles for which the shared rate was the limit
+        self.saturated = 0.0  # the cycles for which a shared rate was the limit
         self._progress = 0.0  # the slowed clock
-        self._demand = 0.0
-        self._active: list[tuple[float, int, float, Owner]] = []
+        self._of_memory = self._of_l2 = 0.0  # the sums of the shares
+        self._slowdown = 1.0
+        self._active: list[tuple[float, int, float, float, Transfer, Owner]] = []
         self._serial = count()
-        self._l2: OrderedDict[object, float] = OrderedDict()
-        self._l2_bytes = 0.0
-
-    @property
-    def _slowdown(self) -> float:
-        return max(1.0, self._demand / self.shared_rate)
+        self._l2 = L2(rates.l2_bytes, sample.copies)
+        self._bypassing: Counter[object] = Counter()  # the transfers of each tile that are under way past L2
 
     def next_finish(self) -> float:
         return self.now + (self._active[0][0] - self._progress) * self._slowdown if self._active else inf
@@ -46,28 +49,41 @@ class Traffic(Generic[Owner]):
 
     def start(self, time: int, transfer: Transfer, cost: Cost, owner: Owner) -> None:
         self._pass(time)
-        cached = self._touch(transfer)
-        chosen = self._options.gm_write_rate if transfer.writes else self._options.gm_read_rate
-        rate = max(chosen or (cost.rate if cached else cost.cold_rate or cost.rate), _SLOWEST)
-        alone = max(cost.minimum, transfer.bytes / rate)
-        demand = transfer.bytes / alone * (self._rates.shared_rate / self._rates.l2_rate if cached else 1)
-        self._demand += demand
-        heappush(self._active, (self._progress + alone, next(self._serial), demand, owner))
+        cold, behind_l2 = self._past_l2(transfer) if transfer.bypasses else self._through_l2(transfer)
+        if chosen := self._options.gm_write_rate if transfer.writes else self._options.gm_read_rate:
+            alone = transfer.bytes / max(chosen, _SLOWEST)
+        else:
+            alone = transfer.bytes * ((1 - cold) / cost.rate + cold / (cost.cold_rate or cost.rate))
+            alone += (transfer.rows - 1) * cost.row_cycles
+        alone = max(cost.minimum, alone)
+        of_memory = behind_l2 / alone / self.shared_rate
+        of_l2 = transfer.bytes * self._sample.crowd / alone / self._l2_rate
+        self._ask(of_memory, of_l2)
+        heappush(self._active, (self._progress + alone, next(self._serial), of_memory, of_l2, transfer, owner))
+
+    def _through_l2(self, transfer: Transfer) -> tuple[float, float]:
+        """The share of it that waits for the memory, and the bytes that it costs the memory."""
+        missed, evicted = self._l2.touch(transfer)
+        missed *= not transfer.writes
+        copies = self._sample.copies.get(transfer.tile[0], 1)
+        fetched = missed * copies * max(transfer.bytes, (transfer.rows - 1) * self._rates.shortest_cold_row)
+        return missed * copies / self._sample.crowd, fetched + evicted * self._rates.write_back
+
+    def _past_l2(self, transfer: Transfer) -> tuple[float, float]:
+        size = max(transfer.bytes, transfer.rows * self._rates.shortest_bypass_row) * self._sample.crowd
+        self._bypassing[transfer.tile] += 1
+        return 1, size * (self._rates.same_address if self._bypassing[transfer.tile] > 1 else 1)
+
+    def _ask(self, of_memory: float, of_l2: float) -> None:
+        self._of_memory += of_memory
+        self._of_l2 += of_l2
+        self._slowdown = max(1.0, self._of_memory, self._of_l2)
 
     def finish(self) -> Owner:
         """Moves on to the end of the next transfer."""
         self._pass(self.next_finish())
-        _, _, demand, owner = heappop(self._active)
-        self._demand = self._demand - demand if self._active else 0.0
+        _, _, of_memory, of_l2, transfer, owner = heappop(self._active)
+        self._ask(*((-of_memory, -of_l2) if self._active else (-self._of_memory, -self._of_l2)))
+        if transfer.bypasses:
+            self._bypassing[transfer.tile] -= 1
         return owner
-
-    def _touch(self, transfer: Transfer) -> bool:
-        """Whether L2 holds the tile from an earlier transfer."""
-        if transfer.tile in self._l2:
-            self._l2.move_to_end(transfer.tile)
-            return True
-        self._l2[transfer.tile] = transfer.bytes
-        self._l2_bytes += transfer.bytes
-        while self._l2_bytes > self._rates.l2_bytes:
-            self._l2_bytes -= self._l2.popitem(last=False)[1]
-        return False
