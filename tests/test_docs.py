@@ -3,7 +3,8 @@
 - A block after `<!-- file: NAME -->` is saved under that name first.
 - A `python` block is a whole program, unless it is saved inside the package. It must be clean, or draw the finding
   that its `# expect: CODE` lines mark.
-- In a `console` block, `$ ` starts a command, `(cce) ` is typed at the debugger, and `...` stands for any text.
+- In a `console` block, `$ ` starts a command, `(cce) ` is typed at the debugger, and the rest is the output. A line of
+  only `...` stands for any lines, and `...` within a line for any text of that line. Each command shows something.
 - The commands of an `sh` block must succeed, but for those that install or test: .ci/run runs the README's.
 - A block after `<!-- needs: clang -->` is skipped where there is no compiler, with the rest of its page.
 - A block after `<!-- needs: toolkit -->` runs only with CCEINTERP_TOOLKIT set, which stands in for `~/asc-devkit`.
@@ -22,7 +23,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("programs/**/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("programs/**/*.md")]
 BLOCK = re.compile(r"((?:^<!-- [^\n]* -->\n)*)^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 WITH_CODE = sorted(page for page in PAGES if any(b[1] != "text" for b in BLOCK.findall(page.read_text("utf-8"))))
 
@@ -48,13 +49,22 @@ def check_program(folder, name, text):
         assert "Traceback" not in done.stdout, done.stdout
 
 
+def line_pattern(line):
+    if line == "...":
+        return r"(?:.*\n)*?"
+    return ".*".join(map(re.escape, re.split(r"(?<!\.)\.\.\.(?!\.)", line.rstrip()))) + r"\n"
+
+
 def check_session(folder, text):
     for session in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
         command, _, expected = session.partition("\n")
         typed = "".join(f"{line}\n" for line in re.findall(r"^\(cce\) ?(.*)$", expected, re.MULTILINE))
         shown = "\n".join(line.rstrip() for line in shell(folder, command, typed).stdout.splitlines())
-        pattern = ".*".join(re.escape(part.strip()) for part in re.split(r"\.{3,}", expected))
-        assert re.fullmatch(rf"\s*{pattern}(\s*\(cce\))?\s*", shown, re.DOTALL), f"$ {command}\n{shown}"
+        lines = expected.strip().split("\n")
+        output = "".join(line for line in lines if not line.startswith("(cce)"))
+        assert len(re.findall(r"\w", output)) >= 8, f"$ {command} shows nothing that could be wrong"
+        pattern = "".join(map(line_pattern, lines))
+        assert re.fullmatch(rf"{pattern}(\(cce\))?\s*", shown.strip() + "\n"), f"$ {command}\n{shown}"
 
 
 @pytest.mark.parametrize("page", WITH_CODE, ids=lambda page: page.relative_to(ROOT).as_posix())

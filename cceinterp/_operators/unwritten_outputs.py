@@ -1,4 +1,7 @@
-"""Warns of the elements of an operator's outputs that its kernel leaves unwritten."""
+"""Warns of the elements of an operator's outputs that its kernel leaves unwritten.
+
+It proves that some instruction has written each one. It misses a write of the wrong value, or to the wrong element.
+"""
 
 from __future__ import annotations
 

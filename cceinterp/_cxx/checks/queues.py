@@ -1,5 +1,8 @@
 """The rules of queues and of InitBuffer, from the notes that instrument/ascendc.py has the child send.
 
+It proves that on the path that a run takes, no queue is exhausted, overfilled or read while empty, and no tensor is
+freed twice. It misses a tensor that is never freed, and the use of a freed one whose buffer has been allocated again.
+
 Whether a rule is broken is read from the library's own objects. What is kept here says where things happened.
 """
 

@@ -1,4 +1,8 @@
-"""Holds the accesses of a library call against the tensors that the user's code gave it."""
+"""Holds the accesses of a library call against the tensors that the user's code gave it.
+
+It proves that each such access stays inside one of those tensors. It misses one that strays into another tensor of the
+same call, and any access through a pointer from GetPhyAddr.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Follows the small reads and writes of GM, and pauses a core that keeps looking."""
+"""Follows the small reads and writes of GM, and pauses a core that keeps looking.
+
+It proves that a read which follows a poll is ordered after what the poll has seen written. docs/machine.md lists, under
+polling, the protocols that it can miss.
+"""
 
 from __future__ import annotations
 

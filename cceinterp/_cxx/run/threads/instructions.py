@@ -25,7 +25,7 @@ class Piece(NamedTuple):
     values: bytes
 
 
-class ThreadAccess(Effect):
+class ThreadTouch(Effect):
     sink = "a thread"
 
     def __init__(self, region: Region, use: Use, values: Array) -> None:
@@ -39,12 +39,12 @@ class ThreadAccess(Effect):
         super().issue(instruction)
 
 
-def touches(place: Place, use: Use, pieces: Sequence[Piece]) -> Iterator[ThreadAccess]:
+def touches(place: Place, use: Use, pieces: Sequence[Piece]) -> Iterator[ThreadTouch]:
     pieces = sorted(pieces, key=lambda piece: memoryview(piece.runs).cast("q")[0])
     for first in range(0, len(pieces), _PAGES_AT_ONCE):
         runs, values = map(b"".join, zip(*pieces[first : first + _PAGES_AT_ONCE], strict=True))
         region = _region(place, np.frombuffer(runs, np.int64), _kind(use, place))
-        yield ThreadAccess(region, use, np.frombuffer(values, region.dtype).reshape(region.shape if values else 0))
+        yield ThreadTouch(region, use, np.frombuffer(values, region.dtype).reshape(region.shape if values else 0))
 
 
 def _kind(use: Use, place: Place) -> str:

@@ -15,7 +15,7 @@ from cceinterp._cxx.run.scalars import lent_page
 from cceinterp._cxx.run.stacks import Context
 from cceinterp._cxx.run.threads import findings
 from cceinterp._cxx.run.threads.grid import Grid, Shape, check_threads, coordinates, thread_name
-from cceinterp._cxx.run.threads.instructions import NAMES, Acquire, Piece, Release, ThreadAccess, Until, touches
+from cceinterp._cxx.run.threads.instructions import NAMES, Acquire, Piece, Release, ThreadTouch, Until, touches
 from cceinterp._cxx.wire import ANSWER, Answer, Message, Use
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.issue.scalar_unit import Issuer
@@ -136,7 +136,7 @@ class ThreadServer:
     def _place(self, pointer: Pointer) -> Place:
         return Place("the pointer", pointer.dtype, self._core.launch.target.buffers.get(pointer.space), slot=0)
 
-    def _touch(self, touch: ThreadAccess, use: Use, pointer: Pointer) -> None:
+    def _touch(self, touch: ThreadTouch, use: Use, pointer: Pointer) -> None:
         name, region = NAMES.get(use, "atomic"), touch.regions[0]
         if pointer.space == "ubuf" and self._pipe == V and region.end > self._usable_ub:
             self._unit.refuse(findings.in_cache(region.start, region.end, self._usable_ub), name, _getframe())
@@ -185,6 +185,6 @@ class ThreadServer:
             self._unit.refuse(fault, name, _getframe())
 
 
-def _bytes_of(pointer: Pointer, touch: ThreadAccess) -> Array:
+def _bytes_of(pointer: Pointer, touch: ThreadTouch) -> Array:
     assert pointer._array is not None
     return pointer._array.data[touch.regions[0].start : touch.regions[0].end]
