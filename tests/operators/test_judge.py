@@ -134,6 +134,14 @@ def test_stores_to_a_line_that_another_core_holds_are_lost(tmp_path, shape, lost
     assert (lost or "") in judgement.reason
 
 
+def test_a_line_is_written_back_amid_much_other_work(tmp_path):
+    """The first core stores to the shared line some 460,000 loads after the second has."""
+    store = "y[row + n] = x[row + n] * weight[n] + data.shift;"
+    busy = "for (int k = 0; k < 7200; k++) data.shift += 0 * x[k % 1000] * weight[k % 500];"
+    folder = variant(tmp_path / "busy", (store, f"{{ if (n % 16 == 0) {busy} {store} }}"))
+    assert ci.judge(folder, reference(tmp_path, "4, 32", "2, 500")).verdict == "right, but racy"
+
+
 @pytest.mark.parametrize(
     ("change", "verdict", "reason"),
     [

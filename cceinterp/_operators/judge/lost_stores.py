@@ -20,7 +20,8 @@ from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Access, Memory
 from cceinterp._memory.dtypes import Array
 
-_LINES_HELD = 256  # a line is written back once its core has stored to so many others
+_LINES_HELD = 256  # a line is written back once its core has turned to so many others
+_WORK_PER_LINE = 256  # loads bring lines in too, but most are only counted: so many instructions stand for one
 
 
 class _CachedStore(NamedTuple):
@@ -29,6 +30,7 @@ class _CachedStore(NamedTuple):
     core: Core
     access: Access
     before: Array  # what it overwrote
+    work: int  # its core's instructions since the last store
 
     @property
     def offsets(self) -> Array:
@@ -39,7 +41,7 @@ class _CachedStore(NamedTuple):
 
 
 class _Holds(NamedTuple):
-    """Columns, with a row for each time that a core turns to a line. Time counts those turns."""
+    """Columns, with a row for each time that a core turns to a line. Time counts lines brought in."""
 
     core: Array  # its position in the launch
     line: Array
@@ -53,15 +55,21 @@ class LostStores(Watcher):
     def launch_started(self, launch: Launch) -> None:
         self._stores: list[_CachedStore] = []
         self._work: dict[Core, list[_CachedStore | None]] = {}  # None stands for a dcci
+        self._since_store: defaultdict[Core, int] = defaultdict(int)
+        self._latest = 0
 
     def core_started(self, core: Core) -> None:
         self._work[core] = []
 
     def committing(self, instruction: Instruction) -> None:
+        core = instruction.core
+        if instruction.number > self._latest:
+            self._since_store[core] += instruction.number - self._latest
+            self._latest = instruction.number
         if instruction.effect.cached and (access := instruction.accesses[-1]).kind == "write":
-            if instruction.core.launch.blocks > 1 or len(instruction.core.peers) > 1:
-                self._stores.append(_CachedStore(instruction.core, access, access.load().flatten()))
-                self._work[instruction.core].append(self._stores[-1])
+            if core.launch.blocks > 1 or len(core.peers) > 1:
+                self._stores.append(_CachedStore(core, access, access.load().flatten(), self._since_store.pop(core, 0)))
+                self._work[core].append(self._stores[-1])
 
     def flushed(self, instruction: Instruction, line: tuple[Memory, int] | None) -> None:
         self._work[instruction.core].append(None)
@@ -72,7 +80,7 @@ class LostStores(Watcher):
         for memory in {store.access.memory for store in self._stores} if launch.completed else ():
             if memory.label in labels:
                 self._undo(memory, _losers(_Holds(*np.concatenate([*self._holds(memory)], axis=1))))
-        self._stores, self._work = [], {}
+        self.launch_started(launch)  # lets go of its cores and arrays
 
     def _holds(self, memory: Memory) -> Iterator[Array]:
         """The cores start together and keep the same pace. A block of a later wave follows the one in its slot."""
@@ -89,10 +97,11 @@ class LostStores(Watcher):
                     continue
                 lines = store.offsets >> LINE_SHIFT
                 turns = lines[np.diff(lines, prepend=latest[1] if latest[0] is store.access.memory else -1) != 0]
+                passed = turns.size + store.work // _WORK_PER_LINE
                 if store.access.memory is memory:
-                    times = now + 1 + np.arange(turns.size)
+                    times = now + np.arange(1, turns.size + 1) * passed // max(turns.size, 1)
                     cached.append(np.array([np.full(turns.size, number), turns, times, times + _LINES_HELD]))
-                now, latest = now + turns.size, (store.access.memory, lines[-1])
+                now, latest = now + passed, (store.access.memory, lines[-1])
             clocks[place] = now
 
     def _undo(self, memory: Memory, losers: Array) -> None:
