@@ -125,7 +125,9 @@ def _entry(key: str, files: tuple[str, ...], make: Callable[[Path], object]) -> 
     return path
 
 
+@cache
 def _prune(directory: Path) -> None:
+    """Once in a run, as a busy cache has thousands of entries."""
     for path in directory.iterdir():
         with suppress(OSError):
             if _OURS.fullmatch(path.name) and path.stat().st_mtime < time.time() - _KEPT_SECONDS:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from cceinterp._host.api import peek
 from cceinterp._machine.state import Core
+from cceinterp._memory import narrow_floats
 from cceinterp._memory.dtypes import FLOAT8
 from cceinterp._memory.pointer import Pointer
 
@@ -23,9 +24,11 @@ def dump(core: Core, data: Pointer, label: int, count: int, rank: int, *extents:
         print(f"DumpTensor: desc={label}: the element type cannot be printed")
         return
     values = peek(data, count)
+    name = str(values.dtype)
+    if data.dtype in FLOAT8:
+        name, values = data.dtype.name, narrow_floats.decode(values.view("u1"), data.dtype.name)
     items = [f"{float(value):f}" if data.dtype.kind == "f" else str(value) for value in values]
     place, shape = _POSITIONS.get(data.space, buffer.label) if buffer else "GM", list(extents[:rank])
-    name = data.dtype.name if data.dtype in FLOAT8 else values.dtype
     print(f"DumpTensor: desc={label}, addr={data.address:#x}, data_type={name}, position={place}, ", end="")
     print(f"dump_size={count}")
     if (size := math.prod(shape)) != count and shape:
