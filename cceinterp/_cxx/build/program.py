@@ -100,7 +100,8 @@ def instrument(
         entry |= {"intrinsics": entries.intrinsics(unit, needed), "placed": placed}
     folders = [os.path.join(folder, "") for folder in library]
     instrumenter = Instrumenter(unit, debug, placement.addresses, folders, marking=not optimised)
-    code = instrumenter.module(symbols) + placement.tables(symbols) + entries.entry_table(kernels, debug, first)
+    code = instrumenter.module(symbol for symbol in symbols if symbol != threads.HAS_THREADS)
+    code += placement.tables(symbols) + entries.entry_table(kernels, debug, first)
     code += threads.tables(unit, kernels, symbols)
     return code + instrumenter.counters.table(), {
         "counted_lines": instrumenter.counters.lines,

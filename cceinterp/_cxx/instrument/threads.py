@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from cceinterp._cxx.instrument import ir
 
 KERNEL_MARK = "cce.threads"  # of a kernel whose launch starts its threads
+HAS_THREADS = "@__cce_has_threads"  # the header declares it, and `tables` defines it
 _DEFAULT_BOUND = 1024
 
 
@@ -18,7 +19,7 @@ def tables(unit: ir.Unit, kernels: Mapping[str, object], symbols: Sequence[str])
     return (
         f"@__cce_bounds = constant [{len(rows)} x {{ ptr, i64 }}] [{', '.join(rows)}]\n"
         f"@__cce_is_simt = constant i32 {int(bool(unit.marked(KERNEL_MARK)))}\n"
-        f"@__cce_has_threads = constant i32 {int('@__cce_threads' in symbols)}\n"
+        f"{HAS_THREADS} = constant i32 {int('@__cce_threads' in symbols)}\n"
         f"@__cce_has_warps = constant i32 {int('@__cce_warp' in symbols)}\n"
     )
 

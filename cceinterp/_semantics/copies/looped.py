@@ -74,9 +74,9 @@ def load(
     target = dst.region((*counts, n_burst, width), (*near, burst_dst_stride, 1), dtype=np.uint8)
     if source.shape == target.shape:
         return Effect([source], [target], aliasing=overlap.distinct)
-    if not constant:
-        return padded_with_first(source, target, left, len_burst, size)
     given = [bits for bits in map(op.register_or_none, pad_registers) if bits is not None]
+    if not constant and not (given and (left or right)):
+        return padded_with_first(source, target, left, len_burst, size)
     return PaddedWithConstant(
         source, target, left, len_burst, size, given[0] if given else None if left or right else 0
     )

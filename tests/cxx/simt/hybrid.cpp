@@ -36,6 +36,8 @@ __global__ __aicore__ void saturation(__gm__ half *to, __gm__ float *from, uint6
     cce::async_invoke<narrow>(1, to, from);
 }
 
+__global__ __aicore__ void ub_size(__gm__ int64_t *bytes) { *bytes = get_shmem_sz(); }
+
 // The scalar unit has the atomics too. Every block waits for all the others.
 __global__ __aicore__ void tickets(__gm__ uint32_t *count, __gm__ uint32_t *taken) {
     atomicExch(taken + atomicAdd(count, 1), get_block_idx() + 1);

@@ -57,6 +57,11 @@ def test_the_scalar_unit_has_no_thread_barrier(hybrid, found):
     assert found(hybrid.barrier_outside[1]) == [("wrong-core", "outside")]
 
 
+def test_a_program_with_threads_leaves_ub_to_their_cache(hybrid):
+    hybrid.ub_size[1](size := np.zeros(1, np.int64))
+    assert size[0] == (256 - 32) * 1024
+
+
 def test_scalar_units_meet_through_atomics(hybrid, found):
     count, taken = np.zeros(1, np.uint32), np.zeros(3, np.uint32)
     assert found(hybrid.tickets[3], count, taken) == []

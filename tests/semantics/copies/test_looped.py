@@ -45,7 +45,7 @@ def test_loads(space, path, setter, seed):
     for far, near in passes:
         bursts = [scene.get("gm", 4 + far + i * src_stride, length) for i in range(count)]
         for i, data in enumerate([b"".join(bursts)] if packed else bursts):
-            filler = value[:size] if constant else data[:size]
+            filler = value[:size] if constant or left or right else data[:size]  # as the example of DataCopyPad has it
             row = filler * left + data + filler * right
             while len(row) % 32:
                 row += filler
