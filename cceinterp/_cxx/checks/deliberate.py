@@ -16,6 +16,8 @@ _EXCUSED = {
     ("unconsumed-flag", "twin"): {"NotifyEvent"},
     # The hidden prologue says that the message queues are clear, though with ASCENDC_CUBE_ONLY nobody listens.
     ("unconsumed-flag", ""): {"clearWorkspace"},
+    # In the SSBuffer, the message to quit gets a field after its head, and by then the server may be clearing it.
+    ("race", ""): {"FreeMessage", "~KfcCommClient"},
     # It reduces with eight times the count that it needs. The repeats that overlap are among those that it never uses.
     ("overlap", ""): {"SoftmaxFlashV3ReduceSumImpl"},
 }
