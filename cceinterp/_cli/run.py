@@ -80,6 +80,8 @@ def _documents(arguments: argparse.Namespace) -> Documents:
     documents = Documents(paths, " ".join(arguments.files), os.getcwd())
     outputs = {"--json": arguments.json, **documents.outputs("--"), "--trace": arguments.trace}
     check_outputs(outputs, {"the program": arguments.files[0], "--baseline": documents.paths.get("baseline")})
+    if arguments.profile_against:  # it is read first, so --json may bring it up to date
+        check_outputs(outputs | {"--json": None}, {"--profile-against": arguments.profile_against})
     return documents
 
 
@@ -90,17 +92,18 @@ def main(arguments: argparse.Namespace) -> int:
     with _unwinding_at_sigterm(), tempfile.TemporaryDirectory(prefix="cceinterp-") as mailbox, ExitStack() as stack:
         reporter = Reporter(documents, mailbox, os.getpid())
         program = chosen_program(arguments, reporter.found_outside_a_launch)
-        watchers = profiling.watchers(arguments, stack)
+        timing = profiling.Profiling(arguments, stack)
         with (
             documents.watching(),
             inviting_workers(options, documents, mailbox),
-            configured(*watchers, *questions, reporter, whole_process=True, **options),
+            configured(*timing.watchers, *questions, reporter, whole_process=True, **options),
         ):
             status = _run(program, reporter)
         reporter.collect_from_workers()
+        profile = timing.finish()
         if json_path:
             with output_file(json_path) as stream:
-                json.dump(reporter.as_json(), stream, indent=1, default=int)
+                json.dump(reporter.as_json() | profile, stream, indent=1, default=int)
         errors = any(diagnostic.severity == "error" for diagnostic in reporter.diagnostics)
         for line in documents.write(whole_run=status <= 1 and bool(reporter.reports or not (status or errors))):
             print(printable(line if line.startswith(" ") else f"cceinterp: {line}"), file=sys.stderr)

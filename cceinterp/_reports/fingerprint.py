@@ -24,10 +24,14 @@ class Landmark(NamedTuple):
 
 def landmark(chain: Sequence[SourceLocation], root: str) -> Landmark:
     place = chain[0]
-    comment = _PYTHON_COMMENT if place.file.endswith((".py", ">")) else _CXX_COMMENT
-    text = comment.sub("", source_line(place.file, place.line))
     functions = " > ".join(each.function for each in reversed(chain))
-    return Landmark(relative(place.file, root), functions, "".join(text.split()))
+    return Landmark(relative(place.file, root), functions, bare(place.file, source_line(place.file, place.line)))
+
+
+def bare(file: str, line: str) -> str:
+    """A line of that file, without its comment and spaces."""
+    comment = _PYTHON_COMMENT if file.endswith((".py", ">")) else _CXX_COMMENT
+    return "".join(comment.sub("", line).split())
 
 
 def relative(file: str, root: str) -> str:

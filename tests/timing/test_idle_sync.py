@@ -15,7 +15,7 @@ def advised(source):
             execute(source)
 
     pieces = [piece for piece in profile(launch).split("advice: ")[1:] if "nothing that is not ordered" in piece]
-    return [[int(number) for number in re.findall(r"<program>:(\d+)", piece)] for piece in pieces]
+    return sorted([int(number) for number in re.findall(r"<program>:(\d+)", piece)] for piece in pieces)
 
 
 def without(source, numbers):

@@ -76,7 +76,8 @@ class Page(Document):
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        with configured(Profiler(self._keep_profile), whole_process=True, timing=True), super().watching():
+        profiler = Profiler(self._keep_profile, at_once=True)
+        with configured(profiler, whole_process=True, timing=True), super().watching():
             yield
 
     def _keep_profile(self, lines: list[list[Span]]) -> None:

@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cceinterp._diagnostics.finding import listing
+from cceinterp._diagnostics.finding import listing, plural
 from cceinterp._memory.region import Region
+from cceinterp._timing.advice.recording import Playback, Played
+from cceinterp._timing.advice.suggestion import Suggestion
 from cceinterp._timing.model.banks import Stream, repeat_cycles
 from cceinterp._timing.model.costs import Banks
 from cceinterp._timing.model.prices import BankConflict, Price, held
-from cceinterp._timing.model.usage import merged
+from cceinterp._timing.model.usage import Usage, merged
 
 _GAPS_TRIED = 4  # the highest ones, which are the likeliest to be spare
+_LINES, _ADDRESS_SETS = 5, 4
 
 
 class Move(NamedTuple):
@@ -132,3 +135,22 @@ class BankAdviser:
                 if trial.cured(trial.streams, move):
                     return f"move {trial.addresses(move)}, and make room for those {move.distance} bytes behind it"
         return None
+
+
+def bank_conflicts(recording: Playback, usage: Usage) -> Iterator[Suggestion]:
+    """One for each of the lines that lose most. Without a cure it is only a note."""
+    ub = recording.launch.target.buffers["ubuf"]
+    adviser = BankAdviser(recording.chip.banks, ub.bytes, usage.taken.get(ub, []))
+    for call, lost in usage.lost.most_common(_LINES):
+        prices = sorted(usage.conflicts[call], key=lambda price: -price.cycles)  # a tail goes where its tile does
+        cures = list(dict.fromkeys(filter(None, map(adviser.advice, prices[:_ADDRESS_SETS]))))
+        if cures and len(prices) > _ADDRESS_SETS:
+            cures.append("this line has conflicts at further addresses")
+        title = f"bank conflicts cost {call.name} an estimated {plural(lost, 'cycle')} over all cores"
+        share = recording.saving_with(_without_conflict, call) if cures else None
+        yield Suggestion("bank-conflict", title, [(call.line, cures)], share)
+
+
+def _without_conflict(played: Played) -> Played:
+    price = played.price
+    return played._replace(price=replace(price, cycles=price.conflict.ideal)) if price.conflict else played
