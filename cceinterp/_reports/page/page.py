@@ -65,6 +65,10 @@ class _LaunchRecord(Watcher):
             self.pictures[id(diagnostic)] = picture(diagnostic, self._log)
 
 
+def _launch_key(report: Report) -> str:
+    return f"launch {'with' if report.diagnostics else 'without'} findings: {report.kernel} {report.target}"
+
+
 class Page(Document):
     """Each part is the markup of a finding or of a kernel. A kernel is shown by its first launch of each outcome."""
 
@@ -76,7 +80,7 @@ class Page(Document):
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        profiler = Profiler(self._keep_profile, at_once=True)
+        profiler = Profiler(self._keep_profile, at_once=lambda report: _launch_key(report) not in self.parts)
         with configured(profiler, whole_process=True, timing=True), super().watching():
             yield
 
@@ -93,8 +97,7 @@ class Page(Document):
             return
         for diagnostic in report.diagnostics:
             self.add(diagnostic, record.pictures.get(id(diagnostic)))
-        key = f"launch {'with' if report.diagnostics else 'without'} findings: {report.kernel} {report.target}"
-        if key not in self.parts:
+        if (key := _launch_key(report)) not in self.parts:
             maps = list(record.writes.maps(report.diagnostics))
             self.parts[key] = str(_macros().launch(summary(report), tiling_text(report), maps, self._profile))
 

@@ -71,6 +71,7 @@ def idle_cores(recording: Playback) -> Iterator[Suggestion]:
     if any(played.price.role == SIGNAL for played in everything) or (recording.shares_gm and not recording.whole):
         return
     parts: list[Track] = []
+    reads_values = False  # on the scalar unit, after the first part
     repeated: dict[Line, None] = {}
     for track in filter(None, tracks):
         numbered, own = {played.number: played for played in track}, []
@@ -83,13 +84,15 @@ def idle_cores(recording: Playback) -> Iterator[Suggestion]:
         if _meet_in_gm(own):
             return
         parts += own
+        scalar = (played for part in own[1:] for played in part if played.pipe == S)
+        reads_values |= any(extent.kind == "read" for played in scalar for extent in played.extents)
     if len(parts) <= launch.blocks:
         return
     store = Counter(played.call for played in everything if _stores(played)).most_common(1)[0][0]
     blocks = f"{len(parts)} blocks" + ("" if recording.whole or len(parts) == most * launch.blocks else " or more")
     index = "GetBlockIdx()" if recording.in_ascendc(store) else "get_block_idx()"
     steps = [f"launch {blocks}, and let {index} choose each one's share of the rounds that end here"]
-    if any(played.pipe == S and any(extent.kind == "read" for extent in played.extents) for played in everything):
+    if reads_values:
         steps.append("this holds only if no variable carries a value that it has read from one round to the next")
     title = f"use the idle cores: the launch has {plural(launch.blocks, 'block')} for {launch.capacity} cores"
     lines = [(store.line, steps), *((line, ["each block runs this for the rounds that it takes"]) for line in repeated)]

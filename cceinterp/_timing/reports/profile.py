@@ -25,12 +25,15 @@ from cceinterp._timing.reports.text import BLOCK_SHADES, advice_text, profile_te
 class Profiler(Output):
     """Shows a profile after each launch. From `close` it shows advice for the longest launch of each kernel.
 
-    That waits until then because another launch may need a barrier that this one does not. With `at_once`, the
-    advice is for each launch alone and comes with its profile, and nothing is kept.
+    That waits until then because another launch may need a barrier that this one does not. With `at_once`, nothing is
+    kept: the launches that it chooses get advice with their profile, which holds for each alone.
     """
 
     def __init__(
-        self, show: Callable[[list[list[Span]]], None], shades: str = BLOCK_SHADES, at_once: bool = False
+        self,
+        show: Callable[[list[list[Span]]], None],
+        shades: str = BLOCK_SHADES,
+        at_once: Callable[[Report], bool] | None = None,
     ) -> None:
         self.profiles: list[LaunchProfile] = []
         self._show, self._shades, self._at_once, self._lock = show, shades, at_once, Lock()
@@ -40,7 +43,9 @@ class Profiler(Output):
     def follower(self, launch: Launch) -> Follower:
         return _ProfiledLaunch(self, launch)
 
-    def add(self, profile: LaunchProfile | None, counsel: Counsel | None, suggest: Callable[[], None]) -> None:
+    def add(
+        self, report: Report, profile: LaunchProfile | None, counsel: Counsel | None, suggest: Callable[[], None]
+    ) -> None:
         with self._lock:
             if counsel and not self._at_once:
                 self._counsels.append(counsel)
@@ -48,8 +53,8 @@ class Profiler(Output):
                 return
             text = [*profile_text(profile, self._shades), []]
             longest = self._longest.get(profile.kernel)
-            wanted = not longest or (profile.cycles or 0) > (longest[0].cycles or 0)
-            if counsel and profile.complete and profile.cycles and (wanted or self._at_once):
+            longer = not longest or (profile.cycles or 0) > (longest[0].cycles or 0)
+            if counsel and profile.complete and profile.cycles and (self._at_once(report) if self._at_once else longer):
                 suggest()
                 if self._at_once:
                     profile.advice = _priced(safe_in_all(counsel, [counsel]), profile.cycles)
@@ -107,4 +112,4 @@ class _ProfiledLaunch(Measures):
             assert adviser and counsel
             adviser.suggest(counsel, self)
 
-        self._profiler.add(None if stopped else self.profile(report, timeline), counsel, suggest)
+        self._profiler.add(report, None if stopped else self.profile(report, timeline), counsel, suggest)
