@@ -220,3 +220,62 @@ def test_narrowed_barriers_leave_random_kernels_clean():
             followed += 1
             assert clean(narrowed(source, advice)), source
     assert followed >= 5
+
+
+def random_pipeline(rng):
+    """A kernel of (x, y, z, tiles, flags), which gives those tiles and those backward flags two slots."""
+    places = [0, 0x2100, 0x4000]
+    pipes = {"MTE2": PIPE_MTE2, "V": PIPE_V, "MTE3": PIPE_MTE3}
+    first, second, result = 0, rng.choice(places[:2]), rng.choice(places)
+    other, chained = rng.choice([second, second, result]), rng.random() < 0.2
+    body = [("load", first, 0), ("load", second, 1), ("flag", "MTE2", "V"), ("max",), ("flag", "V", "MTE3"), ("store",)]
+    body.insert(1, ("barrier",))
+    backward = rng.sample([("V", "MTE2"), ("MTE3", "V"), ("MTE3", "MTE2")], rng.choice([1, 2, 2, 3]))
+    for source, waiter in backward:
+        body.insert(body.index(("max",) if source == "V" else ("store",)) + 1, ("set", source, waiter))
+        body.insert(body.index(("max",)) if waiter == "V" else rng.choice([0, 0, 1]), ("wait", source, waiter))
+
+    @ci.kernel(core="vector")
+    def kernel(x, y, z, tiles=(), flags=()):
+        fill(0, 0x8000)
+        primed = [(*map(pipes.get, pair), 1 + slot) for pair in backward for slot in range(1 + (pair in flags))]
+        for flag in primed:
+            set_flag(*flag)
+        for step in range(6):
+            at = {place: place + SPARE * (step % 2) * any(place in tile for tile in tiles) for place in places}
+            for verb, *args in body:
+                if verb == "load":
+                    load(at[args[0]], (z if chained else x, y)[args[1]], step * TILE)
+                elif verb == "max":
+                    vmax(*(ubuf(float32, at[n]) for n in (result, first, other)), TILE // 64, 1, 1, 1, 8, 8, 8)
+                elif verb == "store":
+                    store(z, (step + 1) * TILE, at[result])
+                elif verb == "barrier":
+                    pipe_barrier(PIPE_MTE2)
+                elif verb == "flag":
+                    hand_over(*map(pipes.get, args))
+                elif verb == "set":
+                    set_flag(*map(pipes.get, args), 1 + step % 2 * (tuple(args) in flags))
+                else:
+                    wait_flag(*map(pipes.get, args), 1 + step % 2 * (tuple(args) in flags))
+        for flag in primed:
+            wait_flag(*flag)
+
+    return kernel
+
+
+def test_double_buffering_leaves_random_pipelines_clean_and_right(seeds=range(40)):
+    followed = 0
+    for kernel in (random_pipeline(random.Random(seed)) for seed in seeds):
+        try:
+            before, expected = launched(kernel)
+        except ci.KernelError:
+            continue
+        if advice := advice_for(lambda kernel=kernel: launched(kernel)).get("double-buffer"):
+            followed += 1
+            spans = re.findall(r"(\d+) bytes at UB (0x\w+)", steps(advice).replace(",", ""))
+            tiles = [range(int(place, 16), int(place, 16) + int(size)) for size, place in spans]
+            after, result = launched(kernel, tiles, re.findall(r"flag from (\w+) to (\w+)", steps(advice)))
+            np.testing.assert_array_equal(result, expected)
+            assert before - after == pytest.approx(advice.saves, rel=0.2)
+    assert followed >= 5

@@ -32,6 +32,10 @@ class FlagClocks:
     def issue(self, number: int) -> None:
         self._issued[number] = self._clocks[S]
 
+    def drain(self, number: int) -> None:
+        """For a barrier on all pipes that is not left out."""
+        self._clocks = [(number,) * len(PIPES)] * len(PIPES)
+
     def run(
         self,
         number: int,

@@ -7,7 +7,7 @@ that guards its reuse takes the flag of the round before. Clocks then check that
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class ReusedTile:
     space: str
     start: int
     end: int
-    filler: Played | None = None  # the first instruction to write it
+    filler: Played | None = None  # the first instruction to write it after another pipe has read it
     uses: set[tuple[Call, int]] = field(default_factory=set)  # each call, and which of its operands this is
     refilled: bool = False
     carries: bool = False  # whether a round reads what an earlier one wrote
@@ -50,6 +50,8 @@ class _Tiles:
         self._starts = {space: [tile.start for tile in tiles] for space, tiles in self._tiles.items()}
         self.refills: defaultdict[int, list[ReusedTile]] = defaultdict(list)  # by the instruction that starts a round
         for track in tracks:
+            self._find_fillers(track)
+        for track in tracks:
             self._follow(track)
 
     def at(self, extent: AccessedBytes | None) -> ReusedTile | None:
@@ -57,16 +59,29 @@ class _Tiles:
             return None
         return self._tiles[extent.space][bisect_right(self._starts[extent.space], extent.start) - 1]
 
+    def _find_fillers(self, track: Track) -> None:
+        readers: defaultdict[ReusedTile, set[int]] = defaultdict(set)
+        for played in track:
+            for extent in played.extents:
+                if (tile := self.at(extent)) is None or tile.filler:
+                    continue
+                if extent.kind == "read":
+                    readers[tile].add(played.pipe)
+                elif readers[tile] - {played.pipe}:
+                    tile.filler = played
+
     def _follow(self, track: Track) -> None:
         began: dict[ReusedTile, int] = {}
         written: dict[ReusedTile, list[tuple[int, int]]] = {}  # in this round
         consumed: set[ReusedTile] = set()
         for played in track:
+            for _, number, met in played.earlier:
+                if met and met.kind == "read" and (tile := self.at(met)) and number < began.get(tile, 0):
+                    tile.carries |= not any(start <= met.start and met.end <= end for start, end in written[tile])
             touched = [(extent, tile) for extent in played.extents if (tile := self.at(extent))]
             for operand, (extent, tile) in enumerate(touched):
                 tile.uses.add((played.call, operand))
-                if extent.kind != "read":
-                    tile.filler = tile.filler or played
+                if extent.kind != "read" and tile.filler:
                     if played.pipe == tile.filler.pipe and (tile in consumed or tile not in began):
                         tile.refilled |= tile in began
                         tile.carries |= tile in began and any(r.kind == "read" and t is tile for r, t in touched)
@@ -77,9 +92,6 @@ class _Tiles:
                         written[tile] = merged([*written.get(tile, ()), (extent.start, extent.end)])
                 if tile.filler and played.pipe != tile.filler.pipe:
                     consumed.add(tile)
-            for _, number, met in played.earlier:
-                if met and met.kind == "read" and (tile := self.at(met)) and number < began.get(tile, 0):
-                    tile.carries |= not any(start <= met.start and met.end <= end for start, end in written[tile])
 
     def single(self) -> list[ReusedTile]:
         """Tiles that the same operands use take turns already."""
@@ -109,16 +121,18 @@ class _Doubling:
 
     def __call__(self, track: Track) -> Track:
         changed = self._with_later_guards(self._renamed(track))
-        before = {pair for pair in _unordered(track) if not pair[2]}
+        barriers = Counter(played.call for played in track if played.price.role == BARRIER_ALL)
+        replaced = {call for call, count in barriers.items() if count > 1 and self._recording.own(call)}
+        before = {pair for pair in _unordered(track, replaced) if not pair[2]}
         needs = defaultdict(list)
-        for number, other, by_barrier in _unordered(changed):
+        for number, other, by_barrier in _unordered(changed, replaced):
             if by_barrier:
                 needs[number].append(other)
             elif (number, other, False) not in before:
                 self.safe = False
         numbered = {played.number: played for played in track}
         for place, played in enumerate(changed):
-            if played.price.role == BARRIER_ALL and self._recording.own(played.call) and place + 1 < len(track):
+            if played.call in replaced and place + 1 < len(track):
                 self.barriers[played.call] = None
                 changed[place] = played._replace(price=NOTHING)
             elif others := needs.get(played.number):
@@ -135,7 +149,7 @@ class _Doubling:
             earlier: list[Predecessor] = []
             for tile in self._tiles.refills.get(played.number, ()):
                 if tile in self.chosen:
-                    began[tile] = played.number
+                    began[tile] = played.number if tile in began else 0
                     rounds[tile] = [*rounds[tile][-2:], {}]
                     earlier += (Predecessor(*last) for past in rounds[tile][:-2] for last in past.items())
             for extent in played.extents:
@@ -177,10 +191,13 @@ def _allocates(call: Call) -> bool:
     return "AllocTensor" in source_line(*call.line)
 
 
-def _unordered(track: Track) -> Iterator[tuple[int, int, bool]]:
-    """The later and the earlier number of what no flag orders, and whether a barrier on all pipes does."""
+def _unordered(track: Track, replaced: set[Call]) -> Iterator[tuple[int, int, bool]]:
+    """The later and the earlier number of what no flag orders, and whether one of the replaced barriers does."""
     clocks = FlagClocks()
     for played in track:
+        if played.price.role == BARRIER_ALL and played.call not in replaced:
+            clocks.drain(played.number)
+            continue
         for other in clocks.run(played.number, played.pipe, played.price.role, played.after, played.earlier, True):
             yield played.number, other.number, other.number < clocks.barrier
 
@@ -197,10 +214,10 @@ def _fits(recording: Playback, usage: Usage, tiles: list[ReusedTile]) -> bool:
     buffer = recording.launch.target.buffers[tiles[0].space]
     assert tiles[0].filler
     declared = [span[:2] for span in _queue_buffers(recording, tiles[0].filler.call)] if buffer.name == "ubuf" else []
-    taken = sum(end - start for start, end in merged([*usage.taken[buffer], *declared]))
-    for tile in tiles:
-        taken += max([tile.end - tile.start, *(end - start for start, end in declared if start == tile.start)])
-    return taken <= buffer.usable
+    added = [(tile.start, tile.end) for tile in tiles]
+    added += [(start, end) for start, end in declared if any(start <= tile.start < end for tile in tiles)]
+    spans = *merged([*usage.taken[buffer], *declared]), *merged(added)
+    return sum(end - start for start, end in spans) <= buffer.usable
 
 
 def double_buffers(recording: Playback, usage: Usage) -> Iterator[Suggestion]:
@@ -237,16 +254,19 @@ def _steps(recording: Playback, doubling: _Doubling) -> dict[Line, list[str]]:
         assert tile.filler
         label, call = recording.launch.target.buffers[tile.space].label, tile.filler.call
         where = f"{tile.end - tile.start:,} bytes at {label} {tile.start:#x}"
-        steps[call.line].append(f"fills {where}: use a second buffer in every other round")
-        for start, _, line in _queue_buffers(recording, call) if queued and tile.space == "ubuf" else ():
-            if start == tile.start:
-                steps[line].append("give it 2 buffers in place of 1")
+        buffers = _queue_buffers(recording, call) if queued and tile.space == "ubuf" else ()
+        if made := next((line for start, end, line in buffers if start <= tile.start < end), None):
+            steps[made] = ["give it a second buffer"]
+        else:
+            steps[call.line].append(f"fills {where}: use a second buffer in every other round")
     for call, source, waiter in doubling.waits:
         in_queue = "waits for the only buffer of its queue: let InitBuffer give that 2"
         by_hand = f"give each buffer its own flag from {PIPES[source]} to {PIPES[waiter]}, and set both before the loop"
         steps[call.line].append(in_queue if _allocates(call) else by_hand)
     flags = [f"{PIPES[source]} to {PIPES[waiter]}" for source, waiter in sorted(doubling.flags)]
     for n, call in enumerate(doubling.barriers):
-        how = f"replace it; in place of the barriers, order each buffer from {listing(flags)}"
-        steps[call.line].append("delete it" if not flags else "replace it likewise" if n else how)
+        if flags and not n:
+            steps[call.line].append(f"replace it; in place of the barriers, order each buffer from {listing(flags)}")
+        else:
+            steps[call.line].append("replace it likewise" if flags else "delete it")
     return steps

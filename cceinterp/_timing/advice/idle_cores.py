@@ -95,5 +95,7 @@ def idle_cores(recording: Playback) -> Iterator[Suggestion]:
     if reads_values:
         steps.append("this holds only if no variable carries a value that it has read from one round to the next")
     title = f"use the idle cores: the launch has {plural(launch.blocks, 'block')} for {launch.capacity} cores"
-    lines = [(store.line, steps), *((line, ["each block runs this for the rounds that it takes"]) for line in repeated)]
-    yield Suggestion("use-cores", title, lines, recording.saving([[part] for part in parts]))
+    if repeated:
+        places = (str(line.number if line.file == store.line.file else line) for line in sorted(repeated))
+        steps.append(f"each block then also needs what its rounds read from earlier ones: line {', '.join(places)}")
+    yield Suggestion("use-cores", title, [(store.line, steps)], recording.saving([[part] for part in parts]))

@@ -48,6 +48,7 @@ class Measures(Usage):
     def executed(self, instruction: Instruction, step: TimedStep, price: Price) -> None:
         super().executed(instruction, step, price)
         self._done.executed(instruction, price)
+        self._busy.setdefault((step.call.line, step.pipe), 0)  # so that every line that ran is listed
         if price.role == WORK and instruction.accesses:
             self._working.add((step.call, step.pipe))
 
