@@ -143,8 +143,8 @@ def _add(point: Point) -> Estimate:
     cores, tile = point.number(r"cores=(\d+)"), point.number(r"tile=(\d+)")
     if "scalar loop" in text:
         return Estimate(SCALAR, _each(rounds("vector", kernels.scalar_add)) * 8192**2, fitted=True)
-    if "L2 bypass" in text and timed != "V":
-        raise InexpressibleError("hints to L2 are not modelled")
+    if cores > 1 and timed != "V":
+        raise InexpressibleError("its time depends on L2 running full, which a small size does not show")
     launch = _add_launch(cores, tile, "double" in text, "no bank conflict" in text)
     cycles = _extrapolated(launch, timed, 8192**2 / cores / tile)
     return Estimate(_BY_PIPE.get(timed, KERNELS), cycles, fitted=timed == "V" or (cores, timed) == (1, "MTE2"))

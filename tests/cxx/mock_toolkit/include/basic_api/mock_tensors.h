@@ -29,11 +29,13 @@ template <class T> struct LocalTensor {
     void SetValue(uint32_t n, T value) const { data()[n] = value; }
 };
 
+enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
 template <class T> struct GlobalTensor {
     __gm__ T *oriAddress_;
     uint64_t bufferSize_;
     void SetGlobalBuffer(__gm__ T *buffer) { oriAddress_ = buffer; }
     void SetGlobalBuffer(__gm__ T *buffer, uint64_t count) { oriAddress_ = buffer, bufferSize_ = count; }
+    void SetL2CacheHint(CacheMode) {}
     GlobalTensor operator[](uint64_t n) const { return {oriAddress_ + n, bufferSize_}; }
 };
 
