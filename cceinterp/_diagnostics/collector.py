@@ -26,7 +26,7 @@ def _silenced_in_source(places: Iterable[SourceLocation]) -> set[str]:
 class KnownFindings:
     """Those that a baseline lists. A chain is the calls that lead to one site, innermost first."""
 
-    def lists(self, code: str, severity: str, chains: Sequence[Sequence[SourceLocation]]) -> bool:
+    def lists(self, code: str, severity: str, chains: Sequence[Sequence[SourceLocation]], ordered: bool) -> bool:
         return False
 
     def mentions(self, code: str, chain: Sequence[SourceLocation]) -> bool:
@@ -68,11 +68,13 @@ class Collector:
         *,
         variant: str = "",
         fatal: bool = False,
+        ordered: bool = False,
     ) -> None:
         """Records a finding, and raises Stop if it ends the launch.
 
         `build` is called only for a new one. `variant` is the part after the colon in a name such as
         "race:same-pipe". A `fatal` finding ends the launch whatever the options, and cannot be silenced.
+        `ordered` says that the same stacks in another order are another fault.
         """
         key = (code, severity, variant, *map(identity, stacks))
         if key in self._seen and not fatal:
@@ -83,7 +85,7 @@ class Collector:
         chains = [resolve(stack) for stack in stacks]
         lines = (code, frozenset((chain[0].file, chain[0].line) for chain in chains))
         silenced = self._ignore | _silenced_in_source(place for chain in chains for place in chain)
-        if not fatal and (silenced & {code, f"{code}:{variant}"} or self.known.lists(code, severity, chains)):
+        if not fatal and (silenced & {code, f"{code}:{variant}"} or self.known.lists(code, severity, chains, ordered)):
             if (*lines, "silenced") not in self._by_lines:
                 self._by_lines[*lines, "silenced"] = None
                 self.silenced[code] += 1

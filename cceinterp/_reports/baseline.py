@@ -31,7 +31,7 @@ class ListedFinding(NamedTuple):
 
 
 def _entry(code: str, severity: str, sites: Sequence[Sequence[str]]) -> ListedFinding:
-    return ListedFinding(code, severity, tuple(sorted(Landmark(*site) for site in sites)))
+    return ListedFinding(code, severity, tuple(Landmark(*site) for site in sites))
 
 
 def _read(path: str) -> dict[ListedFinding, int]:
@@ -77,8 +77,9 @@ class Baseline(Document, KnownFindings):
         if not expects_findings(launch):
             launch.findings.known = self
 
-    def lists(self, code: str, severity: str, chains: Sequence[Sequence[SourceLocation]]) -> bool:
-        entry = _entry(code, severity, [landmark(chain, self._root) for chain in chains])
+    def lists(self, code: str, severity: str, chains: Sequence[Sequence[SourceLocation]], ordered: bool) -> bool:
+        sites = [landmark(chain, self._root) for chain in chains]
+        entry = _entry(code, severity, sites if ordered else sorted(sites))
         lines = sorted([place.line for place in chain] for chain in chains)
         seen = self.parts.get(key := json.dumps(entry), [])
         if lines not in seen:

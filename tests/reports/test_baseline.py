@@ -98,3 +98,17 @@ def test_a_bad_file_is_named(cli, racy, text, message):
 def test_no_report_replaces_the_baseline(cli, listed):
     done = cli("run", listed, "--baseline", "known.json", "--sarif", "./known.json")
     assert (done.status, Path("known.json").read_text()) == (2, STORED)
+
+
+@pytest.mark.parametrize("schedule", ["eager", "lazy"])
+def test_the_same_two_lines_racing_the_other_way_round_are_new(cli, racy, schedule):
+    flag = "        set_flag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0); wait_flag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0)\n"
+    text = racy.read_text()
+    body = text[text.index("    load(x)\n") : text.index(STORE) + len(STORE)]
+    edit(racy, body, f"    for _ in range(2):\n        load(x)\n{flag}    {STORE}")
+    run = "run", racy, "--ignore", "race:same-pipe"
+    assert "wrote 1 finding" in cli(*run, "--write-baseline", "known.json").err
+    assert cli(*run, "--schedule", schedule, "--baseline", "known.json").status == 0
+    edit(racy, flag, "")
+    done = cli(*run, "--schedule", schedule, "--baseline", "known.json")
+    assert done.status == 1 and "error[race]: copy_ubuf_to_gm reads" in done.err

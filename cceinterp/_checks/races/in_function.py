@@ -49,7 +49,7 @@ class FunctionRaces(Watcher):
                 pair = step_of(instruction, first, meeting[0]), step_of(instruction, second, meeting[1])
                 build = partial(_describe, *pair, kinds, meeting)
                 findings = instruction.core.launch.findings
-                findings.add("race", severity, (second.stack, first.stack), build, variant="same-pipe")
+                findings.add("race", severity, (second.stack, first.stack), build, variant="same-pipe", ordered=True)
 
 
 def _meetings(effect: FunctionEffect) -> Iterator[Meeting]:
@@ -134,7 +134,7 @@ def _describe(first: Instruction, second: Instruction, kinds: tuple[str, str], m
         second.site(f"it {verb} them, and inside a vector function only registers keep order"),
         first.site(f"{'reads' if first_reads else 'writes'} these bytes earlier in the same function"),
     ]
-    hint = f"put mem_bar({kinds[0]}_{kinds[1]}) between the two; in Ascend C that is Reg::LocalMemBar"
+    hint = f"put mem_bar({kinds[0]}_{kinds[1]}) between the two"
     notes = ["shipped libraries have hazards of this kind; --ignore race:same-pipe silences them"] * (not second_reads)
     hazard = ("R" if second_reads else "W") + "A" + ("R" if first_reads else "W")
     details = {"hazard": hazard, "scope": "same-pipe", "space": "ubuf", "memory": "UB", "start": meeting[2]}

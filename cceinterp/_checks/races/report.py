@@ -86,9 +86,10 @@ def report_races(launch: Launch, conflicts: list[Conflict], explain: Explain) ->
     """The gravest and nearest go first, as that is the one at which the launch stops."""
     conflicts.sort(key=lambda c: (c.severity, c.cache == "line", -c.before.instruction.number, not c.now.reads))
     for conflict in conflicts:
-        stacks = _named(conflict.now).stack, _named(conflict.before).stack
+        earlier, later = conflict.in_program_order
+        stacks = _named(later).stack, _named(earlier).stack
         build, variant = partial(describe, conflict, explain), "same-pipe" * conflict.same_pipe
-        launch.findings.add("race", conflict.severity, stacks, build, variant=variant)
+        launch.findings.add("race", conflict.severity, stacks, build, variant=variant, ordered=conflict.same_core)
 
 
 def describe(conflict: Conflict, explain: Explain) -> Diagnostic:
