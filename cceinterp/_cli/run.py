@@ -87,7 +87,7 @@ def _documents(arguments: argparse.Namespace) -> Documents:
 
 def main(arguments: argparse.Namespace) -> int:
     options, documents = chosen_options(arguments), _documents(arguments)
-    questions = [] if arguments.why is None else [why.Question(arguments.why)]
+    questions = [why.Question(element) for element in arguments.why]
     json_path = arguments.json and os.path.abspath(arguments.json)  # the program may change its directory
     with _unwinding_at_sigterm(), tempfile.TemporaryDirectory(prefix="cceinterp-") as mailbox, ExitStack() as stack:
         reporter = Reporter(documents, mailbox, os.getpid())
@@ -111,5 +111,5 @@ def main(arguments: argparse.Namespace) -> int:
         last = max(report.blocks for report in reporter.reports) - 1
         raise UsageError(f"no block ran, so nothing was checked: choose blocks from 0 to {last}")
     for question in questions if status <= 1 else ():
-        question.answer()
+        question.answer(errors)
     return status or int(errors or documents.failed)

@@ -26,8 +26,8 @@ _ELEMENT = re.compile(r"\s*(\w+)\s*\[\s*([0-9]{1,18}(?:\s*,\s*[0-9]{1,18})*)\s*\
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    text = "tell where an element of a kernel's parameter came from, such as 'z[17]' or 'z[17] as half'"
-    parser.add_argument("--why", metavar="ELEMENT", help=text)
+    text = "tell where an element of a kernel's parameter came from, such as 'z[17]' or 'z[17] as half'; repeatable"
+    parser.add_argument("--why", metavar="ELEMENT", action="append", default=[], help=text)
 
 
 class Question(Watcher):
@@ -49,10 +49,16 @@ class Question(Watcher):
         for array in tape.outputs:
             self._written.add(array.label)
             if array.label == self._name:
-                self._latest = tape, array, bytes_at(array.location, array.size).copy()
+                allocation = launch.memory.device.find(array.address)
+                size = array.size - (allocation.padding if allocation else 0)
+                self._latest = tape, array, bytes_at(array.location, size).copy()
 
-    def answer(self) -> None:
+    def answer(self, after_errors: bool) -> None:
         if self._latest is None:
+            if after_errors:
+                flush_output()
+                print(f"cceinterp: --why: nothing had written {self._name}; mend the error first", file=sys.stderr)
+                return
             others = f"; they wrote {listing(sorted(self._written))}" if self._written else ""
             raise UsageError(f"--why: no launch wrote an array named {self._name}{others}")
         tape, array, data = self._latest
@@ -66,11 +72,11 @@ class Question(Watcher):
             if array.is_raw and not self._dtype:
                 stores = (o.start for step in tape.steps for o in step.operands[len(step.values) :] if o.space is array)
                 dtype = _stored_type(inquiry, at(next(stores, array.location) - array.location, uint8))
-            shape = array.shape if dtype is array.dtype and len(self._index) > 1 else (array.size // dtype.size,)
+            shape = array.shape if dtype is array.dtype and len(self._index) > 1 else (data.size // dtype.size,)
             if len(shape) != len(self._index) or any(n >= size for n, size in zip(self._index, shape, strict=True)):
-                raise UsageError(
-                    f"--why: {self._name} has the shape {shape} of {dtype}, and no element {list(self._index)}"
-                )
+                message = f"--why: {self._name} has the shape {shape} of {dtype}, and no element {list(self._index)}"
+                flat = "; give one index, such as row * columns + column" if len(shape) == 1 < len(self._index) else ""
+                raise UsageError(message + flat)
             value = at(int(np.ravel_multi_index(self._index, shape)) * dtype.size, dtype)
             flush_output()
             print(explain(scene_of(inquiry, value), elements(value)), file=sys.stderr)

@@ -43,6 +43,25 @@ def test_the_command_line_tells_of_a_parameter(cli):
     assert done.status == 0 and "z[131] = 131.5: vadd at line 20 (block 1, vector core), through line 22" in done.err
 
 
+def test_each_of_several_elements_is_told(cli):
+    done = cli("run", ADD, "--why", "z[131]", "--why", "z[2]")
+    assert done.status == 0 and done.err.index("z[131] = 131.5") < done.err.index("z[2] = 2.5")
+
+
+def test_the_runtimes_padding_holds_no_elements(cli, tmp_path):
+    require_compiler()
+    (program := tmp_path / "fill.cce").write_text(
+        '#include "acl/acl.h"\n'
+        "__global__ __vector__ void fill(__gm__ float *z) { z[2] = 7; dcci(z, SINGLE_CACHE_LINE); }\n"
+        "int main() { float *z; aclInit(nullptr); aclrtSetDevice(0);\n"
+        "  aclrtMalloc((void **)&z, 12, ACL_MEM_MALLOC_HUGE_FIRST);\n"
+        "  fill<<<1, nullptr, nullptr>>>(z); aclrtSynchronizeDevice(); }\n"
+    )
+    done = cli("run", program, "--why", "z[2]", "--why", "z[0, 1]")
+    assert done.status == 2 and "= 7" in done.err
+    assert "z has the shape (3,) of float32, and no element [0, 1]; give one index" in done.err
+
+
 def test_an_array_of_bytes_is_indexed_in_the_type_that_was_stored(cli, tmp_path):
     source = ADD.read_text().replace("    x_ub, y_ub =", "    z = z.cast(float32); x_ub, y_ub =")
     (program := tmp_path / "raw.py").write_text(source.replace("ci.empty(256, np.float32)", "ci.empty(1024, np.uint8)"))
@@ -57,3 +76,9 @@ def test_an_array_of_bytes_is_indexed_in_the_type_that_was_stored(cli, tmp_path)
 def test_a_wrong_element_is_a_wrong_call(cli, element, words):
     done = cli("run", ADD, "--why", element)
     assert done.status == 2 and words in done.err
+
+
+def test_an_error_before_the_store_is_not_a_wrong_call(cli, tmp_path):
+    (program := tmp_path / "racy.py").write_text(ADD.read_text().replace("hand_over(PIPE_MTE2, PIPE_V)", ""))
+    done = cli("run", program, "--why", "z[3]")
+    assert done.status == 1 and "nothing had written z; mend the error first" in done.err
