@@ -40,6 +40,8 @@ class TensorValue:
     def GetValue(self, index: int) -> Any:
         return self.pointer[index]
 
+    __call__ = GetValue
+
     def __getitem__(self, offset: int) -> TensorValue:
         return replace(self, pointer=self.pointer + offset, size=self.size and max(self.size - offset, 0))
 

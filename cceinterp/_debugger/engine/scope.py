@@ -79,6 +79,18 @@ def _provided() -> dict[str, Any]:
     return public | {layout: layout for layout in LAYOUTS} | modules | {"exit": _exit, "quit": _exit}
 
 
+def _place_of(core: Core | None) -> dict[str, Any]:
+    """Which core this is, as C++ and Ascend C ask it. The vector cores of a mix kernel count on from block to block."""
+    if core is None:
+        return {}
+
+    def index() -> Any:
+        return cce.get_block_idx() * cce.get_subblockdim() + cce.get_subblockid()
+
+    calls = {"GetBlockIdx": index, "GetBlockNum": cce.get_block_num, "GetSubBlockIdx": cce.get_subblockid}
+    return calls | {"block_idx": core.block, "block_num": core.launch.blocks}
+
+
 class Names(SimpleNamespace):
     """Attributes that say what there is, when one is missing."""
 
@@ -169,7 +181,7 @@ class Scope:
         host: dict[str, Any] = dict(around.host[0].globals) if around.host else {}
         for outer in reversed(around.host):
             host |= outer.variables
-        names = _provided() | {"matrix": self.matrix} | host | around.variables
+        names = _provided() | {"matrix": self.matrix} | _place_of(self.position.core) | host | around.variables
         for caller in reversed(list(dropwhile(lambda frame: frame is not self.frame, self.position.frames))):
             names |= caller.variables
         names |= {"op": Names(**operands), "host": _namespace(host)}
