@@ -18,6 +18,7 @@ _LINES_SHOWN, _ERRORS_SHOWN = 12, 3
 _TOOLKIT_HEADER = re.compile(
     r"'(?:kernel_(?:operator|tensor|tpipe|basic_intf|tiling/)|(?:lib|tiling|(?:c|adv|basic|tensor|simt)_api)/)"
 )
+_UNKNOWN_NAME = re.compile(r"use of undeclared identifier|unknown type name|no (?:member|template|type) named")
 HOW_TO_GET_TOOLKIT = (
     "Ascend C needs the vendor's headers: run `git clone https://gitcode.com/cann/asc-devkit`, and pass that folder, or"
     " an installed CANN's, as `--toolkit DIR`, `toolkit=` or CCEINTERP_TOOLKIT"
@@ -93,6 +94,8 @@ def compile_error(output: str, core: str, library: tuple[str, ...] = ()) -> Kern
             rest = [(file, line, column, "note", "the library refuses it here"), *(m for m in rest if m is not user)]
             file, line, column = user[:3]
     hint = f"this is the build for the {core} core; docs/cxx.md lists what differs from the vendor's compiler"
+    if _UNKNOWN_NAME.match(text):
+        hint = f"if the name is another chip's, choose that chip, as with --target dav-3510 for a 950; {hint}"
     if text.endswith("file not found"):
         hint = "name its directory with -I, or in ci.compile(..., include=[...])"
         hint = HOW_TO_GET_TOOLKIT if _TOOLKIT_HEADER.match(text) and not library else hint

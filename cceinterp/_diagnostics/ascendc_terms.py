@@ -21,6 +21,8 @@ _HARD_EVENTS = {
 }
 _FLAG = re.compile(r"(?:\b(set|wait)_flag)?\(PIPE_(\w+), PIPE_(\w+), EVENT_ID(\d)\)")
 _SIGNAL = re.compile(r"\bffts_cross_core_sync\((PIPE_\w+), (0x\w+)\)")
+_MEM_BAR = re.compile(r"\bmem_bar\((V?(?:LD|ST))_(V?(?:LD|ST))\)")
+_MEM_TYPES = {"VLD": "VEC_LOAD", "VST": "VEC_STORE", "LD": "SCALAR_LOAD", "ST": "SCALAR_STORE"}
 _CALLS = {
     r"\bpipe_barrier\((PIPE_\w+)\)": r"PipeBarrier<\1>()",
     r"\bwait_flag_dev\((?:PIPE_S, )?(\d+)\)": r"CrossCoreWaitFlag(\1)",
@@ -39,6 +41,11 @@ _NAMES = {
     "get_block_idx": "GetBlockIdx",
     "get_subblockid": "GetSubBlockIdx",
     "copy_ubuf_to_gm_align_*": "DataCopyPad",
+    "vldas": "LoadUnAlignPre",
+    "vldus": "LoadUnAlign",
+    "vstus": "StoreUnAlign",
+    "vstas": "StoreUnAlignPost",
+    "vstar": "StoreUnAlignPost",
 }
 _NAME = re.compile(r"(?<!\w)(?:" + "|".join(map(re.escape, _NAMES)) + r")(?!\w|\(PIPE)")
 
@@ -59,7 +66,10 @@ def _spelt(text: str) -> str:
         word = int(match[2], 16)
         return f"CrossCoreSetFlag<{word >> 4 & 3}, {match[1]}>({word >> 8 & 15})"
 
-    text = _SIGNAL.sub(signal, _FLAG.sub(flag, text))
+    def barrier(match: re.Match[str]) -> str:
+        return "Reg::LocalMemBar<Reg::MemType::{}, Reg::MemType::{}>()".format(*map(_MEM_TYPES.get, match.groups()))
+
+    text = _MEM_BAR.sub(barrier, _SIGNAL.sub(signal, _FLAG.sub(flag, text)))
     for pattern, call in _CALLS.items():
         text = re.sub(pattern, call, text)
     return _NAME.sub(lambda match: _NAMES[match[0]], text)

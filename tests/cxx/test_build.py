@@ -68,7 +68,7 @@ def test_an_error_is_clangs_at_the_users_column(tmp_path, builds):
     (source := tmp_path / "bad.cpp").write_text(f"\n{line}\n", encoding="utf-8")
     found = refusal(source, core="cube")
     assert found.message.endswith(f"bad.cpp:2:{line.index('nope') + 1}: use of undeclared identifier 'nope'")
-    assert line in str(found)
+    assert line in str(found) and "--target dav-3510" in found.hint
     assert not list((tmp_path / "cache").glob("*/scratch-*"))
 
 

@@ -5,10 +5,12 @@ import ast
 import pytest
 
 from cceinterp._checks.repairs.rewriting import Gap, rewrite
+from cceinterp._checks.repairs.spelling import Spelling, Sync
 from cceinterp._checks.repairs.syntax.lookup import arguments, enclosing, path_of
 from cceinterp._diagnostics.edits import apply_edits
 from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._diagnostics.sources import register_source
+from cceinterp._spec.pipes import PIPES
 
 
 def place(file, text, word="work("):
@@ -91,3 +93,17 @@ def test_nothing_goes_into_a_vector_function(file, text, outermost):
 def test_arguments():
     assert arguments("A::Set<E::X>(f(a, b), t[1, 2]);") == ("A::Set<E::X>", ["f(a, b)", "t[1, 2]"])
     assert arguments("x = 1") == ("", [])
+
+
+@pytest.mark.parametrize(
+    ("first_line", "names"),
+    [
+        ('#include "c_api/asc_simd.h"', ["asc_sync_notify", "asc_sync_wait", "asc_sync_pipe"]),
+        ('// #include "c_api/asc_simd.h"', ["set_flag", "wait_flag", "pipe_barrier"]),
+    ],
+)
+def test_a_file_that_includes_the_c_api_gets_its_names(first_line, names):
+    register_source("k.asc", f"{first_line}\nvoid f() {{}}\n")
+    syncs = [Sync(verb, PIPES.index("V"), PIPES.index("MTE3"), 1) for verb in ("set", "wait", "barrier")]
+    expected = "{}(PIPE_V, PIPE_MTE3, EVENT_ID1); {}(PIPE_V, PIPE_MTE3, EVENT_ID1); {}(PIPE_V);".format(*names)
+    assert " ".join(map(Spelling("k.asc", False, None).call, syncs)) == expected

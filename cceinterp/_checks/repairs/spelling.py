@@ -17,6 +17,7 @@ from cceinterp._spec.pipes import PIPES
 EVERY_PIPE = -1
 INTRA_BLOCK = 4  # the mode of set_intra_block
 SIGNAL_IDS = range(10, -1, -1)  # kernels count up from 0, and Ascend C keeps those above 10
+_C_API = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]c_api/asc_simd\.h', re.MULTILINE)
 _NAMES = {
     "cce": r"(?:set|wait)_(?:flag|intra_block)|pipe_barrier|(?:get|rls)_buf|ffts_cross_core_sync|wait_flag_dev|dcci"
     r"|set_ffts_base_addr|PIPE_(?:S|V|M|MTE\d|FIX)|EVENT_ID\d|SINGLE_CACHE_LINE|ENTIRE_DATA_CACHE",
@@ -74,10 +75,12 @@ class Spelling(NamedTuple):
 
     def _intrinsic(self, sync: Sync, pipe: str, id_text: str) -> str:
         verb, number = sync.verb, id_text or sync.id
+        c_api = is_cxx(self.file) and _C_API.search(source_text(self.file))  # its names are macros for the intrinsics
         if verb in ("set", "wait"):
-            return f"{verb}_flag({pipe}, PIPE_{PIPES[sync.other]}, {id_text or f'EVENT_ID{sync.id}'})"
+            name = f"asc_sync_{'notify' if verb == 'set' else 'wait'}" if c_api else f"{verb}_flag"
+            return f"{name}({pipe}, PIPE_{PIPES[sync.other]}, {id_text or f'EVENT_ID{sync.id}'})"
         if verb == "barrier":
-            return f"pipe_barrier({pipe})"
+            return f"{'asc_sync_pipe' if c_api else 'pipe_barrier'}({pipe})"
         if verb in ("lock", "unlock"):
             return f"{'get' if verb == 'lock' else 'rls'}_buf({pipe}, {number}, {sync.other})"
         if sync.other == INTRA_BLOCK:
