@@ -46,7 +46,7 @@ class Profiling:
         self._against: str | None = arguments.profile_against
         profile = arguments.profile or self._against is not None
         rates = {name: rate for name in _RATES if (rate := getattr(arguments, name)) is not None}
-        if not (rates or profile or arguments.trace is not None):
+        if not (rates or profile or arguments.timing_only or arguments.trace is not None):
             return
         from cceinterp._reports.profile_changes import earlier_times
         from cceinterp._timing.reports.profile import Profiler
@@ -54,7 +54,7 @@ class Profiling:
         from cceinterp._timing.reports.trace import TraceFile
 
         try:
-            stack.enter_context(configured(whole_process=True, timing=True, **rates))
+            stack.enter_context(configured(whole_process=True, timing=True, timing_only=arguments.timing_only, **rates))
             self._earlier = {} if self._against is None else earlier_times(self._against)
         except ValueError as error:
             raise UsageError(str(error)) from None

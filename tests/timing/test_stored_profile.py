@@ -40,6 +40,12 @@ def test_the_json_has_what_the_text_shows(stored):
     assert profile["bytes"] == {"GM -> UB": 8192} and profile["advice"][0]["title"] in text
 
 
+@pytest.mark.parametrize("flags", [[], ["--profile"]])
+def test_timing_only_reaches_the_launch(cli, stored, flags):
+    text = cli("run", stored[0], "--timing-only", *flags).err
+    assert "timed without values or checks" in text and ("Critical path" in text) == bool(flags)
+
+
 def test_the_page_has_the_advice(cli, stored):
     cli("run", stored[0], "--html", page := stored[0].with_suffix(".html"))
     assert "delete this pipe_barrier" in page.read_text()
