@@ -71,3 +71,8 @@ def surface():
 
 def test_the_public_surface_is_the_released_one(snapshot):
     snapshot(Path(__file__).with_name("public_surface.txt"), "".join(f"{line.rstrip()}\n" for line in surface()))
+
+
+def test_the_configs_of_names_that_are_register_instructions_on_the_950_still_decode():
+    for name in ("vadd", "vcmp_lt", "vgatherb", "vsel"):
+        assert ci.decode(name, 0x0101_0101, target="dav-3510") == ci.decode(name, 0x0101_0101, target="dav-c220")

@@ -85,6 +85,8 @@ class Collector:
         chains = [resolve(stack) for stack in stacks]
         lines = (code, frozenset((chain[0].file, chain[0].line) for chain in chains))
         silenced = self._ignore | _silenced_in_source(place for chain in chains for place in chain)
+        if code == "narrowing" and len(chains) == 1 and "operand" in silenced:  # the call itself cuts an operand
+            silenced.add(code)
         if not fatal and (silenced & {code, f"{code}:{variant}"} or self.known.lists(code, severity, chains, ordered)):
             if (*lines, "silenced") not in self._by_lines:
                 self._by_lines[*lines, "silenced"] = None

@@ -13,9 +13,12 @@ from cceinterp._spec.loader import DEFAULT_TARGET, load_target, target_names
 
 @cache
 def _layouts(target: str) -> dict[str, ConfigLayout]:
+    """A register instruction has no config, so its name gives that of the instruction on UB that it succeeds."""
+    older = load_target(DEFAULT_TARGET).intrinsics
+    intrinsics = load_target(target).intrinsics.items()
     return {
         f"{intrinsic.name}.{suffix}".rstrip("."): layout
-        for intrinsic in load_target(target).intrinsics.values()
+        for intrinsic in (older.get(name, each) if each.in_function else each for name, each in intrinsics)
         for suffix, layout in intrinsic.layouts.items()
     }
 

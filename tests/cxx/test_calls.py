@@ -49,6 +49,7 @@ def test_narrowing_warns_only_where_it_matters(module, findings, marked, repeat,
     found = findings(module.narrowed, repeat, stride, count_mode)
     assert [(d.code, d.severity, d.message) for d in found] == [("narrowing", "warning", warning)] * bool(warning)
     assert all(places(d.sites[0]) == [marked["narrowed"]] for d in found)
+    assert not findings(module.narrowed, repeat, stride, count_mode, ignore="operand")
 
 
 @pytest.mark.parametrize(
