@@ -8,10 +8,11 @@ import pytest
 import cceinterp as ci
 from cceinterp._machine.settings import configured
 from cceinterp._timing.advice import recording
+from cceinterp._timing.model import sampling
 from cceinterp._timing.reports.profile import Profiler
 from cceinterp.cce import *
 from tests.timing import tunable
-from tests.timing.kernels import execute, launch_add
+from tests.timing.kernels import add, execute, launch_add
 from tests.timing.test_idle_sync import clean, program, random_body
 from tests.timing.tunable import COUNT, SPARE, TILE, TILES, X, Y, Z, divide, hand_over, load, store
 
@@ -110,6 +111,19 @@ def test_the_start_of_a_long_launch_stands_for_it(monkeypatch):
     monkeypatch.setattr(recording, "BUDGET", 1000)
     promised = advice_for(lambda: launch_add(1, 200, 1))["double-buffer"].saves
     assert launch_add(1, 200, 1).cycles - launch_add(1, 200, 2).cycles == pytest.approx(promised, rel=0.2)
+
+
+def test_sampled_blocks_get_advice_but_keep_their_barriers(monkeypatch):
+    monkeypatch.setattr(sampling, "BUDGET", 300)
+    x = np.zeros(96 * 8 * TILE, np.float32)
+
+    def launch(buffers):
+        return add[96](x, x.copy(), x.copy(), 8, buffers)
+
+    with ci.options(timing_only=True):
+        promised = advice_for(lambda: launch(1))["double-buffer"].saves
+        assert launch(1).blocks_run and launch(1).cycles - launch(2).cycles == pytest.approx(promised, rel=0.2)
+        assert not advice_for(lambda: launched(tunable.with_barriers, blocks=8))
 
 
 def test_the_best_comes_first_and_each_names_its_line():

@@ -34,7 +34,8 @@ class Counsel:
 
     verdicts: Verdicts
     narrowing: Narrowing
-    understood: bool
+    followed: bool  # the blocks that ran
+    understood: bool  # every block
     suggestions: list[Suggestion] = field(default_factory=list)
     idle: dict[frozenset[Call], Suggestion] = field(default_factory=dict)
     narrowed: list[tuple[Suggestion, dict[Call, list[Sync]]]] = field(default_factory=list)
@@ -73,14 +74,14 @@ class Adviser:
 
     def needs(self, report: Report) -> Counsel:
         """With no suggestions yet, as those take time."""
-        return Counsel(
-            self._sync.verdicts(report, self._recording.own), self._narrowing, self._sync.understands(report)
-        )
+        sync = self._sync
+        verdicts = sync.verdicts(report, self._recording.own)
+        return Counsel(verdicts, self._narrowing, sync.follows(report), sync.understands(report))
 
     def suggest(self, counsel: Counsel, usage: Usage) -> None:
         recording = self._recording
         counsel.suggestions += bank_conflicts(recording, usage)
-        if not counsel.understood:
+        if not counsel.followed:
             return
         larger = [*idle_cores(recording)]
         if recording.typical:

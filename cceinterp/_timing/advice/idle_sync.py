@@ -47,11 +47,6 @@ class IdleSync:
         self._final: set[Call] = set()  # barriers that end a kernel, and so may be there for the next one
         self._unfinished = launch.blocks * len(launch.block_cores)
 
-    @property
-    def whole(self) -> bool:
-        """Whether every core has run to its end."""
-        return not self._unfinished
-
     def issued(self, instruction: Instruction, step: TimedStep) -> None:
         step.known = self._cores[instruction.core][S]
 
@@ -124,9 +119,13 @@ class IdleSync:
         return Known(clock, without)
 
     def understands(self, report: Report) -> bool:
-        """Whether the launch ran to its end, with no error or race, and is ordered by means that are followed here."""
+        """Whether it follows the launch, and every block has run to its end."""
+        return self.follows(report) and not self._unfinished
+
+    def follows(self, report: Report) -> bool:
+        """Whether what ran has no error or race, and is ordered by means that are followed here."""
         faulty = any(found.severity == "error" or found.code == "race" for found in report.diagnostics)
-        return self._trusted and not (faulty or self._unfinished or report.silenced or report.omitted)
+        return self._trusted and not (faulty or report.silenced or report.omitted)
 
     def verdicts(self, report: Report, own: Callable[[Call], bool]) -> Verdicts:
         """Only calls that are the user's `own` can go."""

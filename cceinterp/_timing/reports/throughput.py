@@ -59,7 +59,7 @@ class WorkDone:
             return Throughput(name, unit, round(giga / cycles, 3), round(giga / least, 3), ceil(least))
 
         shared = launch.options.gm_shared_rate or chip.gm.shared_rate
-        if inputs := self._inputs():
+        if scale == 1 and (inputs := self._inputs()):  # what other blocks read is not known
             yield measured("GM, first reads", "GB/s", inputs, inputs / shared)
         if moved := self._moved * scale:
             through_l2 = chip.gm.l2_rate * max(shared / chip.gm.shared_rate, 1)
