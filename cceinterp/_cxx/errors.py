@@ -96,6 +96,8 @@ def compile_error(output: str, core: str, library: tuple[str, ...] = ()) -> Kern
     hint = f"this is the build for the {core} core; docs/cxx.md lists what differs from the vendor's compiler"
     if _UNKNOWN_NAME.match(text):
         hint = f"if the name is another chip's, choose that chip, as with --target dav-3510 for a 950; {hint}"
+    if "<U+FFFD>" in text:
+        hint = "save this file as UTF-8 or GBK; it is in another encoding, such as UTF-16"
     if text.endswith("file not found"):
         hint = "name its directory with -I, or in ci.compile(..., include=[...])"
         hint = HOW_TO_GET_TOOLKIT if _TOOLKIT_HEADER.match(text) and not library else hint

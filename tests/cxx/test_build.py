@@ -171,3 +171,9 @@ def test_the_choice_of_a_compiler(tmp_path, monkeypatch):
     assert compilers.find_compiler().version == 18
     monkeypatch.setenv("CCEINTERP_CLANG", "absent")
     assert "CCEINTERP_CLANG is absent" in refusal(__file__, core="vector").message
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_source_in_utf16_is_refused_by_its_encoding(tmp_path, builds, encoding):
+    (source := tmp_path / "wide.cpp").write_text("\ufeff// 加倍\n__global__ [aicore] void k() {}\n", encoding=encoding)
+    assert "UTF-16" in refusal(source, core="cube").hint
