@@ -16,8 +16,6 @@ _EXCUSED = {
     ("unconsumed-flag", "twin"): {"NotifyEvent"},
     # The hidden prologue says that the message queues are clear, though with ASCENDC_CUBE_ONLY nobody listens.
     ("unconsumed-flag", ""): {"clearWorkspace"},
-    # In the SSBuffer, the message to quit gets a field after its head, and by then the server may be clearing it.
-    ("race", ""): {"FreeMessage", "~KfcCommClient"},
     # It reduces with eight times the count that it needs. The repeats that overlap are among those that it never uses.
     ("overlap", ""): {"SoftmaxFlashV3ReduceSumImpl"},
 }
@@ -48,4 +46,7 @@ def cuts_packed_words(stack: Stack) -> bool:
 
 
 def excuses(code: str, variant: str, stacks: Sequence[Stack]) -> bool:
+    # In the SSBuffer, the message to quit gets a field after its head, when the server may already have taken it.
+    if code == "race" and any(_functions(stack)[:1] == ["~KfcCommClient"] for stack in stacks):
+        return True
     return bool(stacks) and not _EXCUSED.get((code, variant), set()).isdisjoint(_functions(stacks[0]))

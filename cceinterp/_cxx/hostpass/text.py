@@ -31,7 +31,7 @@ _INNERMOST = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>(){}]*>")
 _ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas)\s*\$+|\b(?:const|volatile|struct|class|typename|__restrict\w*)\b")
 # The device's overloads of these would win over the host's, where the vendor's compiler looks only at the latter.
 _STANDARD = re.compile(
-    r"\b(?:[a-z][a-z\d]+f|abs|min|max|sqrt|exp|log|pow|ceil|floor|round|isnan|isinf|isfinite|signbit|memcpy|memset|swap)"
+    r"\b(?:[a-z][a-z\d]+f|l*abs|min|max|sqrt|exp|log|pow|ceil|floor|round|isnan|isinf|isfinite|signbit|memcpy|memset|swap)"
     r"\s*\$+\s*$"
 )
 _TYPE_WORDS = frozenset(("void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"))

@@ -1,7 +1,7 @@
 // The memory of a SIMT function. Its threads work on copies of pages, and what each site has touched is reported when
 // the function ends or has to wait.
 
-enum { LINE = 512, ARENA = 1 << 22 };
+enum { LINE = 512, ARENA = 1 << 22, MAX_ARENAS = 256 };  // beyond those, what has been touched is reported early
 
 struct copy {
     uint64_t first, size, base, writable;  // as wire.PAGE
@@ -17,6 +17,7 @@ struct footprint { struct footprint *of_source, *of_page; struct copy *page; uin
 static struct copy *copies[1 << 12];
 static uint16_t source_table[1 << 10];
 static struct arena { struct arena *next; uint64_t used; char bytes[ARENA]; } first_arena, *arena = &first_arena;
+static uint32_t full_arenas;
 static uint64_t progress;  // counts the accesses that touch or change something new
 static uint32_t updating;  // the kind of the atomic operation that is under way, if one is
 static bool fenced[MAX_WARPS], releases;
@@ -25,7 +26,7 @@ static bool fenced[MAX_WARPS], releases;
 static void *take(size_t size) {
     if (arena->used + size > ARENA) {
         if (!arena->next && !(arena->next = calloc(1, sizeof *arena))) die(__CCE_MESSAGE_signal, SIGSEGV, NULL, 0);
-        arena = arena->next, arena->used = 0;
+        arena = arena->next, arena->used = 0, full_arenas++;
     }
     arena->used += size;
     return arena->bytes + arena->used - size;
@@ -59,7 +60,7 @@ static void report_threads(bool waiting) {
     send(__CCE_MESSAGE_commit, 0, ending, sizeof ending);
     await_answer();
     memset(copies, 0, sizeof copies), memset(source_table, 0, sizeof source_table);
-    arena = &first_arena, arena->used = source_count = 0;
+    arena = &first_arena, arena->used = full_arenas = source_count = 0;
 }
 
 static struct copy *copy_of(uint32_t space, uint64_t bits) {
@@ -113,7 +114,7 @@ static void refine(struct line *line, uint32_t shift) {
 
 // Returns whether it changes the bytes.
 static bool access_element(uint32_t how, uint64_t address, char *data, uint32_t size, uint32_t kind, bool is_store) {
-    if (source_count + 1 == COUNT(sources)) report_threads(false);
+    if (source_count + 1 == COUNT(sources) || full_arenas >= MAX_ARENAS) report_threads(false);
     uint32_t space = __CCE_SPACE(how), offset = address % PAGE, shift = __builtin_ctz(size);
     struct copy *page = space > UB || address & (size - 1) ? NULL : copy_of(space, address);
     if (!page || ADDRESS(address) + size > page->first + page->size || (is_store && !page->writable)) {
