@@ -65,6 +65,7 @@ class Op:
     touches: Sequence[Touch] = ()
     large: bool = False  # a mad of at least 10 fractals
     unit_flag: int = 0
+    in_order: bool = False  # it starts once the earlier work of its pipe has finished, as on the 950's PIPE_V
 
 
 Program = Mapping[Core, Sequence[Op]]
@@ -120,6 +121,8 @@ class Oracle:
             self._edge(issue, start)
             self._edge(started[op.pipe], start)
             self._edge(start, finish)
+            if op.in_order:
+                self._edge(drained[op.pipe], start)
             if op.what in ("set", "signal", "unlock", "barrier") or op.unit_flag == 3:
                 for pipe in list(drained) if op.pipe == "ALL" else [op.pipe]:
                     self._edge(drained[pipe], finish)

@@ -44,6 +44,7 @@ class Trace(Watcher):
             program[core] = []
             for instruction, stack in instructions:
                 if op := self._op(instruction):
+                    op.in_order = launch.target.name == "dav-3510" and (op.what, op.pipe) == ("work", "V")
                     program[core].append(op)
                     self.calls[op] = stack, instruction.plan
                     self.sites[op] = instruction.stack

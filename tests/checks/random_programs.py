@@ -34,6 +34,8 @@ class RandomProgram:
 
     def oracle(self, steps=None):
         steps = self.steps if steps is None else steps
+        for step in steps:
+            step.op.in_order = self.new and (step.op.what, step.op.pipe) == ("work", "V")
         return Oracle({core: [step.op for step in steps if step.core == core] for core in self.cores}, self.waves)
 
     def source(self):

@@ -96,7 +96,7 @@ def test_the_checker_agrees_with_the_oracle(first):
     assert kinds["clean"] >= 25 and kinds["one race"] >= 15 and kinds["deadlock"] and kinds["misuse"], kinds
 
 
-@pytest.mark.parametrize("seed", [14827, 15103, 16111])
+@pytest.mark.parametrize("seed", [15103, 16111])
 def test_set_intra_block_is_no_barrier(seed):
     assert judge(seed) == "one race"
 

@@ -24,6 +24,7 @@ def test_plain_copies(target, path, seed):
     source, destination = path.split()
     scene = Scene(seed, *sorted({source, destination} - {"gm"}), target=target)
     count, length, src_gap, dst_gap, first = scene.up_to(6, 5, 4, 4, 9)
+    count, length = (max(n, int(target == "dav-m200")) for n in (count, length))  # it has no empty copy
     src, dst = first * (7 if source == "gm" else 32), 8192 + first * (3 if destination == "gm" else 64)
     for i in range(count):
         burst = scene.get(source, src + i * (length + src_gap) * 32, length * 32)
