@@ -155,7 +155,8 @@ def _read_once(point: Point) -> Estimate:
     pitch = 12287 if "12287" in point.parameters else 12288
     launch = kernels.read_once("cube" if "L1" in point.name else "vector", cores, rows, columns, pitch)
     cycles = _extrapolated(launch, point.timed, 12288**2 / cores / rows / columns, (4, 8))
-    return Estimate(KERNELS, cycles, fitted=pitch == 12287 or rows == 1 or columns == 1024)
+    fitted = pitch == 12287 or rows == 1 or columns == 1024 or (columns == 64 and "L1" in point.name)
+    return Estimate(KERNELS, cycles, fitted)
 
 
 def _by_vcopy(point: Point) -> Estimate:
@@ -166,12 +167,12 @@ def _by_vcopy(point: Point) -> Estimate:
 def _large_matmul(point: Point) -> Estimate:
     tiles = 96 if point.timed == "task" else 64 * 32 / 24  # on the fullest core, or on an average one
     cycles = _times(kernels.large_matmul, 1)[point.timed] * tiles
-    return Estimate(_BY_PIPE.get(point.timed, KERNELS), cycles, fitted=False)
+    return Estimate(_BY_PIPE.get(point.timed, KERNELS), cycles, fitted=point.timed in ("MTE2", "task"))
 
 
 def _small_matmuls(point: Point) -> Estimate:
     cycles = _extrapolated(kernels.small_matmuls, point.timed, 960, (36, 44))
-    return Estimate(_BY_PIPE.get(point.timed, KERNELS), cycles, fitted=point.timed in ("MTE1", "MTE2"))
+    return Estimate(_BY_PIPE.get(point.timed, KERNELS), cycles, fitted=point.timed == "MTE1")
 
 
 _MODELS: dict[str, Callable[[Point], Estimate]] = {

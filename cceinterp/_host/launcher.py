@@ -53,7 +53,7 @@ def launch(kernel: Launchable, block_dim: Any, /, *args: Any, **named: Any) -> R
 def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
     options, watchers, device, _ = settings()
     if options.timing_only:
-        options = options._replace(timing=True, checks=False)
+        options = options._replace(timing=True, checks=False, ignore=(*options.ignore, "double-set"))
     try:
         blocks = _blocks(block_dim, options)
         watchers = _watchers(options, watchers)
