@@ -79,6 +79,7 @@ def test_every_form_of_an_access_becomes_a_call(line, call):
     [
         'store i32 1, ptr @"a, !b", align 4',
         "%v = or disjoint i32 1, 2",
+        "%v = call float @llvm.fabs.f32(float -nan(0x3FFFFF))",
         "%v = call float @llvm.fabs.f32(float 1.0e+00)",
     ],
 )

@@ -34,6 +34,11 @@ class Compiler:
         match = re.search(r"(Apple )?clang version (\d+)", self.banner)
         return 0 if match is None else int(match[2]) + bool(match[1])  # Apple's numbers trail LLVM's
 
+    @property
+    def precompiling(self) -> tuple[str, ...]:
+        """Without -c, linker flags in a configuration file, as conda-forge's clang has, would ask for a link too."""
+        return "-fpch-instantiate-templates", *["-c"] * (not self.is_zig)
+
     def run(self, *arguments: str | Path, cxx: bool, directory: Path) -> subprocess.CompletedProcess[bytes]:
         """Only `cxx` gives Zig the C++ headers; a link without it is spared the building of libc++."""
         mode = ("c++" if cxx else "cc", "-mcpu=baseline", "-fno-sanitize=undefined") if self.is_zig else ()

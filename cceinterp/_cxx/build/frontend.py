@@ -33,7 +33,7 @@ _TO_IR = (
     *("-S", "-emit-llvm", "-g", "-fstandalone-debug", "-fno-discard-value-names", "-Xclang", "-disable-llvm-passes"),
     *("-fdebug-compilation-dir=/", "-o", "unit.ll"),
 )
-_TO_PCH = ("-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", "-xc++-header")
+_TO_PCH = ("-Xclang", "-fno-pch-timestamp", "-xc++-header")
 _MENDINGS = 4
 
 
@@ -127,7 +127,7 @@ class Frontend:
     def _precompile(self, prefix: Prefix, directory: Path) -> Path | None:
         """Sources with the same prefix share the result. There is none if the prefix needs the user's code."""
         header = _kept(f"{self._header}\n{prefix.text}")
-        options = (*prefix.defines, *_TO_PCH, str(header))
+        options = (*prefix.defines, *self._source.compiler.precompiling, *_TO_PCH, str(header))
 
         def make(into: Path) -> None:
             builds.announce(f"precompiling {listing(prefix.headers)} for the {self._core} core")

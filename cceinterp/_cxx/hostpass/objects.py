@@ -128,7 +128,7 @@ def _precompiled(source: Source, preamble: bytes) -> Path:
     def make(into: Path) -> None:
         builds.announce(f"precompiling the headers of {source.path.name} for the host")
         with builds.scratch() as directory:
-            options = ("-fpch-instantiate-templates", "-x", "c++-header", text, "-o", into / "host.pch")
+            options = (*source.compiler.precompiling, "-x", "c++-header", text, "-o", into / "host.pch")
             run_compiler(source, directory, *_PREPROCESSED, *options)
 
     text = (

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 # A token, or a bracketed group: its opening bracket, its contents and its closing bracket.
 Tree: TypeAlias = "str | list[Tree]"
 
-_TOKEN = re.compile(r'addrspace\(\d+\)|[%@$!c]?"[^"]*"|[%@!#]?[-+\w$.]+|\S')
+_TOKEN = re.compile(r'addrspace\(\d+\)|[-+]s?nan\(0x\w+\)|[%@$!c]?"[^"]*"|[%@!#]?[-+\w$.]+|\S')
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _BRACKETS = frozenset("()[]{}<>")
 _NAMED_TYPES = frozenset(("void", "half", "bfloat", "float", "double", "x86_fp80", "fp128", "label", "metadata"))
