@@ -128,8 +128,8 @@ def _precompiled(source: Source, preamble: bytes) -> Path:
     def make(into: Path) -> None:
         builds.announce(f"precompiling the headers of {source.path.name} for the host")
         with builds.scratch() as directory:
-            options = (*source.compiler.precompiling, "-x", "c++-header", text, "-o", into / "host.pch")
-            run_compiler(source, directory, *_PREPROCESSED, *options)
+            options = *_PREPROCESSED, *source.compiler.precompiling, "-x", "c++-header"
+            run_compiler(source, directory, *options, text, "-o", into / "host.pch")
 
     text = (
         builds.entry(builds.digest(builds.recipe(for_host.__module__), preamble), ("preamble.h",), write) / "preamble.h"

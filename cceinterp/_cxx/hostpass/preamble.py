@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cceinterp._cxx.hostpass.text import code_of
 
+_ESCAPED_MARKER = re.compile(rb'\n# \d+ "[^\n]*\\[23][^\n]*')
 _MARKER = re.compile(rb'\n# (\d+) "(.*)"( [12])?( 3)?(?: 4)?(?=\r?\n)')
 _RAW_STRING = re.compile(r'(R"([^\s()\\]{0,16})\((?s:.*?)\)\2".*\n)(\n*)')
 
@@ -26,7 +27,7 @@ def split(source: bytes, is_library: Callable[[str], bool]) -> Parts:
     files: set[str] = set()
     nested = 0  # how many includes deep within a library
     braces, moving = 0, True
-    pieces = _MARKER.split(b"\n" + source)
+    pieces = _MARKER.split(_ESCAPED_MARKER.sub(_unescaped, b"\n" + source))
     for line, file, step, system, body in zip(*(pieces[n::5] for n in range(1, 6)), strict=True):
         if nested:
             nested += (step == b" 1") - (step == b" 2")
@@ -52,3 +53,9 @@ def _counted_once(match: re.Match[str]) -> str:
 
 def _path(quoted: bytes) -> str:
     return os.fsdecode(quoted.decode("unicode_escape").encode("latin-1"))
+
+
+def _unescaped(marker: re.Match[bytes]) -> bytes:
+    """clang writes a name that is not ASCII with octal escapes, which from version 23 it refuses to read."""
+    plain = re.sub(rb"\\\\|\\([23][0-7]{2})", lambda m: bytes([int(m[1], 8)]) if m[1] else m[0], marker[0])
+    return plain if plain.decode(errors="replace").encode() == plain else marker[0]

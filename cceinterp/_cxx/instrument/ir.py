@@ -55,7 +55,7 @@ class Unit:
         for entity in _entities(text, split):
             if entity.startswith(("define ", "declare ", "@")):
                 self.texts[syntax.first_symbol(entity)] = entity
-            elif not entity.startswith(("module asm", "$", ";")):
+            elif not entity.lstrip().startswith(("module asm", '"', "$", ";")):  # the text of asm may be on later lines
                 self.preamble.append(entity)
                 if entity[0] == "%":
                     name, _, definition = entity.rpartition(" = type ")
