@@ -102,7 +102,7 @@ class PipeClock:
         self.clock = ZERO
         # What the scalar unit has learnt at some instruction, which holds for whatever it has issued since.
         self.inherited: list[tuple[int, Clock]] = []
-        self.siblings: Sequence[PipeClock] = ()  # of the scalar unit: its core's other pipes
+        self.siblings: Sequence[PipeClock] = ()  # on the scalar unit's clock, the clocks of the core's other pipes
         self.accesses = 0  # memory instructions so far
 
     def catch_up(self, number: int) -> None:

@@ -23,8 +23,8 @@ class Record:
 
     instruction: Instruction
     done: float  # it has finished once its pipe has finished the instruction of this number
-    clock: Clock  # its pipe's, when it started
-    ordinal: int  # among the memory instructions of its pipe
+    clock: Clock  # its pipe's clock when it started
+    ordinal: int  # its position among the memory instructions of its pipe
 
 
 def precedes(earlier: Record, later: Record, clock: Clock | None = None, done: float | None = None) -> bool:
@@ -60,9 +60,9 @@ class Conflict(NamedTuple):
 
     now: Side
     before: Side
-    access: Access  # of `now`
+    access: Access  # the access that `now` makes
     cache: str = ""  # "unflushed", "stale" or "line"
-    line: int = 0  # of "line": where that starts
+    line: int = 0  # the address of the cache line, when `cache` is "line"
 
     @property
     def same_core(self) -> bool:

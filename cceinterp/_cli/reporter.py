@@ -23,7 +23,7 @@ class Reporter(Watcher):
     """In a worker of `multiprocessing`, it leaves each launch in the folder `mailbox`, for the process `owner`."""
 
     shows_findings = True
-    turn = 1000  # after the documents, whose parts it passes on
+    turn = 1000  # called after the watchers that write documents, since it passes on what they made
 
     def __init__(self, documents: Documents, mailbox: str, owner: int) -> None:
         self.reports: list[Report] = []

@@ -12,7 +12,7 @@ from cceinterp._cli.documents import Documents
 from cceinterp._cli.reporter import Reporter
 from cceinterp._machine.settings import configured
 
-_for_life = ExitStack()  # of a worker
+_for_life = ExitStack()  # stays open as long as the worker lives
 
 
 class _Invitation:

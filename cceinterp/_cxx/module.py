@@ -42,7 +42,7 @@ class Compiled(NamedTuple):
 
     auto_sync: bool | None  # None: to the calls of Ascend C, but not of its C API
     sets_ffts_base: bool
-    vectors: int  # in a block of a mix kernel
+    vectors: int  # the number of vector cores in a block of a mix kernel
     workspace: int | None  # the position of that parameter
 
 

@@ -21,9 +21,9 @@ class Entry(NamedTuple):
     symbol: str
     where: SourceLocation
     parameters: tuple[Parameter, ...]
-    requested: bool  # by Source.appended
+    requested: bool  # whether Source.appended asks for it
     marks: tuple[str, ...]  # the `annotate` texts on it and on its variables; on a parameter, after "index:"
-    intrinsics: frozenset[str]  # that it can reach
+    intrinsics: frozenset[str]  # the intrinsics that its code can reach
     placed: dict[str, int]  # by buffer: the bytes, from address 0, that its on-chip variables take
 
 
@@ -38,5 +38,5 @@ class Program:
     library: tuple[str, ...]  # the folders of the toolkit's headers
     notes: tuple[QueueNote, ...]
     variables: Sequence[LocalVariable]  # of the user's functions
-    types: str  # of those: metadata, for a DebugInfo
+    types: str  # the metadata that describes the types of `variables`, for a DebugInfo
     constants: dict[str, tuple[str, int]]  # the user's, with their element types and bits

@@ -55,7 +55,7 @@ class Message(IntEnum):
     store = 5  # an access; the address, the size and the bytes
     page = 6  # the space; an address, and how many pages this run has had. PAGE and the bytes come back.
     loads = 7  # an access; the address of an array, a count, and that many offsets
-    stores = 8  # the same, and then the values
+    stores = 8  # as `loads`, and then the values
     print = 9  # the text
     special = 10  # which of the build's specials; an operand. Answered.
     signal = 11  # its number

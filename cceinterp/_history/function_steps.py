@@ -20,7 +20,7 @@ from cceinterp._memory.pointer import Pointer
 from cceinterp._memory.region import Place
 from cceinterp._spec.model import Operand
 
-_LONGEST_LIST = 64  # of those that are searched for registers
+_LONGEST_LIST = 64  # a longer list is not searched for registers
 
 
 def is_function(instruction: Instruction) -> bool:

@@ -55,7 +55,8 @@ class Moment:
     position: CorePosition
     detail: Any = None  # the Diagnostic, the exception or the Report
     patches: list[Patch] = field(default_factory=list)
-    changes: dict[tuple[str, Any], Any] = field(default_factory=dict)  # by table and key; None is absence
+    # The new value by table and key; None removes the key.
+    changes: dict[tuple[str, Any], Any] = field(default_factory=dict)
     cost: int = 0  # in bytes
     finished: tuple[Core, ...] = ()  # the cores of a block that ends here
 

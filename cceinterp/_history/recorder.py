@@ -44,7 +44,7 @@ class Recorder:
         self.journal = Journal(cap, reserved=cap // _TAPE_SHARE)
         self.recording = recording_of(launch, cap // _TAPE_SHARE)
         self.trackers: dict[Core, Tracker] = {}
-        self._changes: dict[tuple[str, Any], Any] = {}  # those that the next moment will carry
+        self._changes: dict[tuple[str, Any], Any] = {}  # the changes that the next moment will carry
         self._patches: list[Patch] = []  # of the instruction that is storing
         self._latest = CorePosition(None, ())
         self._tracing: dict[Core, FunctionRecord] = {}

@@ -27,7 +27,7 @@ class FunctionRecord:
     replay: Replay | None = None
     first: int = 0  # the number of its first instruction
     shown: int = 0  # how many of its steps are in the journal
-    latest: CorePosition | None = None  # of those
+    latest: CorePosition | None = None  # the position of the latest of those steps
 
     def operands(self, step: int, after: bool = False) -> dict[str, RegisterLanes]:
         """The registers of a step, by key. With `after`, only those that it writes, as it leaves them."""

@@ -34,12 +34,12 @@ class Allocation:
     size: int
     label: str
     dtype: DType
-    location: int  # of its bytes in this process
+    location: int  # the address of its bytes in this process
     writeable: bool
     owner: Callable[[], object]  # what keeps those bytes alive, or None once they are gone
     exported: bool = False  # whether a kernel can reach it without being passed it
-    blank: Blank | None = None  # of the device's own
-    reservation: _Reservation | None = None  # of the host's
+    blank: Blank | None = None  # only for an allocation that the device made
+    reservation: _Reservation | None = None  # only for an array of the host
     padding: int = 0  # the bytes at its end that the runtime has added
 
     def array(self) -> HostArray | None:
@@ -123,7 +123,7 @@ class Device:
         array = np.empty(shape, dtype)
         data = array.reshape(-1).view(np.uint8)
         data[:] = poisoned(data.size)
-        # A narrow integer can equal the pattern by chance, so its neighbours vouch for it.
+        # A narrow integer can equal the pattern by chance, so its neighbours are checked too.
         self._blanks[id(array)] = Blank(data, max(dtype.itemsize, 4) if dtype.kind in "iub" else dtype.itemsize)
         weakref.finalize(array, self._blanks.pop, id(array))
         return array

@@ -147,7 +147,7 @@ class Effect(Action):
         accesses, compute, count = instruction.accesses, self.compute, self._count
         if skipped:
             pass
-        elif self._whole and compute is None:  # the commonest two, spelt out for speed
+        elif self._whole and compute is None:  # the two commonest cases, written out for speed
             accesses[1].view[...] = accesses[0].view
         elif self._binary and count + (self.scalar is not None) == 2:
             values = compute(accesses[0].view, accesses[1].view if count == 2 else instruction.scalar)  # type: ignore[misc]

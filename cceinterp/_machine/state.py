@@ -94,7 +94,7 @@ class Core:
         self.uncached: set[Memory] = set()  # the GM arrays for which it has asked to bypass L2
         self.front_end: dict[str, Any] = {}  # for layers above the intrinsics
         self.at_exit: list[Callable[[], None]] = []  # called on the scalar unit when the kernel function returns
-        self.returned = False  # its kernel function has, though its pipes may still hold work
+        self.returned = False  # whether the kernel function has returned; the pipes may still hold work
         self.done = False
         # Set by a watcher to hold the scalar unit after this instruction, until a watcher clears it again.
         self.paused: tuple[Instruction, Awaited] | None = None
@@ -115,7 +115,7 @@ class Pipe:
         self.core, self.index, self.name = core, index, _PIPE_NAMES[index]
         self.queue: deque[Instruction] = deque()
         self.latest = 0  # the number of its latest memory instruction
-        self.barrier: Instruction | None = None  # its latest
+        self.barrier: Instruction | None = None  # the latest barrier on this pipe
         self.armed: tuple[Instruction, ...] = ()  # hset_flags that wait for its next access to some memory
 
 
@@ -128,9 +128,9 @@ class Flag:
     __slots__ = ("balance", "fired", "last_set", "last_wait")
 
     def __init__(self) -> None:
-        self.balance = 0  # sets issued less waits issued
+        self.balance = 0  # the number of sets issued, minus the number of waits
         self.fired: deque[Instruction] = deque()  # sets that have executed and that no wait has taken
-        self.last_set: Instruction | None = None  # as issued
+        self.last_set: Instruction | None = None  # the latest set in issue order
         self.last_wait: Instruction | None = None
 
 
@@ -185,7 +185,8 @@ class Plan:
     intrinsic: Intrinsic | None = None  # None for "load" and "store" through a pointer
     form: Sequence[Operand] = ()  # the overload: one Operand per argument
     operands: Mapping[str, Any] = field(default_factory=dict)  # by key, with packed words spread out
-    registers: Mapping[str, Any] = field(default_factory=dict)  # those that it depends on, as captured
+    # The registers that it depends on, with their values at issue.
+    registers: Mapping[str, Any] = field(default_factory=dict)
     aligned: Sequence[tuple[int, int]] = ()  # (position, bytes) of the GM pointers whose alignment is checked at issue
     warnings: Sequence[Fault] = ()
     automatic: bool = False  # a flag or a barrier that the vendor's compiler adds, and not the kernel's own
@@ -209,8 +210,8 @@ class Instruction:
     after: Sequence[Instruction]  # of a wait or a poll: the instructions that released it
     result: Any  # what the call returns
     scalar: Any  # the value of its scalar operand, or what it stores
-    effect: Any  # of a memory instruction, from its commit on: its Effect
-    carried: Any  # of one that has released others: by name, what the watchers pass on to them
+    effect: Any  # a memory instruction's Effect, once it has committed
+    carried: Any  # what each watcher, by name, passes on to the instructions that this one has released
     step: Any  # the timeline's record of it, when timing is on
 
     def site(self, label: str = "") -> Site:

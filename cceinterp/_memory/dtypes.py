@@ -26,7 +26,8 @@ class DType:
         self.kind = kind  # "f" float, "i" signed, "u" unsigned, "V" anything else
         self._numpy = numpy
         limits = np.iinfo(self.storage) if kind in "iu" else None
-        self._lowest, self._highest = (int(limits.min), int(limits.max)) if limits else (1, 0)  # needing no wrap
+        # Values in this range need no wrapping.
+        self._lowest, self._highest = (int(limits.min), int(limits.max)) if limits else (1, 0)
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:

@@ -35,7 +35,7 @@ def _tapered(code: int) -> float:
 
 class Format(NamedTuple):
     magnitude: Callable[[int], float]  # of a code without its sign, as if none were special
-    sign: int  # its bit, or 0
+    sign: int  # the sign bit, or 0 if the format has none
     overflow: int | None = None  # the code of the step after the largest number
     infinite: bool = False  # whether that code is an infinity; else it is NaN
     nan: int = 0  # what NaN becomes

@@ -18,7 +18,7 @@ from cceinterp._mending.rerun import Outcome, Program, rerun
 
 SCHEDULES = ("eager", "lazy", "random:1")
 MOST_DRAFTS = 40
-_WORTH_MORE_CALLS = 0.99  # of the time
+_WORTH_MORE_CALLS = 0.99  # a mend with more calls wins only if it takes less than this share of the other's time
 
 
 class Attempt(NamedTuple):

@@ -31,14 +31,14 @@ class ReplayedLine:
 
     rounds: list[Event]
     feeding: list[Event]  # the rounds in the slice, if there are any
-    current: list[Event]  # those since the store before the wrong one
+    current: list[Event]  # the events since the store before the wrong one
     earlier: list[Event]  # what ran before its first round, latest first
 
 
 class TrialHints(NamedTuple):
     lines: Lines
     element: Sequence[int]  # the index of the first wrong element
-    lengths: set[int]  # that a tail may have
+    lengths: set[int]  # the lengths that a tail may have
 
 
 class TrialChange(NamedTuple):

@@ -13,10 +13,10 @@ from cceinterp._memory.dtypes import Array, DType
 from cceinterp._mismatch.comparison import Comparison
 
 _SIDE = 16
-_MOST_SHIFTS = 32  # that are tried
+_MOST_SHIFTS = 32  # how many shifts are tried
 _ENOUGH = 4  # distinct values, for a pattern to be more than chance
 _ROUNDINGS = 4
-_SPACING = {  # of the numbers next to 1
+_SPACING = {  # the distance between the numbers next to 1, for each type
     "float32": 2**-23,
     "half": 2**-10,
     "bfloat16": 2**-7,

@@ -21,8 +21,8 @@ from cceinterp._memory.host_arrays import bytes_at, poisoned
 from cceinterp._memory.region import Region
 from cceinterp._spec.loader import load_target
 
-_BYTES_OF_A_COMMIT = 16 << 10  # that take about as long as its fixed cost
-_PLANNING = 8  # commits that take as long
+_BYTES_OF_A_COMMIT = 16 << 10  # replaying this many bytes takes about as long as a commit's fixed cost
+_PLANNING = 8  # planning a call takes about as long as this many commits
 
 
 class TriedCall(NamedTuple):

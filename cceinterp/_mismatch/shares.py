@@ -14,7 +14,7 @@ from cceinterp._history.why.names import Lines, subscripts
 from cceinterp._history.why.writers import Provenance, last_writers
 from cceinterp._memory.dtypes import Array
 
-_MOST_BLOCKS = 6  # that are named
+_MOST_BLOCKS = 6  # the most blocks that a message names
 
 
 @dataclass

@@ -115,7 +115,7 @@ def repairs(scene: Scene, store: WrongStore, briefly: bool) -> Iterator[Clue]:
     statements = list(_statements(scene, events))
     around = TrialHints(scene.lines, store.index, _lengths(statements))
     listed = sorted((each for statement in statements for each in trials(statement, around)), key=lambda t: t.rank)
-    fits_anything = len(np.unique(store.want)) < 2  # one unknown solves one equation
+    fits_anything = len(np.unique(store.want)) < 2  # a single wanted value could be matched by chance
 
     def in_order() -> Iterator[TrialChange]:
         yield from (each for each in listed if not each.rank)

@@ -24,7 +24,7 @@ _HINT = "check that the tiling covers the tail, and store it with DataCopyPad: D
 
 
 class OutputChecker(Watcher):
-    turn = -1001  # before the report is shown
+    turn = -1001  # called before the watcher that shows the report
 
     def __init__(self, outputs: Sequence[CallTensor], kernel: SourceLocation) -> None:
         self._outputs, self._kernel = outputs, kernel

@@ -23,7 +23,8 @@ class Slot:
     lease: Lease | None = None  # unless it is free
     queued: Stack | None = None  # the EnQue that it waits in the queue since
     event: int | None = None  # the id of the flag that its last EnQue or FreeTensor set
-    own_ids: dict[HardEvent, int] = field(default_factory=dict)  # that it keeps for good, at depth 0
+    # The event ids that it keeps for good, in a queue of depth 0.
+    own_ids: dict[HardEvent, int] = field(default_factory=dict)
 
 
 class Buffers(Templated):

@@ -25,7 +25,7 @@ from cceinterp._spec.pipes import S, V
 class RaceChecker(Watcher):
     """With the checks off it still keeps the clocks and follows GM, since polls have to be recognised."""
 
-    turn = -1  # it may change what a read sees
+    turn = -1  # called before other watchers, since it may change what a read sees
 
     def launch_started(self, launch: Launch) -> None:
         self._launch, self._enabled = launch, launch.options.checks

@@ -16,7 +16,7 @@ from cceinterp._memory.footprint import intersection
 
 
 class Fill(NamedTuple):
-    number: int  # of the instruction that brought a line in
+    number: int  # the number of the instruction that brought a line in
     clock: Clock  # what had finished by then, which is all that the line can hold
 
 
@@ -46,7 +46,7 @@ def _shared_lines(conflict: Conflict) -> set[int]:
 class DataCaches:
     def __init__(self) -> None:
         self._cores: defaultdict[Core, _Lines] = defaultdict(_Lines)
-        self._stores: dict[int, Side] = {}  # the latest to each line
+        self._stores: dict[int, Side] = {}  # the latest store to each cache line
         # Of a run of stores that has lines still cached: those lines, and when each of the others was written back.
         self._runs: dict[Record, tuple[set[int], dict[int, int]]] = {}
 

@@ -135,7 +135,7 @@ class History:
                 for cells in filter(None, map(by_page.get, numbers)) if by_page else ():
                     near.update(dict.fromkeys(cells))
         for other in near:
-            # Like atomics, and streamed mads, are ordered among themselves.
+            # Atomics of one kind are ordered among themselves, and so are streamed mads.
             delta = other.start - start
             if -other.footprint.span < delta < footprint.span and (other.kind != kind or kind == "write"):
                 if shared := common_bytes(footprint, other.footprint, delta):

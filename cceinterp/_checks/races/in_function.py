@@ -80,7 +80,7 @@ def _meetings(effect: FunctionEffect) -> Iterator[Meeting]:
 class _Order:
     def __init__(self, effect: FunctionEffect) -> None:
         self._body = body = effect.body
-        self.kinds: dict[int, str] = {}  # of the steps that access UB
+        self.kinds: dict[int, str] = {}  # the kind of access, for each step that accesses UB
         for batch, _, _ in effect.touches:
             kind = "V" * (not batch.action.scalar) + ("ST" if batch.action.stored else "LD")
             self.kinds |= dict.fromkeys(batch.steps, kind)

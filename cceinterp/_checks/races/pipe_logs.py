@@ -35,12 +35,12 @@ class PipeLog:
     def __init__(self, pipe: Pipe) -> None:
         self.pipe, self.core, self.index = pipe, pipe.core, pipe.index
         self.entries: list[Entry] = [cast(Entry, (0,))]  # oldest first, after one that every clock has passed
-        self.older = 0  # the number of the latest that has moved out
+        self.older = 0  # the number of the latest entry that has moved to the index
         self.rivals: list[PipeLog] = []  # the logs whose accesses can race with its own
         # Moved out and not yet needed in the index: by start, end, kind and, unless it has no gaps, footprint.
         self._older: dict[tuple[int, int, str, Footprint | None], Record] = {}
         self._index: History | None = None
-        self._span = inf, -inf  # of all that has moved out
+        self._span = inf, -inf  # the range of addresses that the moved entries cover
         self._sweep_at = _FIRST_SWEEP
 
     def shorten(self, passed: int) -> None:

@@ -19,7 +19,8 @@ from cceinterp._memory.footprint import Footprint, common_bytes
 from cceinterp._spec.pipes import S
 
 MAX_WRITE = 2048  # bytes from the first to the last; a larger write is never a signal
-_MAX_SPREAD = 1 << 15  # the same for an atomic update of no more bytes, such as one count in a line of each core's
+# MAX_WRITE, for an atomic update of few but scattered bytes, such as one count in each core's line.
+_MAX_SPREAD = 1 << 15
 _WRITE_COST = 400  # bytes, besides its old and new values
 _KEPT_BYTES = 64 << 20  # for each array; beyond that its writes so far are forgotten, and readers see them at once
 
@@ -92,7 +93,7 @@ class WriteLog:
         self.count = 0  # of all writes, the large ones too
         self._unindexed: list[SmallWrite] = []
         self._by_line: defaultdict[int, list[SmallWrite]] = defaultdict(list)
-        self._open: tuple[SmallWrite, Array] | None = None  # the latest, and its bytes, which are yet to be stored
+        self._open: tuple[SmallWrite, Array] | None = None  # the latest write and its bytes, which are yet to be stored
         self._bytes = 0
 
     def add(self, access: Access, side: Side | None) -> None:

@@ -13,7 +13,8 @@ from cceinterp._diagnostics.sources import source_line
 _NAME = r"\w+(?:(?:\.|->)\w+|\[[^\[\]]*\])*"
 _METHOD = re.compile(rf"({_NAME})\.[GS]etValue(\((?:[^()]|\([^()]*\))*\))")
 _ASSIGNED = re.compile(r"([^=;]+?)\s*[-+*/%&|^]?=(?!=)")
-_EFFECTS = re.compile(r"\+\+|--|=|(?<!idx)(?<!Idx)(?<!blockid)(?<=\w)\(")  # which must not be repeated
+# Side effects: an expression that has one cannot be repeated.
+_EFFECTS = re.compile(r"\+\+|--|=|(?<!idx)(?<!Idx)(?<!blockid)(?<=\w)\(")
 
 
 def flushes(where: SourceLocation, stores: bool) -> list[tuple[Gap, str]]:

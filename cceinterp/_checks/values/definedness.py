@@ -65,11 +65,11 @@ def shadow_of(launch: Launch, memory: Memory) -> Shadow | None:
 
 
 class Definedness(Watcher):
-    turn = 1  # it updates the shadows, which others may want to see as they were
+    turn = 1  # called after other watchers, which may want the shadows as they were before this instruction
 
     def __init__(self, launch: Launch) -> None:
         self._launch, self._enabled = launch, launch.options.checks
-        self._origins: list[_FirstRead] = []  # tag >> 8, less 1, indexes this
+        self._origins: list[_FirstRead] = []  # a tag's origin is at index (tag >> 8) - 1
         self.shadows = _Shadows(launch, self._origins)
         self._parkings: dict[object, _FirstRead] = {}
         self._numbers: dict[object, int] = {}

@@ -43,7 +43,7 @@ class NonFinite(Watcher):
         self._launch = launch
         self.made: dict[int, Cause] = {}  # by the number of the instruction, while the launch is stepping
         self._origins: list[_Maker] = []
-        self._tags: dict[object, int] = {}  # of the origins, by stack and cause
+        self._tags: dict[object, int] = {}  # the tag of each origin, by its stack and cause
         self._shadows: dict[Memory, OnChipShadow] = {}
         self._in_scalar_unit: dict[Core, int] = {}  # the tag of the latest such value that each has made or loaded
         self._entering: list[Array] | None = None  # the tags of the reads of the vector function that is running

@@ -25,7 +25,7 @@ class Parked:
 
     def __init__(self, size: int) -> None:
         self.origins: list[Any] = []
-        self._rows = np.zeros(size // _PAGE + 1, np.int32)  # of each page in `_tags`, whose row 0 stays clear
+        self._rows = np.zeros(size // _PAGE + 1, np.int32)  # each page's row in `_tags`, whose row 0 stays clear
         self._tags = np.zeros((2, _PAGE), Tag)
         self._used = 1
         self._values: dict[int, Array] = {}  # by page: its tagged bytes, as the last launch left them

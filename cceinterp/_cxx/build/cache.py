@@ -24,7 +24,7 @@ from cceinterp._diagnostics.finding import KernelError
 
 SETTING = "CCEINTERP_CACHE"
 _KEPT_SECONDS = 30 * 24 * 3600
-_SIZES = "sizes.json"  # in each entry, of its files
+_SIZES = "sizes.json"  # lists the sizes of an entry's files, so that a truncated one is noticed
 _LEAST_ROOM = 1 << 20
 _NO_ROOM = re.compile("No space left on device|quota exceeded")  # as a compiler says it
 _MAKING: dict[str, threading.Lock] = {}  # so that a second thread waits for what the first is making

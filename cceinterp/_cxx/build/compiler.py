@@ -16,7 +16,7 @@ from pathlib import Path
 from cceinterp._cxx.errors import refusal
 
 SETTING = "CCEINTERP_CLANG"
-OLDEST = 17  # the first with arithmetic on __bf16
+OLDEST = 17  # the first clang with arithmetic on __bf16
 _HOW_TO_GET = f"run `pip install ziglang`, or install clang {OLDEST} or later and put it on the PATH or in {SETTING}"
 
 

@@ -42,7 +42,7 @@ def spaces(core: Core) -> dict[int, str]:
 class QueueBuffer:
     start: int
     end: int
-    made: Stack  # its InitBuffer
+    made: Stack  # the call of InitBuffer that made it
     taken: Stack = ()
     queued: Stack = ()
     # Each time that it was free: after which instruction, up to which, and by which calls it was taken and freed.

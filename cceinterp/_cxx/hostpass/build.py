@@ -36,10 +36,10 @@ class Linking(NamedTuple):
 class Executable(NamedTuple):
     path: Path
     sites: dict[int, HostSite]
-    sources: dict[int, Path]  # by site: the one that was being compiled
+    sources: dict[int, Path]  # for each site, the source that was being compiled
     kernels: dict[Path, Kernels]  # by source
     functions: dict[str, list[Path]]  # the sources of each function that is or stands beside a kernel, best first
-    like: Source  # any of them, for its settings
+    like: Source  # any one of the sources; they all have the same settings
 
 
 def build(

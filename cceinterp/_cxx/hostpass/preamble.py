@@ -17,7 +17,7 @@ _RAW_STRING = re.compile(r'(R"([^\s()\\]{0,16})\((?s:.*?)\)\2".*\n)(\n*)')
 class Parts(NamedTuple):
     preamble: bytes
     own: str  # its bytes, one to a character, whatever their encoding
-    files: frozenset[str]  # those of the author
+    files: frozenset[str]  # the author's own files
 
 
 def split(source: bytes, is_library: Callable[[str], bool]) -> Parts:

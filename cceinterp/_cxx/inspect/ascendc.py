@@ -20,7 +20,7 @@ _C_TYPES = {
     **{"unsigned short": "uint16", "unsigned int": "uint32", "unsigned long": "uint64", "unsigned long long": "uint64"},
 }
 _GM, _CO1 = 0, 7  # as a TPosition
-_UNSET_LENGTH = 1 << 40  # SetGlobalBuffer may be given none
+_UNSET_LENGTH = 1 << 40  # SetGlobalBuffer may be called without a length
 
 
 @dataclass(frozen=True)

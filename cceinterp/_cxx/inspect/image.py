@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from cceinterp._memory.buffers import Memory
 
 PAGE = 1024
-_LARGEST = 64 * PAGE  # of one variable
+_LARGEST = 64 * PAGE  # the most bytes that are copied of one variable
 
 
 class NotRecorded(Exception):

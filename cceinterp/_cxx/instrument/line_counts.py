@@ -20,7 +20,7 @@ class LineCounters:
 
     def __init__(self, debug: DebugInfo) -> None:
         self._debug, self._counting = debug, is_counting()
-        self.lines: list[tuple[str, int, str]] = []  # of each: file, line, and which instance of a function
+        self.lines: list[tuple[str, int, str]] = []  # for each counter: file, line, and which instance of a function
         self._latest: tuple[str, int, str] | None = None
 
     def before(self, opcode: str, node: str, function: str) -> list[str]:

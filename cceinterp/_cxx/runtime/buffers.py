@@ -22,8 +22,8 @@ _OPEN = mmap.PROT_READ | mmap.PROT_WRITE
 @dataclass(eq=False)
 class AclBuffer:
     address: int
-    size: int  # as it was asked for
-    room: int  # as it was given
+    size: int  # the bytes that the program asked for
+    room: int  # the bytes that it was given
     label: str
     made: Site
     freed: Site | None = field(default=None, kw_only=True)

@@ -31,7 +31,7 @@ _VERBS = {"read": ("reads", "reading"), "free": ("frees", "freeing"), "use": ("u
 
 @dataclass(eq=False)
 class AclContext:
-    stream: AclStream  # its default one
+    stream: AclStream  # the default stream
 
 
 class Refused(Exception):

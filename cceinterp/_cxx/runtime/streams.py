@@ -78,7 +78,7 @@ class Ordering:
 
     def __init__(self) -> None:
         self._host = AclStream("the host")
-        self._busy: dict[AclStream, None] = {}  # those with tasks that the host has not waited for
+        self._busy: dict[AclStream, None] = {}  # the streams with tasks that the host has not waited for
 
     def add(self, task: Task) -> list[tuple[BufferTouch, Task, BufferTouch, tuple[int, int]]]:
         """Its races: its own touch, the earlier task and its touch, and the bytes."""

@@ -15,8 +15,8 @@ from cceinterp._memory.dtypes import Array
 
 
 class Accessors(NamedTuple):
-    writer: CorePosition | None  # the latest
-    readers: list[CorePosition]  # since then, in order
+    writer: CorePosition | None  # the latest writer
+    readers: list[CorePosition]  # the readers since that write, in order
     complete: bool  # whether the journal reaches back to the start of the launch
 
 

@@ -27,7 +27,7 @@ class Stretch(NamedTuple):
     line: int
     end: int
     function: str = ""
-    loops: tuple[range, ...] = ()  # those inside it
+    loops: tuple[range, ...] = ()  # the loops inside it
 
     def reached_by(self, frame: Frame) -> bool:
         now, before = frame.line, frame.previous_line

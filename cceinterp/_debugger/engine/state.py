@@ -30,7 +30,7 @@ class PendingFlag(NamedTuple):
 class RegisterValue(NamedTuple):
     name: str
     value: Any  # None if it is not set; Contents for a register as wide as a buffer
-    fields: dict[str, int] | None = None  # of a packed one
+    fields: dict[str, int] | None = None  # the fields, if the register is packed
 
 
 class ArrayUse(NamedTuple):

@@ -22,7 +22,7 @@ from cceinterp._history.why.tape import REGISTERS, GmSpace, TapeOperand
 from cceinterp._history.why.writers import Provenance, covers, index_of, origins
 from cceinterp._memory.dtypes import Array, DType, half
 
-_ROUNDS = 3  # of a loop, for the clues that cost a search
+_ROUNDS = 3  # the rounds of a loop that are searched, for the clues that are costly to find
 _MOST_READS = 64  # by one line of what one line wrote
 _HALF_MAX = 65504
 

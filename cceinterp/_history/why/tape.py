@@ -75,7 +75,7 @@ class TapeStep:
     number: int
     scalar: Any
     operands: list[TapeOperand]  # reads, then writes
-    values: list[Array]  # of the reads
+    values: list[Array]  # a copy of what each read operand held
     cost: int  # in bytes
 
 
@@ -88,9 +88,9 @@ class Tape:
     complete: bool  # whether recording began with the launch
     serial: int = field(default_factory=lambda: next(_serials))
     steps: list[TapeStep] = field(default_factory=list)
-    kinds: dict[str, str] = field(default_factory=dict)  # of the cores, by name
+    kinds: dict[str, str] = field(default_factory=dict)  # the kind of each core, by its name
     arrays: list[GmSpace] = field(default_factory=list)
-    outputs: list[GmSpace] = field(default_factory=list)  # those that it wrote
+    outputs: list[GmSpace] = field(default_factory=list)  # the arrays that the launch wrote
     forgotten: int = 0  # how many steps came before those that are kept
     cost: int = 0
     inside: tuple[Tape, int] | None = None  # of a vector function: its launch's tape, and its position there

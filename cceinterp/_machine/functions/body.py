@@ -30,12 +30,12 @@ class FunctionBody:
         self, target: Target, registers: Mapping[str, Any], steps: Sequence[Step], batched: bool = True
     ) -> None:
         self.target, self.steps = target, steps
-        self.registers: dict[str, Any] = {}  # those of the scalar unit that it depends on
+        self.registers: dict[str, Any] = {}  # the scalar unit's registers that the function depends on
         self.faults: list[tuple[int, Fault]] = []  # each with its step
         self.operations = self._operations(registers)
-        self.constants: list[Batch] = []  # those that depend on no data, and have run
-        self.batches: list[Batch] = []  # the others
-        self.rows: dict[int, int] = {}  # in the file, by value
+        self.constants: list[Batch] = []  # the batches that depend on no data; they have run already
+        self.batches: list[Batch] = []  # the batches that depend on data
+        self.rows: dict[int, int] = {}  # each value's row in the register file
         self.file: Array = np.zeros((0, BYTES), np.uint8)
         self.refused = any(fault.severity == "error" for _, fault in self.faults)
         if not self.refused:

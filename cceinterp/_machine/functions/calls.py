@@ -36,7 +36,7 @@ class Given(NamedTuple):
 
     kind: str  # one of REGISTER_TYPES, "pointer", "number", the enum of a tag, or words for anything else
     dtype: DType | None = None  # of a number: None where it is converted to the operand's type as it is traced
-    value: Any = None  # of a tag; of a pointer, its space
+    value: Any = None  # a tag's value, or a pointer's space
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from cceinterp._spec.pipes import V
 
 NAME = "vector function"
 _STEPS_KEPT = 1 << 15  # in the bodies of one launch
-_PLAN_STEPS = 16  # what a plan weighs besides them
+_PLAN_STEPS = 16  # a plan's fixed cost, counted as this many steps
 _TEMPLATES_KEPT = 4  # of one function, which differ in their counts or in how their operands overlap
 _PLANS: WeakKeyDictionary[Launch, _Plans] = WeakKeyDictionary()
 

@@ -27,7 +27,7 @@ class Streams:
         self.faults: list[tuple[int, Fault]] = []
         self.limits: dict[int, int] = {}  # by step: the address from which its bytes never reach UB
         primed: dict[int, int | None] = {}  # by the register's value: where it lets a load start
-        open_: dict[int, list[_Use]] = {}  # likewise: the stores since the last close
+        open_: dict[int, list[_Use]] = {}  # by the register's value: the stores since the last close
         for use in sorted(use for operation in operations for use in _uses(operation)):
             call, words = steps[use.step]
             position = call.position("align")

@@ -29,7 +29,7 @@ from cceinterp._spec.pipes import PIPES
 
 _PLAN_BYTES = 2000  # roughly, without its arrays
 _TABLE_BYTES = 16 << 20
-_CALLS_KEPT = 2048  # by the buffers of one core
+_CALLS_KEPT = 2048  # the most calls that one core's buffers remember
 _LAYOUTS_KEPT = 4  # plans of one shape, which differ in how their operands overlap
 _NOTHING = Action()
 

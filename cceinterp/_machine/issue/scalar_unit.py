@@ -25,7 +25,7 @@ from cceinterp._memory.dtypes import Array
 from cceinterp._memory.pointer import Pointer
 
 _REFUSED_IN_A_ROW = 20_000
-_FEWEST_QUERIES = 1000  # that may come in a row, whatever max_instructions is
+_FEWEST_QUERIES = 1000  # this many queries in a row are allowed, however low max_instructions is
 
 
 class Issuer:
@@ -33,8 +33,8 @@ class Issuer:
         self.core = core
         self._launch, self._queues = core.launch, queues
         self._tables, self._seen = planner_for(core), core.bank.calls
-        self._refused, self._refused_after = 0, core.last  # calls in a row, and the instruction before them
-        self._queries, self._queried_after = 0, core.last  # likewise
+        self._refused, self._refused_after = 0, core.last  # refused calls in a row, and the instruction before them
+        self._queries, self._queried_after = 0, core.last  # the same for queries
         self._automatic: dict[Call, Plan] = {}
         self._auto_sync: AutoSync | None = None
         self.auto_sync = bool(core.launch.options.auto_sync)  # whether the next call gets what the compiler would add

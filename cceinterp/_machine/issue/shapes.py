@@ -26,7 +26,7 @@ class Shape:
     ) -> None:
         self._plan, self._effect = plan, effect
         self._pointers = [(slot, args[slot].address, align) for slot, align in needs.items()]
-        self.count = count  # that of the mask, if it depends on one
+        self.count = count  # the mask's count, if the plan depends on one
         self.resizable = bool(self.count) and all(region.lanes for region in effect.regions)
         self._pairs: list[tuple[int, int, int | None, bool]] | None = None
 

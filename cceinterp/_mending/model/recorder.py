@@ -28,7 +28,7 @@ from cceinterp._semantics.sync.mutexes import Lock, Unlock
 from cceinterp._spec.pipes import S
 
 LONGEST = 20_000  # instructions in one Trace, whose memory grows with their square
-_MOST_RECORDED, _MOST_KEPT = 400_000, 40_000  # in a whole run
+_MOST_RECORDED, _MOST_KEPT = 400_000, 40_000  # limits for a whole run, in instructions
 _PAGE_SHIFT = 12
 
 

@@ -29,7 +29,7 @@ Added = tuple[tuple[tuple[int, Sync], ...], ...]  # for each core: calls, with t
 @dataclass
 class Forecast:
     lacking: Counter[tuple[int, Sync]] = field(default_factory=Counter)  # by core: calls whose other half is there
-    unmatched: int = 0  # sets, waits, locks and signals
+    unmatched: int = 0  # how many sets, waits, locks and signals lack their other half
     stalls: int = 0  # the times that every core waits for a signal that another has yet to send
     doubled: list[Sync] = field(default_factory=list)  # sets of a flag that is set
     unordered: dict[TraceStep, int] = field(default_factory=dict)  # the work that each races with

@@ -31,7 +31,7 @@ class TraceStep:
     bit: int = 0
     earlier: int = 0  # the work that its core has issued before and that must finish first
     remote: int = 0  # the work of other cores that it must not overlap
-    feeding: int = 0  # of those, the ones that write what it reads
+    feeding: int = 0  # those among them that write what this one reads
     after: Sequence[int] = ()  # the work that released it, through a unit flag or a poll
     releases: bool = False  # whether it is in another's `after`
 

@@ -86,7 +86,7 @@ def _used_while_queued(queued: _Call, allocated: _Call) -> Iterator[list[Edit]]:
             return
         if _mentions(statement, [queued.tensor]):
             method = f"{allocated.match['template'] or ''}DeQue{allocated.match['type'] or ''}"
-            in_place = allocated.match["verb"] == "AllocTensor" and allocated.match["given"]  # at depth 0
+            in_place = allocated.match["verb"] == "AllocTensor" and allocated.match["given"]  # as on a queue of depth 0
             call = f"{method}({queued.tensor})" if in_place else f"{method}()"
             yield rewrite([(Gap(statement), f"{queued.tensor} = " * (not in_place) + queued.spelt(call))])
             return

@@ -16,7 +16,7 @@ from cceinterp._mending.model.repair import Insertion, Repair, combined, id_expr
 from cceinterp._mending.model.trace import TraceStep
 from cceinterp._spec.pipes import FIX, MTE3, S
 
-Lines = frozenset[tuple[str, int]]  # those of the two sides of a race
+Lines = frozenset[tuple[str, int]]  # the source lines of the two sides of a race
 _MOST_STEPS, _SITES_TRIED, _MOST_CREDITS = 64, 4, 4
 # Of repairs that order the same, the first here is chosen. The first two are what the finding's hint shows.
 _PRIMED, _BEFORE_THE_ACCESS, _PRIMED_BY_SLOT, _APART, _ELSEWHERE = range(5)

@@ -25,7 +25,7 @@ from cceinterp._operators.numbering import DATA_TYPES, DTYPE_NUMBERS, FORMATS, N
 from cceinterp._operators.tensors import Slots
 from cceinterp._spec.loader import load_target
 
-SECONDS = 10.0  # of the processor, for one function
+SECONDS = 10.0  # the processor time that one host function may take
 _MOST_REQUESTS = 100_000  # from one function
 _LOGS_SHOWN = 6
 _CRASHES = {

@@ -50,7 +50,7 @@ class _Holds(NamedTuple):
 
 
 class LostStores(Watcher):
-    turn = -1002  # before any other watcher looks at the outputs
+    turn = -1002  # called before any other watcher looks at the outputs
 
     def launch_started(self, launch: Launch) -> None:
         self._stores: list[_CachedStore] = []

@@ -35,7 +35,7 @@ class SweepReport:
 
     tried: list[dict[str, Any]] = field(default_factory=list)
     tiling_keys: set[int] = field(default_factory=set)
-    lines: set[tuple[str, int]] = field(default_factory=set)  # of the kernels, that led to an access to memory
+    lines: set[tuple[str, int]] = field(default_factory=set)  # the kernel lines that led to an access to memory
 
     def __repr__(self) -> str:
         keys = f", {plural(len(self.tiling_keys), 'tiling key')}" * bool(self.tiling_keys)

@@ -1,7 +1,7 @@
 """Data movement. Elements are bytes wherever they can be, so that definedness stays exact to the byte."""
 
 BLOCK = 32  # bytes
-FRACTAL = 512  # bytes: ROWS blocks
+FRACTAL = 512  # bytes, which are ROWS blocks
 ROWS = 16
 
 

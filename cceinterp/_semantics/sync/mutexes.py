@@ -14,7 +14,7 @@ from cceinterp._semantics.sync.flags import pipe_index
 
 @dataclass
 class BufferMutex:
-    holder: Instruction | None = None  # in issue order
+    holder: Instruction | None = None  # the lock that holds it, going by issue order
     releases: dict[int, Instruction] = field(default_factory=dict)  # the latest that each pipe has issued
 
 

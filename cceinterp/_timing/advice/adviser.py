@@ -24,7 +24,8 @@ from cceinterp._timing.model.prices import Price
 from cceinterp._timing.model.steps import Call, TimedStep
 from cceinterp._timing.model.usage import Usage
 
-_WORTH_THE_WORK = 0.02  # of the time; to delete a line or to move an address is advised for less
+# The least share of the time that advice must save, unless it only deletes a line or moves an address.
+_WORTH_THE_WORK = 0.02
 _IDLE_GROUPS_PRICED = 8
 
 
@@ -34,8 +35,8 @@ class Counsel:
 
     verdicts: Verdicts
     narrowing: Narrowing
-    followed: bool  # the blocks that ran
-    understood: bool  # every block
+    followed: bool  # whether the blocks that ran could be followed
+    understood: bool  # whether every block was understood
     suggestions: list[Suggestion] = field(default_factory=list)
     idle: dict[frozenset[Call], Suggestion] = field(default_factory=dict)
     narrowed: list[tuple[Suggestion, dict[Call, list[Sync]]]] = field(default_factory=list)

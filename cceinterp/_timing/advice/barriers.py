@@ -28,7 +28,7 @@ _PRICES = {role: Price(role, ONE_CYCLE) for role in (SET, WAIT, BARRIER)}
 class _BarrierState:
     def __init__(self) -> None:
         self.clocks = FlagClocks()
-        self.barrier: Call | None = None  # the latest
+        self.barrier: Call | None = None  # the latest barrier
 
 
 class Narrowing:
@@ -36,9 +36,9 @@ class Narrowing:
         self.needs: dict[Call, set[Pair]] = {}
         self.events: set[tuple[int, int, int]] = set()  # the flags that the kernel uses
         self._cores: defaultdict[Core, _BarrierState] = defaultdict(_BarrierState)
-        self._kinds: defaultdict[Call, set[str]] = defaultdict(set)  # of the cores that run it
-        self._final: set[Call] = set()  # those that end a kernel
-        self._inner: set[Call] = set()  # those that something follows
+        self._kinds: defaultdict[Call, set[str]] = defaultdict(set)  # for each barrier, the kinds of core that run it
+        self._final: set[Call] = set()  # the barriers that end a kernel
+        self._inner: set[Call] = set()  # the barriers that something follows
 
     def issued(self, instruction: Instruction) -> None:
         core = instruction.core

@@ -115,7 +115,7 @@ class _Doubling:
     def __init__(self, recording: Playback, tiles: _Tiles, chosen: Collection[ReusedTile]) -> None:
         self._recording, self._tiles, self.chosen = recording, tiles, chosen
         self.waits: dict[tuple[Call, int, int], None] = {}  # that take the flag of the round before, with its pipes
-        self.barriers: dict[Call, None] = {}  # that give way to flags
+        self.barriers: dict[Call, None] = {}  # the barriers that flags will replace
         self.flags: set[tuple[int, int]] = set()
         self.safe = True
 
@@ -143,7 +143,8 @@ class _Doubling:
     def _renamed(self, track: Track) -> Track:
         """Each round of a tile follows the last but one, in place of the last."""
         began: dict[ReusedTile, int] = {}
-        rounds: defaultdict[ReusedTile, list[dict[int, int]]] = defaultdict(list)  # each pipe's last access in each
+        # For each round of a tile, each pipe's last access.
+        rounds: defaultdict[ReusedTile, list[dict[int, int]]] = defaultdict(list)
         changed = []
         for played in track:
             earlier: list[Predecessor] = []

@@ -43,7 +43,7 @@ Block = list[Track]
 class Playback:
     def __init__(self, launch: Launch, chip: Chip) -> None:
         self.launch, self.chip = launch, chip
-        self.stacks: dict[Call, Stack] = {}  # the first of each
+        self.stacks: dict[Call, Stack] = {}  # the first stack seen for each call
         self.whole = True  # whether every instruction is kept
         self.shares_gm = False  # whether a core comes back to bytes of GM that it writes, anywhere in the launch
         self._left_out: set[Call] = set()  # the calls with accesses that ran where they were not kept

@@ -39,7 +39,7 @@ class L2:
     def __init__(self, capacity: int, copies: Mapping[Memory, float]) -> None:
         self._capacity, self._copies = capacity, copies
         self._clock = 0.0  # the bytes that have come in
-        self._expiry: dict[Memory, Array] = {}  # of each sector, by that clock
+        self._expiry: dict[Memory, Array] = {}  # for each sector, the value of `_clock` at which it leaves L2
         self._dirty: deque[tuple[float, float]] = deque()  # when written bytes expire, and how many
 
     def touch(self, transfer: Transfer) -> tuple[float, float]:

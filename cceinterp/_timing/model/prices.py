@@ -48,7 +48,7 @@ class BankConflict:
 class Price:
     role: int
     cost: Cost
-    cycles: int = 1  # for which it holds its pipe; through GM, the least
+    cycles: int = 1  # how long it holds its pipe; for a transfer through GM, a lower bound
     path: str = ""  # of a transfer, such as "GM -> UB"
     bytes: int = 0
     through_gm: int | None = None  # of a DMA transfer: which of its accesses is the one to GM

@@ -75,11 +75,11 @@ class TimedStep:
     def __init__(self, call: Call, pipe: int, number: int) -> None:
         self.call, self.pipe, self.number = call, pipe, number
         self.price: Price | None = None  # once the machine has executed it
-        self.after: Sequence[TimedStep] = ()  # those that it waits for
+        self.after: Sequence[TimedStep] = ()  # the steps that it waits for
         self.transfer: Transfer | None = None
         self.done: Instant | None = None  # once it has its place in time
         self.spot: str | None = None  # where the trace has drawn it
-        self.arrows: tuple[int, ...] = ()  # that start at it, until the trace has drawn it
+        self.arrows: tuple[int, ...] = ()  # the arrows that start at it, kept until the trace has drawn it
 
 
 class Listener:

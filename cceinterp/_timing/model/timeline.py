@@ -34,7 +34,7 @@ class _Pipe:
         self.core = core
         self.queue: deque[tuple[TimedStep, Instant]] = deque()  # each with the instant of its issue
         self.room = deque([begin] * depth)  # when each empty place in the queue became so
-        self.free = begin  # for the next instruction to start
+        self.free = begin  # when the next instruction can start
         self.drained = begin  # when all that it has started has finished
         self.transferring: Instant | None = None  # since when the head of the queue has been going through GM
 

@@ -30,8 +30,8 @@ class Traffic(Generic[Owner]):
         self._l2_rate = rates.l2_rate * self.shared_rate / rates.shared_rate
         self.now = 0.0
         self.saturated = 0.0  # the cycles for which a shared rate was the limit
-        self._progress = 0.0  # the slowed clock
-        self._of_memory = self._of_l2 = 0.0  # the sums of the shares
+        self._progress = 0.0  # the time on the clock that slows with the transfers
+        self._of_memory = self._of_l2 = 0.0  # the shares of memory, and of L2, that the transfers ask for in all
         self._slowdown = 1.0
         self._active: list[tuple[float, int, float, float, Transfer, Owner]] = []
         self._serial = count()

@@ -45,7 +45,7 @@ class Throughput:
     unit: str
     rate: float
     peak: float
-    least_cycles: int  # that this work takes at the peak
+    least_cycles: int  # the cycles that this work takes at the peak rate
 
 
 @dataclass

@@ -34,7 +34,7 @@ class Measures(Usage):
     def __init__(self, launch: Launch) -> None:
         super().__init__()
         self._launch, self._done = launch, WorkDone()
-        self._finished = 0  # cores
+        self._finished = 0  # how many cores have finished
         self._working: set[tuple[Call, int]] = set()  # as the timeline blames them
         self._until: dict[tuple[Seat, int], int] = {}  # the end of each pipe's work so far
         self._busy: Counter[Station] = Counter()

@@ -15,7 +15,7 @@ from cceinterp._timing.model.prices import Price
 from cceinterp._timing.model.usage import merged
 from cceinterp._timing.reports.data import Throughput
 
-_PRODUCTS = 16 * 16  # that the cube adds up in a cycle, each of the depth of its dtype
+_PRODUCTS = 16 * 16  # dot products that the cube computes in a cycle; their length depends on the dtype
 
 
 class WorkDone:

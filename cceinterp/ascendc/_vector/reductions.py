@@ -101,7 +101,8 @@ def _extent(name: str, src: Pointer, extent: tuple[Any, ...]) -> tuple[list[Run]
     """The runs, and the blocks from one repeat to the next."""
     if len(extent) == 1:
         repeats, tail = divmod(integer(extent[0], "count", 0, 2**31 - 1), lanes(src))
-        return list(_runs(min(repeats, 2**16), lanes(src), tail)), 8  # so many leave UB anyway
+        # More repeats than that would be out of bounds anyway.
+        return list(_runs(min(repeats, 2**16), lanes(src), tail)), 8
     if len(extent) != 3:
         hint = "after sharedTmpBuffer, pass count, or mask, repeatTime and srcRepStride"
         raise Fault("operand", f"{name} does not take {plural(len(extent) + 3, 'argument')}", hint)

@@ -12,8 +12,8 @@ from cceinterp._checks.repairs.placement import line_of
 from cceinterp._diagnostics.finding import listing, plural
 from cceinterp._machine.state import Awaited, Core
 
-_NAMED = 6  # cores
-_LOOKED_BACK = 64  # readings
+_NAMED = 6  # the most cores that a message names
+_LOOKED_BACK = 64  # how many of the latest readings are searched
 
 
 def _names(cores: Iterable[Core]) -> str:

@@ -27,8 +27,8 @@ from cceinterp._spec.pipes import S
 
 MAX_READ = 8192  # bytes from the first to the last; a larger read is never a poll
 PATIENCE = 64  # looks in a row that make a wait; a loop that ends sooner has only glanced
-_KNOWN_PATIENCE = 4  # the same at a call site that has waited before
-_CACHED_LOOKS = 4  # count as one towards max_polls, as long arithmetic loops make those too
+_KNOWN_PATIENCE = 4  # PATIENCE, for a call site that has waited before
+_CACHED_LOOKS = 4  # this many looks from the cache count as one towards max_polls: long arithmetic loops make them too
 _PAUSED = Awaited("other cores to run")
 
 
@@ -42,7 +42,7 @@ class Polls:
         self._waiting_sites: set[object] = set()
         self._told: dict[frozenset[SmallWrite], Exported] = {}
         self.waited_on: set[Touched] = set()  # the cells of the reads whose waits have ended
-        self.mirrors: dict[Core, Mirrors] = {}  # of the cores that have any
+        self.mirrors: dict[Core, Mirrors] = {}  # only for the cores that have a mirror
         launch.at_end.append(lambda: self._suspects.report(self.explain))
         launch.findings.before_stop = self.cut_short
 

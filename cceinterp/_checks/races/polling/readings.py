@@ -19,21 +19,22 @@ class Reading:
         self.log, self.cell = log, cell
         self.record, self.access = record, access  # of the latest read
         self.hidden: list[SmallWrite] = []  # other cores' writes that it is not ordered after, and has not been given
-        self.given: list[SmallWrite] = []  # those that it has been given, but that have yet to order it
-        self.needed: list[SmallWrite] = []  # those among them that order it at its next look
+        self.given: list[SmallWrite] = []  # writes that the core may now see, but that do not order it yet
+        self.needed: list[SmallWrite] = []  # the given writes that will order the core at its next look
         self.common: Exported = {}  # what else that look proves
-        self.own: list[SmallWrite] = []  # this core's latest write to them
-        self.arrived: dict[Core, None] = {}  # whose writes it has been given in its latest wait
+        self.own: list[SmallWrite] = []  # this core's own latest write to these bytes
+        self.arrived: dict[Core, None] = {}  # the cores whose writes it has been given in its latest wait
         self.checked: tuple[int, object] = -1, None  # the count of writes and the call site at its latest read
-        self.shown = self.seen = b""  # to its latest read, and at its latest look
-        self.looks = self.idle = self.cached = 0  # in a row: with one value; also with no progress; from the cache
-        self.last = self.previous = 0  # the numbers of its latest two looks
-        self.progress = 0  # the core's, at the latest
-        self.site: object = None  # where the latest was made
+        self.shown = self.seen = b""  # the bytes that the latest read got, and those that the latest look got
+        # Looks in a row that saw one value; that also made no progress; that came from the data cache.
+        self.looks = self.idle = self.cached = 0
+        self.last = self.previous = 0  # the instruction numbers of the latest two looks
+        self.progress = 0  # Waiter.progress at the latest look
+        self.site: object = None  # the call site of the latest look
         self.changed = False  # whether a look has seen a new value since the wait began
         self.given_at = 0  # how many instructions the launch had issued when it was last given a write
-        self.ended = False  # whether its latest wait has
-        self._order = 0  # of the latest write that it knows of
+        self.ended = False  # whether the latest wait has ended
+        self._order = 0  # how many writes the log had when `shown` was worked out
         self._basis: object = None  # what was known of other cores when `shown` was worked out
 
     @property
@@ -74,11 +75,11 @@ class Reading:
 class Trial:
     """A paused core has been given a write. Did it wait for that, or does its loop go on as before?"""
 
-    trigger: Reading  # at which it was paused
+    trigger: Reading  # the reading at which the core was paused
     readings: list[Reading]  # all that its loop looks at
     site: object
     period: int  # instructions in a round of that loop
-    looks: int = 0  # since
+    looks: int = 0  # looks since the core was given the write
     left: bool = False
 
     @property
@@ -96,7 +97,7 @@ class Waiter:
     progress: int = 0  # how often it has written GM, or read bytes that are new to it
     fruitless: int = 0  # looks since it last made progress or saw a new value
     grace: int = 0  # looks before it may be paused again
-    trigger: Reading = field(init=False)  # at which it was last paused
+    trigger: Reading = field(init=False)  # the reading at which the core was last paused
     trial: Trial | None = None
 
     def in_its_loop(self) -> list[Reading]:

@@ -26,7 +26,8 @@ def bytes_of(log: object, cell: Touched) -> Bytes:
 class _Suspect:
     """The races of one pair of call sites, by the bytes that they share."""
 
-    diagnostic: Diagnostic | None  # of the first, worded while the state that its hint rests on was there
+    # The finding for the first race, worded at once: its hint needs the state of that moment.
+    diagnostic: Diagnostic | None
     conflicts: dict[Bytes, Conflict] = field(default_factory=dict)
     misled: bool = False  # whether a reader went on with an old value
 

@@ -30,7 +30,7 @@ class _Token(NamedTuple):
 def _tokens(text: str) -> list[_Token]:
     """Where the branches of an #if each open or close a bracket, only the first is read."""
     tokens: list[_Token] = []
-    depths: list[int] = []  # of the brackets, at each #if
+    depths: list[int] = []  # how many brackets were open at each #if
     depth, skipping, pragma = 0, 0, None
     for match in _TOKEN.finditer(text):
         if (directive := match["directive"]) is not None:
@@ -55,7 +55,7 @@ class _Parser:
         self._file, self._text, self._tokens = file, text, _tokens(text)
         self._lines = [0, *(match.end() for match in re.finditer("\n", text))]
         self._closing: dict[int, int] = {}
-        self._conditions = 0  # around the function that is being read
+        self._conditions = 0  # how many #ifs are around the function that is being read
         opened = []
         for n, token in enumerate(self._tokens):
             if token.text in _OPENING:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from cceinterp._spec.index import INTRINSICS
 
-Splice = tuple[int, int, str]  # from, to, and the new text
+Splice = tuple[int, int, str]  # a start, an end, and the text that replaces that range
 _OPAQUE = (
     r"//(?:\\\n|[^\n])*|/\*.*?\*/"
     r'|\b(?:u8|[uUL])?R"(?P<tag>[^\s()\\]{0,16})\(.*?\)(?P=tag)"|"(?:\\.|[^"\\\n])*"'

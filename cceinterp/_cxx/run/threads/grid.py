@@ -18,7 +18,7 @@ class Grid(NamedTuple):
 
     blocks: Shape
     threads: Shape
-    ub_bytes: int | None = None  # that its `extern __ubuf__` array has; in Launch.sync, with the static ones
+    ub_bytes: int | None = None  # the size of its `extern __ubuf__` array; in Launch.sync it includes the static arrays
 
 
 def coordinates(number: int, shape: Shape) -> Shape:

@@ -26,11 +26,11 @@ from cceinterp._memory.pointer import Pointer
 from cceinterp._memory.region import Place
 from cceinterp._spec.pipes import S, V
 
-GRID = "grid"  # in Launch.sync
+GRID = "grid"  # the key of the Grid in Launch.sync
 _RELEASES = "thread releases"  # there too: by the address of a GM array, the functions that may have signalled in it
 _SHAPES = struct.Struct("=9I")  # of the block and of the grid, and the block's place in that
 _GO_ON = ANSWER.pack(Answer.value, 0, 0)
-_KEEPS_INFINITIES = 1 << 48  # in CTRL
+_KEEPS_INFINITIES = 1 << 48  # a bit of the CTRL register
 _USABLE_UB = 224 << 10
 _PATIENCE = 1000  # atomics in a row on the scalar unit that change nothing
 _VECTOR_PIPE = Awaited(
