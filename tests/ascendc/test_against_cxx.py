@@ -5,6 +5,7 @@ own choosing, both must also issue the same instructions, with the same operands
 """
 # ruff: noqa: E501
 
+import functools
 import os
 import re
 from itertools import product
@@ -49,7 +50,7 @@ VECTOR = [
     *cases("Duplicate(f_z, 2.5f, {})", ["70", "17, 2, 2, 16"]),
     *casts("hf ch bh gf sf il", "NONE") + casts("fh fi hi hs ff fg fs fl if sh", "RINT FLOOR ROUND TRUNC"),
     "SetDeqScale(half(0.5f)); Cast(h_z, i_x, RoundMode::CAST_NONE, 64)",
-    "SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(99); Abs<float, false>(f_z, f_x, 1, 1, UnaryRepeatParams())",
+    "SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(99); Abs<float, false>(f_z, f_x, 1, 1, UnaryRepeatParams()); SetMaskNorm()",
     *cases(
         "SetVectorMask<half>({}); Abs<half, false>(h_z, h_x, 1, 2, UnaryRepeatParams()); ResetMask()", ["70", "5, 9"]
     ),
@@ -96,9 +97,30 @@ CUBE = [
         "h_gm h_l1",
     ),
 ]  # fmt: skip
-SUITES = {"vector": VECTOR + IN_STEPS, "cube": CUBE}
+
+
+def only(suite, pattern):
+    return [text for text in suite if re.match(pattern, text)]
+
+
+SUITES = {
+    ("dav-c220", "vector"): VECTOR + IN_STEPS,
+    ("dav-c220", "cube"): CUBE,
+    ("dav-m200", "vector"): [
+        *only(VECTOR, r"(Add|Div|Max|MulAddDst|FusedMulAdd|Abs|Relu|Exp|Adds|Muls|Maxs|LeakyRelu|Axpy|Duplicate)\("),
+        *only(VECTOR, r"(And|Or)\(s_|SetMaskCount|SetVectorMask|Transpose|DataCopy\("),
+        *casts("hf ch bh fh", "NONE") + casts("fi hi", "RINT FLOOR ROUND TRUNC"),
+    ],
+    ("dav-m200", "cube"): only(CUBE, r"LoadData\([hc]_|Mmad"),
+    ("dav-3510", "vector"): only(VECTOR, r"DataCopy|SetAtomic"),
+    ("dav-3510", "cube"): [
+        *only(CUBE, r"LoadData\(._[ab], ._l1|LoadDataWithTranspose\(._b|DataCopy|Mmad"),
+        *(text.replace("16, 64,", "16, 256,") for text in only(CUBE, "Fixpipe")),  # NZ's dstStride counts elements here
+        *cases("LoadData({0}_{1}, {0}_l1, LoadData2DParamsV2(1, 2, 2, 4, 5, 6, {2}, 0))", "h f", "a b", "true false"),
+    ],
+}
 START = {"vector": "DataCopy(b_z, b_gm, 65536); PipeBarrier<PIPE_ALL>()", "cube": "PipeBarrier<PIPE_ALL>()"}
-END = {"vector": "PipeBarrier<PIPE_ALL>(); SetMaskNorm(); DataCopy(b_gm[16384], b_z, 16384)", "cube": ""}
+END = {"vector": "PipeBarrier<PIPE_ALL>(); DataCopy(b_gm[16384], b_z, 16384)", "cube": ""}
 
 
 def in_cxx(text):
@@ -129,11 +151,11 @@ class InGm:
 @pytest.fixture(scope="module")
 def kernels(tmp_path_factory):
     require_compiler()
-    return {core: built(core, tmp_path_factory.mktemp(core)) for core in SUITES}
+    return functools.cache(lambda target, core: built(target, core, tmp_path_factory.mktemp(core)))
 
 
-def built(core, folder):
-    branches = "\n".join(f"case {n}: {in_cxx(text)}; break;" for n, text in enumerate(SUITES[core]))
+def built(target, core, folder):
+    branches = "\n".join(f"case {n}: {in_cxx(text)}; break;" for n, text in enumerate(SUITES[target, core]))
     (path := folder / f"{core}.cpp").write_text(f"""#include "kernel_operator.h"
 using namespace AscendC;
 template <class T> __aicore__ GlobalTensor<T> in_gm(GM_ADDR data) {{
@@ -147,7 +169,7 @@ __global__ __aicore__ void kernel(GM_ADDR data, int chosen) {{
     switch (chosen) {{\n{branches}\n}}
     {in_cxx(END[core])};
 }}""")
-    return ci.compile(path, core=core).kernel
+    return ci.compile(path, target=target, core=core).kernel
 
 
 class Work(Watcher):
@@ -172,19 +194,19 @@ def outcome(launch, data):
 
 
 @pytest.mark.filterwarnings("ignore::cceinterp.KernelWarning")
-@pytest.mark.parametrize(("core", "text"), [(core, text) for core, suite in SUITES.items() for text in suite])
-def test_both_do_the_same(core, text, kernels):
+@pytest.mark.parametrize(("target", "core", "text"), [(*key, text) for key, suite in SUITES.items() for text in suite])
+def test_both_do_the_same(target, core, text, kernels):
     choose = np.random.default_rng(0)
     numbers = choose.standard_normal(49152 // 2).astype(np.float16)  # two of them make a finite float too
     start = np.concatenate([numbers.view(np.uint8), (4 * choose.integers(0, 900, 4096, np.uint32)).view(np.uint8)])
 
-    @ci.kernel(core=core)
+    @ci.kernel(target=target, core=core)
     def ours(data):
         names = {**vars(cce), **vars(ascendc), "true": True, "false": False, "in_gm": InGm(), "data": data}
         exec(in_python(f"TPipe(); {START[core]}; {text}; {END[core]}"), names)
 
-    data, theirs = start.copy(), kernels[core]
-    expected = outcome(lambda data: theirs[1](data, SUITES[core].index(text)), data)
+    data, theirs = start.copy(), kernels(target, core)
+    expected = outcome(lambda data: theirs[1](data, SUITES[target, core].index(text)), data)
     result, data[:] = data.copy(), start
     issued = outcome(ours[1], data)
     np.testing.assert_array_equal(data, result)
