@@ -1,5 +1,6 @@
 """The ACL calls and the checks of the host, through the scenes of programs/scenes.cce."""
 
+import functools
 import os
 import re
 import signal
@@ -140,7 +141,8 @@ def test_the_debugger_shows_where_main_launched_the_kernel(run):
 
 def test_an_interrupt_says_where_main_was(run):
     line = [sys.executable, "-m", "cceinterp", "run", "scenes.cce", "--", "spin"]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         assert process.stdout.readline() == "spinning\n"
         process.send_signal(signal.SIGINT)
         err = process.communicate(timeout=60)[1]
