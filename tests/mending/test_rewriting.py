@@ -28,6 +28,8 @@ def around(file, text, level=-1):
     ("body", "expected"),
     [
         ("\twork(1,\n\t     2);  // note\n", "\ta();\n\twork(1,\n\t     2);  // note\n\tb();\n"),
+        ("  x();\n  // its\n  // note\n  work();\n", "  x();\n  a();\n  // its\n  // note\n  work();\n  b();\n"),
+        ("  /* old\n  // note */\n  work();\n", "  /* old\n  // note */\n  a();\n  work();\n  b();\n"),
         ("  x(); work(); y();\n", "  x(); a(); work(); b(); y();\n"),
         ("  if (c) work(); else y();\n", "  if (c) { a(); work(); b(); } else y();\n"),
         ("  for (;;)  // note\n    work();\n", "  for (;;) {  // note\n    a();\n    work();\n    b();\n  }\n"),

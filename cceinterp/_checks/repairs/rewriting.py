@@ -49,6 +49,16 @@ def _indent(file: str, line: int) -> str:
     return text[: len(text) - len(text.lstrip())]
 
 
+def _first_line(statement: CodeStatement) -> int:
+    """Comments directly above a statement, and indented as it is, are about it."""
+    file, line = statement.file, statement.start[0]
+    opening = _indent(file, line) + ("//" if is_cxx(file) else "#")
+    limit = statement.block.statements[statement.index - 1].end[0] if statement.index else 0
+    while line - 1 > limit and (above := source_line(file, line - 1)).startswith(opening) and "*/" not in above:
+        line -= 1
+    return line
+
+
 def _around(
     statement: CodeStatement, before: Sequence[str], after: Sequence[str], removed: Collection[CodeStatement]
 ) -> Iterator[tuple[bool, Edit]]:
@@ -85,7 +95,7 @@ def _around(
     else:
         if before:
             inline = Edit(file, line, column, line, column, between.join([*before, ""]))
-            yield False, insert_lines(file, line, indent, before) if first else inline
+            yield False, insert_lines(file, _first_line(statement), indent, before) if first else inline
         if after:
             inline = Edit(file, *end, *end, between.join(["", *after]))
             yield True, insert_lines(file, end[0] + 1, indent, after) if last else inline
