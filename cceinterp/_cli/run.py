@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager
 
 from cceinterp._cli import profiling, why
 from cceinterp._cli.documents import FLAGS, Documents
+from cceinterp._cli.hints import Hints
 from cceinterp._cli.output_file import check_outputs, output_file
 from cceinterp._cli.program import add_program_arguments, chosen_options, chosen_program
 from cceinterp._cli.reporter import Reporter
@@ -92,11 +93,11 @@ def main(arguments: argparse.Namespace) -> int:
     with _unwinding_at_sigterm(), tempfile.TemporaryDirectory(prefix="cceinterp-") as mailbox, ExitStack() as stack:
         reporter = Reporter(documents, mailbox, os.getpid())
         program = chosen_program(arguments, reporter.found_outside_a_launch)
-        timing = profiling.Profiling(arguments, stack)
+        timing, hints = profiling.Profiling(arguments, stack), Hints(arguments.files, arguments.toolkit)
         with (
             documents.watching(),
             inviting_workers(options, documents, mailbox),
-            configured(*timing.watchers, *questions, reporter, whole_process=True, **options),
+            configured(hints, *timing.watchers, *questions, reporter, whole_process=True, **options),
         ):
             status = _run(program, reporter)
         reporter.collect_from_workers()

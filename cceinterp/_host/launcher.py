@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from traceback import walk_stack
 from typing import Any, Protocol
 
@@ -26,7 +27,7 @@ from cceinterp._machine.device import DEFAULT_DEVICE
 from cceinterp._machine.options import Options
 from cceinterp._machine.report import Report, report_of
 from cceinterp._machine.scheduler import Scheduler
-from cceinterp._machine.settings import settings
+from cceinterp._machine.settings import Settings, settings
 from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import Watcher, subscribe
 from cceinterp._memory.current import CURRENT, host_error
@@ -43,15 +44,15 @@ class Launchable(Protocol):
 
 def launch(kernel: Launchable, block_dim: Any, /, *args: Any, **named: Any) -> Report:
     try:
-        return _launch(kernel, block_dim, args, named)
+        return _launch(kernel, block_dim, args, named, settings())
     except BaseException as error:
         if not os.environ.get("CCEINTERP_TRACEBACK"):
             error.__traceback__ = users_traceback(error.__traceback__)
         raise
 
 
-def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Report:
-    options, watchers, device, _ = settings()
+def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: dict[str, Any], how: Settings) -> Report:
+    options, watchers, device, _ = how
     if options.timing_only:
         options = options._replace(timing=True, checks=False, ignore=(*options.ignore, "double-set"))
     try:
@@ -59,6 +60,7 @@ def _launch(kernel: Launchable, block_dim: Any, args: tuple[Any, ...], named: di
         watchers = _watchers(options, watchers)
         target, vectors = load_target(kernel.target), getattr(kernel._function, "vectors", 2)
         run = Launch(kernel.__name__, target, kernel.core, blocks, options, device or DEFAULT_DEVICE, vectors)
+        run.again = partial(_launch, kernel, block_dim, args, named)
         nonfinite = NonFinite(run)
         subscribe(run, RaceChecker(), Definedness(run), nonfinite, *_other_checks(run), *watchers)
         if options.record:

@@ -59,7 +59,7 @@ class Scheduler:
             core.pipes = core.peers = ()
         for parts in (launch.resident, launch.sync, launch.at_end, launch.watchers, vars(launch.hooks)):
             parts.clear()
-        launch.findings.listeners, launch.findings.before_stop = (), None
+        launch.findings.listeners, launch.findings.before_stop, launch.again = (), None, None
 
     def _resumed(self) -> bool:
         paused = [core for core in self._launch.resident if core.paused is not None]

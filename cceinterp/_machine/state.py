@@ -50,6 +50,7 @@ class Launch:
         self.sync: dict[str, Any] = {}  # as Core.sync, for what spans blocks
         self.at_end: list[Callable[[], None]] = []  # checks for when every block has ended
         self.skips: Callable[[Instruction], bool] | None = None  # whether to leave out an instruction's values
+        self.again: Callable[..., Any] | None = None  # launches the same kernel and arguments with other Settings
         self.issued = 0
         self.flagged = False  # whether NumPy has raised a floating-point flag since the last commit
         self.instruction_limit = options.max_instructions

@@ -29,6 +29,8 @@ class Proposal(NamedTuple):
     edits: list[Edit]
     note: str = ""  # what the user should check
     may_be_faster: bool = False  # whether to try it even though the one before it is proved
+    likely: bool = False  # whether a hint may show it, with no rerun
+    weighed: bool = False  # whether it comes from the recording, and so is meant for every fault but those of queues
 
 
 def proposals(
@@ -38,10 +40,11 @@ def proposals(
     races = [finding for finding in findings if finding.code == "race"]
     rehearsal = Rehearsal(traces, Flow(traces, editable)) if traces else None
     if others := [finding for finding in findings if finding.code in MENDABLE and finding.code != "race"]:
-        yield [*map(Proposal, islice(missing_calls(others, editable), _MOST_GUESSES))]
+        guesses = islice(missing_calls(others, editable), _MOST_GUESSES)
+        yield [Proposal(edits, likely=named) for edits, named in guesses]
     unbalanced = any(finding.code in _UNBALANCED for finding in findings)
     if rehearsal and unbalanced and all(trace.ended for trace in traces) and any(rehearsal.after([]).faults):
-        yield from _balancings(rehearsal)
+        yield from _balancings(Orderer(rehearsal))
     if any(finding.code == "deadlock" for finding in findings):
         return
     yield [Proposal([*dict.fromkeys(edit for race in races if "cache" in race.details for edit in race.edits)])]
@@ -53,44 +56,48 @@ def proposals(
     yield from ([Proposal(race.edits)] for race in races[:_MOST_GUESSES])
 
 
-def _balancings(rehearsal: Rehearsal) -> Iterator[list[Proposal]]:
+def _balancings(orderer: Orderer) -> Iterator[list[Proposal]]:
     """What the recording shows to balance every call comes before what only helps."""
+    rehearsal = orderer.rehearsal
     if rehearsal.after([]).lacking:
         yield [*map(Proposal, islice(fillings(rehearsal), _MOST_GUESSES))]
     partial = []
     for reuse in (True, False):
         repair = balance(rehearsal, reuse)
         if any(rehearsal.after([repair]).faults):
-            partial.append([_proposal(rehearsal, repair)])
+            partial.append([_proposal(orderer, repair)])
         else:
-            yield [_proposal(rehearsal, repair)]
-    yield [_proposal(rehearsal, remnants(rehearsal), "it takes out a flag or a lock that it could not complete")]
+            yield [_proposal(orderer, repair)]
+    yield [_proposal(orderer, remnants(rehearsal), "it takes out a flag or a lock that it could not complete")]
     yield from partial
 
 
 def _orderings(rehearsal: Rehearsal, races: Sequence[Diagnostic]) -> Iterator[list[Proposal]]:
-    orderer = Orderer(rehearsal, {frozenset((site.file, site.line) for site in race.sites[:2]) for race in races})
+    orderer = Orderer(rehearsal)
     short, loose = orderer.plan(fewest_calls=True), orderer.plan(fewest_calls=False)
     signals = any(insertion.sync.verb == "signal" for insertion in combined(short).insertions)
     note = "a new signal between cores lets {} come first: check that this is what you mean" * signals
     barriers = {each.sync.pipe for each in combined(short).insertions if each.sync.verb == "barrier"}
     if barriers - {V, M} and any(race.details.get("hazard") == "WAW" for race in races):
         note = note or "a new barrier orders two copies to the same bytes: check that they are meant to overlap"
-    rivals = [_proposal(rehearsal, combined(short), note.format("the write"))]
+    rivals = [_proposal(orderer, combined(short), note.format("the write"))]
     if rehearsal.after(loose).ordering < rehearsal.after(short).ordering:
-        rivals.append(_proposal(rehearsal, combined(loose), note.format("the write"))._replace(may_be_faster=True))
+        rivals.append(_proposal(orderer, combined(loose), note.format("the write"))._replace(may_be_faster=True))
     yield rivals
     if signals:
-        yield [_proposal(rehearsal, combined(orderer.plan(True, writes_first=False)), note.format("the read"))]
+        yield [_proposal(orderer, combined(orderer.plan(True, writes_first=False)), note.format("the read"))]
 
 
-def _proposal(rehearsal: Rehearsal, repair: Repair, note: str = "") -> Proposal:
+def _proposal(orderer: Orderer, repair: Repair, note: str = "") -> Proposal:
     """With its first signal, a Python kernel gets the base address too. One in C++ must take that from its host."""
-    flow, first = rehearsal.flow, dict[Gap, str]()
+    rehearsal, flow, first = orderer.rehearsal, orderer.rehearsal.flow, dict[Gap, str]()
     for insertion in repair.insertions:
         at = flow.passes[insertion.gap][0]
         needs_base = "set_ffts_base_addr" in rehearsal.target.intrinsics and not flow.cores[at.core].has_ffts_base
         kernel = [*at.round.outwards()][-1].block
         if insertion.sync.verb == "signal" and needs_base and not is_cxx(kernel.file):
             first[Gap(next(statement for statement in kernel.statements if statement in flow.issued))] = _FFTS_BASE
-    return Proposal(edits_of(repair, flow, rehearsal.target, [*first.items()]), note)
+    left = rehearsal.after([repair])
+    crosses = any(insertion.sync.verb in ("signal", "await") for insertion in repair.insertions)
+    likely = not any(left.faults) and not (crosses and left.stale) and orderer.mends_all(left)
+    return Proposal(edits_of(repair, flow, rehearsal.target, [*first.items()]), note, likely=likely, weighed=True)

@@ -103,7 +103,7 @@ class Search:
 
     def _try(self, attempt: Attempt, rivals: Sequence[Proposal]) -> Iterator[Attempt]:
         proved = False
-        for edits, note, may_be_faster in rivals:
+        for edits, note, may_be_faster, *_ in rivals:
             needless = len(self.attempts) >= MOST_DRAFTS or (proved and not may_be_faster)
             if needless or not all(self.reach.holds(edit.file) for edit in edits):
                 continue

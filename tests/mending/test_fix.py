@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from cceinterp._diagnostics.edits import Edit, apply_edits
 from cceinterp._machine.settings import configured
 
 ROOT = Path(__file__).parents[2]
@@ -70,6 +69,12 @@ def test_an_example_is_mended_and_as_fast_as_before(cli, run, path, program, pat
     assert cycles <= 1.05 * run(ROOT / "programs" / program)[2]
 
 
+def test_a_race_with_a_vector_function_gets_one_flag(cli, path):
+    path.write_text(without("register_softmax.py", r"_flag\(PIPE_MTE2, PIPE_V"))
+    added = re.findall(r"^\+ +(\w+)\((\w+), (\w+)", cli("fix", path).out, re.MULTILINE)
+    assert added == [("set_flag", "PIPE_MTE2", "PIPE_V"), ("wait_flag", "PIPE_MTE2", "PIPE_V")]
+
+
 def test_a_double_buffered_loop_gets_a_primed_flag_for_each_slot(cli, path):
     path.write_text(without("vector_add.py", r"_flag\(PIPE_MTE3, PIPE_V"))
     added = re.findall(r"^\+ +(\w+)\(PIPE_MTE3, PIPE_V, (\w+)\)", cli("fix", path).out, re.MULTILINE)
@@ -77,22 +82,8 @@ def test_a_double_buffered_loop_gets_a_primed_flag_for_each_slot(cli, path):
     assert added == [*primed, ("wait_flag", "slot"), ("set_flag", "slot"), *drained]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        *("race/load_then_add", "race/same_pipe", "race/loop_carried", "race/through_helpers"),
-        *("race/unflushed_store", "race/signal_on_wrong_pipe"),
-    ],
-)
-def test_the_hint_shows_the_same_edits(cli, run, path, name):
-    path.write_text(text := (ROOT / "tests" / "fail" / f"{name}.py").read_text())
-    pasted = apply_edits(text, [Edit(**edit) for edit in run(path)[1][0]["edits"]])
-    assert cli("fix", path, "--write").status == 0
-    assert text != path.read_text() == pasted
-
-
 @pytest.mark.parametrize("name", ["race/slot_reused", "race/wait_missing", "deadlock/wrong_id", "deadlock/cycle"])
-def test_what_has_nothing_to_paste_is_mended(cli, run, path, name):
+def test_a_fault_that_one_finding_cannot_place_is_mended(cli, run, path, name):
     shutil.copy(ROOT / "tests" / "fail" / f"{name}.py", path)
     assert cli("fix", path, "--write").status == 0
     assert run(path)[:2] == (0, [])

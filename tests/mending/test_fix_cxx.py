@@ -1,6 +1,7 @@
 """`cceinterp fix` on C++: a header of a kernel that Python launches, a whole program, and Ascend C."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -91,3 +92,11 @@ def test_ascend_c_gets_back_its_queue_call_and_its_flags(cli):
     Path("k.py").write_text(f"import cceinterp as ci, numpy as np\n{launch}\nassert (x == 3).all()\n")
     done = cli("fix", "k.py", "--write")
     assert done.status == 0 and Path("k.asc").read_text() == ASCENDC, done.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the launch is repeated in a fork")
+def test_a_finding_in_ascend_c_shows_the_queue_call_that_is_missing(cli):
+    Path("k.asc").write_text(without(ASCENDC, "FreeTensor"))
+    launch = f"ci.compile('k.asc', toolkit={str(MOCK)!r}).add_two[1](np.ones(128, np.float32))"
+    Path("k.py").write_text(f"import cceinterp as ci, numpy as np\n{launch}\n")
+    assert "before line 19, or run `cceinterp fix`\n  +         queue.FreeTensor(tile);" in cli("run", "k.py").err

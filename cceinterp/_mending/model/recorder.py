@@ -14,14 +14,14 @@ from cceinterp._checks.conflict import LINE_SHIFT
 from cceinterp._checks.races.history import Cell, History
 from cceinterp._checks.repairs.placement import through_ascendc
 from cceinterp._checks.repairs.spelling import EVERY_PIPE, INTRA_BLOCK, Sync
-from cceinterp._diagnostics.sites import LibraryCall, SourceLocation
+from cceinterp._diagnostics.sites import LibraryCall, Site, SourceLocation
 from cceinterp._diagnostics.sources import Stack, identity, is_ours, resolve
 from cceinterp._machine.report import Report
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._machine.watcher import Watcher
 from cceinterp._memory.buffers import Memory
 from cceinterp._memory.footprint import Footprint
-from cceinterp._mending.model.trace import CallChain, CoreTrace, Trace, TraceStep
+from cceinterp._mending.model.trace import CallChain, CoreTrace, Lines, Trace, TraceStep
 from cceinterp._semantics.sync.cross_core import Signal, WaitForSignal
 from cceinterp._semantics.sync.flags import Barrier, BarrierAll, Set, Wait
 from cceinterp._semantics.sync.mutexes import Lock, Unlock
@@ -68,6 +68,7 @@ class _LaunchLog:
     cores: list[_CoreLog] = field(default_factory=list)
     entries: dict[int, _Entry] = field(default_factory=dict)  # by instruction number
     faulty: set[str] = field(default_factory=set)  # the names of the cores in findings
+    racing: set[Lines] = field(default_factory=set)
     joined: bool = False  # whether its blocks depend on one another
     ended: bool = False
 
@@ -145,6 +146,8 @@ class TraceRecorder(Watcher):
                 names = {site.core for site in diagnostic.sites}
                 log.faulty |= names
                 log.joined |= diagnostic.code == "race" and len({name.partition(",")[0] for name in names}) > 1
+                if diagnostic.code == "race" and "cache" not in diagnostic.details:
+                    log.racing.add(frozenset(_issuing_line(site, log) for site in diagnostic.sites[:2]))
 
     def traces(self) -> list[Trace]:
         """One of each shape, within a limit. Those with findings come first."""
@@ -186,7 +189,14 @@ class TraceRecorder(Watcher):
             CoreTrace(log.kind, log.block, log.subblock, [step for _, step in own], log.has_ffts_base)
             for log, own in zip(logs, cores, strict=True)
         )
-        return Trace(launch.target, launch.mix, [*traces], launch.ended)
+        return Trace(launch.target, launch.mix, [*traces], launch.ended, frozenset(launch.racing))
+
+
+def _issuing_line(site: Site, launch: _LaunchLog) -> tuple[str, int]:
+    """A finding names a step inside a vector function. A recording has the function, under its last step's number."""
+    entry = next((entry for number, entry in launch.entries.items() if number >= site.instruction), None)
+    where = resolve(entry.stack)[0] if entry else site
+    return where.file, where.line
 
 
 def _key(memory: Memory, log: _CoreLog) -> object:

@@ -10,6 +10,7 @@ from cceinterp._checks.repairs.spelling import INTRA_BLOCK, Sync
 from cceinterp._diagnostics.sites import SourceLocation
 
 _SECOND_CORE = 16  # in the intra-block mode, the cube's ids for vector core 1 start here
+Lines = frozenset[tuple[str, int]]  # the source lines of the two sides of a race
 
 
 class CallChain(NamedTuple):
@@ -59,6 +60,7 @@ class Trace(NamedTuple):
     mix: bool
     cores: list[CoreTrace]
     ended: bool  # whether its launch ran to the end
+    racing: frozenset[Lines]  # the races that the checker found in its launch, but for those of the data cache
 
     def link(self, sender: int, mode: int, flag: int) -> SignalGroup:
         own, cores = self.cores[sender], [*enumerate(self.cores)]

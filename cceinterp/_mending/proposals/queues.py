@@ -37,8 +37,8 @@ def _name(queue: str) -> str:
     return re.findall(r"\w+", re.sub(r"\[.*?\]", "", queue))[-1]
 
 
-def missing_calls(findings: Iterable[Diagnostic], files: Iterable[str]) -> Iterator[list[Edit]]:
-    """Guesses. The queues that the findings name come first, but a helper may know one by another name."""
+def missing_calls(findings: Iterable[Diagnostic], files: Iterable[str]) -> Iterator[tuple[list[Edit], bool]]:
+    """Guesses, each with whether a finding names its queue. Those come first, but a helper may use another name."""
     lines = (source_line(site.file, site.line) for finding in findings for site in finding.sites)
     named = {_name(match["queue"]) for line in lines for match in _CALL.finditer(line)}
     statements = (
@@ -47,11 +47,12 @@ def missing_calls(findings: Iterable[Diagnostic], files: Iterable[str]) -> Itera
     calls = [_Call(statement, match) for statement in statements for match in _CALL.finditer(statement.text)]
     calls.sort(key=lambda call: _name(call.match["queue"]) not in named)
     for call in calls:
+        is_named = _name(call.match["queue"]) in named
         if call.tensor and call.match["verb"] in ("AllocTensor", "DeQue"):
-            yield from _unreleased(call)
+            yield from ((edits, is_named) for edits in _unreleased(call))
         elif call.tensor and call.match["verb"] == "EnQue":
             taken = (c for c in calls if c.match["verb"] == "AllocTensor" and c.match["queue"] == call.match["queue"])
-            yield from _used_while_queued(call, next(taken, call))
+            yield from ((edits, is_named) for edits in _used_while_queued(call, next(taken, call)))
 
 
 def _mentions(statement: CodeStatement, names: Iterable[str]) -> bool:

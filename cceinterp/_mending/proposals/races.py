@@ -13,10 +13,9 @@ from cceinterp._checks.repairs.spelling import SIGNAL_IDS, Sync, event_ids, rout
 from cceinterp._checks.repairs.syntax.lookup import Path
 from cceinterp._mending.model.rehearsal import Forecast, Rehearsal
 from cceinterp._mending.model.repair import Insertion, Repair, combined, id_expression, is_plain, models
-from cceinterp._mending.model.trace import TraceStep
+from cceinterp._mending.model.trace import Lines, TraceStep
 from cceinterp._spec.pipes import FIX, MTE3, S
 
-Lines = frozenset[tuple[str, int]]  # the source lines of the two sides of a race
 _MOST_STEPS, _SITES_TRIED, _MOST_CREDITS = 64, 4, 4
 # Of repairs that order the same, the first here is chosen. The first two are what the finding's hint shows.
 _PRIMED, _BEFORE_THE_ACCESS, _PRIMED_BY_SLOT, _APART, _ELSEWHERE = range(5)
@@ -44,10 +43,11 @@ class Race(NamedTuple):
 
 
 class Orderer:
-    """Mends the races between `reported` lines, one repair at a time."""
+    """Mends the races that the checker has reported, one repair at a time."""
 
-    def __init__(self, rehearsal: Rehearsal, reported: Collection[Lines]) -> None:
-        self._replay, self._flow, self._reported = rehearsal, rehearsal.flow, reported
+    def __init__(self, rehearsal: Rehearsal) -> None:
+        self.rehearsal, self._flow = rehearsal, rehearsal.flow
+        self._reported = {lines for trace in rehearsal.traces for lines in trace.racing}
         self._sides: dict[TraceStep, RaceSide] = {}
         self._work: dict[int, list[RaceSide]] = {}  # of each trace, by bit
         self._on_pipe = Counter[tuple[int, int]]()  # the work of each core and pipe
@@ -63,7 +63,7 @@ class Orderer:
         chosen: list[Repair] = []
         hopeless: set[Lines] = set()
         while len(chosen) < _MOST_STEPS:
-            races = self._races(now := self._replay.after(chosen))
+            races = self._races(now := self.rehearsal.after(chosen))
             if not (wanted := [race for race in races if self._is_reported(race) and race.lines not in hopeless]):
                 break
             race = min(wanted, key=lambda race: race.kind[0])
@@ -74,7 +74,7 @@ class Orderer:
             options = [option for target in targets for option in self._options(target, related, chosen)]
             before, weighed = self._left(now, race), []
             for n, repair in enumerate(options):
-                new = self._replay.forecast(combined([*chosen, repair]))
+                new = self.rehearsal.forecast(combined([*chosen, repair]))
                 if new and new.faults <= now.faults and (left := self._left(new, race)) < before:
                     stale = new.stale if writes_first else -new.stale
                     signals = any(insertion.sync.verb == "signal" for insertion in repair.insertions)
@@ -86,9 +86,14 @@ class Orderer:
                 hopeless.add(race.lines)
         for repair in reversed(chosen[:-1]):  # a later repair may have made it needless
             rest = [other for other in chosen if other is not repair]
-            if self._replay.after(rest).races == self._replay.after(chosen).races:
+            if self.rehearsal.after(rest).races == self.rehearsal.after(chosen).races:
                 chosen = rest
         return chosen
+
+    def mends_all(self, forecast: Forecast) -> bool:
+        """A recording knows less than the checker: it may show races that are none, or miss one that is reported."""
+        seen = {line for race in self._races(self.rehearsal.after([])) for line in race.lines}
+        return all(lines & seen for lines in self._reported) and not any(map(self._is_reported, self._races(forecast)))
 
     def _is_reported(self, race: Race) -> bool:
         """A dcci stands for the store that it writes back, which is what a finding names."""
@@ -102,7 +107,7 @@ class Orderer:
         for step, bits in forecast.unordered.items():
             second = self._sides[step]
             while bits:
-                first = self._work[id(self._replay.trace_of[second.core])][bits.bit_length() - 1]
+                first = self._work[id(self.rehearsal.trace_of[second.core])][bits.bit_length() - 1]
                 found.setdefault((first.step.origin, step.origin, first.core == second.core), Race(first, second))
                 bits &= ~self._on_pipe[first.core, first.step.sync.pipe]
         return [*found.values()]
@@ -126,7 +131,7 @@ class Orderer:
         scope, source, waiter = race.kind
         if not all(self._paths(race)):
             return
-        added = self._replay.calls(combined(chosen)) or ()
+        added = self.rehearsal.calls(combined(chosen)) or ()
         used = {sync for calls in self._flow.issued.values() for sync in calls} | {s for own in added for _, s in own}
         used |= {step.sync for core in self._flow.cores for step in core.steps if step.sync.verb != "work"}
         if scope == 1:
@@ -154,7 +159,7 @@ class Orderer:
         return event_ids(any(statement.file in self._flow.ascendc for statement in self._flow.paths[side.step.origin]))
 
     def _hand_over(self, side: RaceSide, source: int, waiter: int, used: Collection[Sync]) -> list[Sync]:
-        pairs, calls = self._replay.target_of(side.core).flag_pairs[self._flow.cores[side.core].kind], []
+        pairs, calls = self.rehearsal.target_of(side.core).flag_pairs[self._flow.cores[side.core].kind], []
         for pipes in route(pairs, source, waiter):
             number = min(self._ids(side), key=lambda number: Sync("set", *pipes, number) in used)
             calls += [Sync(verb, *pipes, number) for verb in ("set", "wait")]
@@ -219,7 +224,7 @@ class Orderer:
 
     def _signals(self, sender: RaceSide, receiver: RaceSide, used: Collection[Sync]) -> Iterator[Repair]:
         """A signal after one side and a wait before the other. A reader may start with credits, as for a ring."""
-        flow, target = self._flow, self._replay.target_of(sender.core)
+        flow, target = self._flow, self.rehearsal.target_of(sender.core)
         one, two = flow.cores[sender.core], flow.cores[receiver.core]
         taken = {sync.id for sync in used if sync.verb in ("signal", "await")}
         ids = [number for number in SIGNAL_IDS if number not in taken]
