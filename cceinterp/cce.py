@@ -7,7 +7,8 @@ from sys import _getframe
 from typing import Any as _Any
 
 from cceinterp._machine import conventions as _conventions
-from cceinterp._machine.functions import tracer as _tracer
+from cceinterp._machine.functions import scope as _scope
+from cceinterp._machine.functions import variables as _variables
 from cceinterp._memory import current as _current
 from cceinterp._memory.dtypes import DTYPES as _DTYPES
 from cceinterp._spec import enums as _enums
@@ -32,7 +33,8 @@ _HELPERS = ("ubuf", "cbuf", "ca", "cb", "cc", "bt", "fbuf", "gm", "is_cube", "is
 _NAMES = {
     **_DTYPES,
     **_enums.ENUMERATORS,
-    **_tracer.NAMES,
+    **_variables.MAKERS,
+    **{"__VEC_SCOPE__": _scope.VectorScope(), "variable": _variables.variable, "hardware_loop": _scope.hardware_loop},
     **{name: getattr(_conventions, name) for name in _HELPERS},
     **{name: _intrinsic(name, doc) for name, doc in _index.INTRINSICS.items()},
 }

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import SupportsFloat, SupportsIndex, overload
 
 from cceinterp._machine.conventions import bitcast as bitcast, bt as bt, ca as ca, cb as cb, cbuf as cbuf, cc as cc, fbuf as fbuf, gm as gm, is_cube as is_cube, is_vector as is_vector, sizeof as sizeof, ubuf as ubuf
-from cceinterp._machine.functions.tracer import RegisterVariable, VectorScope
-from cceinterp._machine.functions.tracer import hardware_loop as hardware_loop, variable as variable
+from cceinterp._machine.functions.scope import VectorScope, hardware_loop as hardware_loop
+from cceinterp._machine.functions.variables import RegisterVariable, variable as variable
 from cceinterp._memory.dtypes import bfloat16 as bfloat16, float4_e1m2x2 as float4_e1m2x2, float4_e2m1x2 as float4_e2m1x2, float8_e4m3fn as float8_e4m3fn, float8_e5m2 as float8_e5m2, float8_e8m0fnu as float8_e8m0fnu, float32 as float32, half as half, hifloat8 as hifloat8, int8 as int8, int16 as int16, int32 as int32, int64 as int64, uint8 as uint8, uint16 as uint16, uint32 as uint32, uint64 as uint64, void as void
 from cceinterp._memory.pointer import Pointer
 

@@ -20,7 +20,7 @@ from cceinterp import cce
 from cceinterp._checks.values.definedness import shadow_of
 from cceinterp._decode.operands import takes_dtype
 from cceinterp._machine.current import current_core
-from cceinterp._machine.functions.tracer import RegisterVariable
+from cceinterp._machine.functions.variables import RegisterVariable
 from cceinterp._memory.dtypes import DTYPES
 from cceinterp._spec.index import ENUMS, TAGS
 from cceinterp._spec.loader import load_target

@@ -1,6 +1,8 @@
 """The host's side of the API, called in odd and in wrong ways."""
 
 import runpy
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -83,3 +85,9 @@ def test_a_loop_on_a_getter_meets_the_limit():
 
     with ci.options(max_instructions=100), raises_finding("limit", match="1,000 calls in a row"):
         spin[1]()
+
+
+def test_importing_the_intrinsics_does_not_load_the_machine():
+    code = "import sys\nfrom cceinterp.cce import *\nprint(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "cceinterp.cce" in loaded and not {"cceinterp._machine.state", "cceinterp._spec.loader"} & {*loaded}

@@ -35,8 +35,8 @@ from collections.abc import Sequence
 from typing import SupportsFloat, SupportsIndex, overload
 
 from cceinterp._machine.conventions import {{helpers}}
-from cceinterp._machine.functions.tracer import RegisterVariable, VectorScope
-from cceinterp._machine.functions.tracer import hardware_loop as hardware_loop, variable as variable
+from cceinterp._machine.functions.scope import VectorScope, hardware_loop as hardware_loop
+from cceinterp._machine.functions.variables import RegisterVariable, variable as variable
 from cceinterp._memory.dtypes import {{dtypes}}
 from cceinterp._memory.pointer import Pointer
 '''

@@ -11,7 +11,7 @@ import numpy as np
 from cceinterp._history.register_lanes import FunctionRecord, RegisterLanes
 from cceinterp._machine.functions.calls import RESULT, VALUE, RegisterCall
 from cceinterp._machine.functions.function import VectorFunction
-from cceinterp._machine.functions.tracer import RegisterVariable, variable
+from cceinterp._machine.functions.variables import RegisterVariable, variable
 from cceinterp._machine.state import Instruction, Plan
 from cceinterp._memory.buffers import Access
 from cceinterp._memory.current import CURRENT

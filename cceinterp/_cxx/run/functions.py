@@ -12,9 +12,10 @@ from cceinterp._decode.overloads import outside_function
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._diagnostics.sources import Stack
 from cceinterp._machine.functions import calls
-from cceinterp._machine.functions.calls import Given, RegisterCall, Step
+from cceinterp._machine.functions.calls import RegisterCall, Step
 from cceinterp._machine.functions.function import issue_function
 from cceinterp._machine.functions.scalar_loads import ScalarView
+from cceinterp._machine.functions.variables import Given
 from cceinterp._machine.issue.scalar_unit import Issuer
 
 MESSAGES = frozenset(

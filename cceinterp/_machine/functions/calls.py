@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 from cceinterp._decode.forms import Form, signature
 from cceinterp._decode.operands import takes_dtype
@@ -18,6 +17,7 @@ from cceinterp._decode.overloads import available
 from cceinterp._decode.values import operand_fault, range_hint
 from cceinterp._diagnostics.finding import Fault, listing
 from cceinterp._diagnostics.sources import Stack
+from cceinterp._machine.functions.variables import Given
 from cceinterp._memory.dtypes import DTYPES, DType
 from cceinterp._spec.enums import enumerator_name
 from cceinterp._spec.model import REGISTER_TYPES, Intrinsic, Operand, Target
@@ -29,14 +29,6 @@ _NOUNS = {
     **{"vector": "a data register", "predicate": "a predicate", "align": "an alignment register"},
     **{"address": "an address register", "pointer": "a pointer", "number": "a number"},
 }
-
-
-class Given(NamedTuple):
-    """What chooses an overload in one argument."""
-
-    kind: str  # one of REGISTER_TYPES, "pointer", "number", the enum of a tag, or words for anything else
-    dtype: DType | None = None  # of a number: None where it is converted to the operand's type as it is traced
-    value: Any = None  # a tag's value, or a pointer's space
 
 
 @dataclass(frozen=True, eq=False)

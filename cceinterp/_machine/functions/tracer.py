@@ -1,69 +1,33 @@
-"""Vector functions in Python kernels: the registers, and the scope that traces their instructions."""
+"""Traces the instructions of a vector function in a Python kernel."""
 
 from __future__ import annotations
 
 import sys
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from types import FrameType
-from typing import Any, Generic, TypeVar, cast
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from cceinterp._decode.forms import positional
-from cceinterp._decode.overloads import outside_function
 from cceinterp._decode.values import checked_integer, operand_fault, unusable_scalar
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._diagnostics.sources import identity
 from cceinterp._machine.functions import calls
 from cceinterp._machine.functions.actions import BLOCK, BYTES
-from cceinterp._machine.functions.calls import VALUE, Given, RegisterCall, Step
-from cceinterp._machine.functions.function import issue_function
+from cceinterp._machine.functions.calls import VALUE, RegisterCall, Step
 from cceinterp._machine.functions.scalar_loads import ScalarView
+from cceinterp._machine.functions.variables import Given, RegisterVariable, variable
 from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._machine.state import Launch
-from cceinterp._memory.current import CURRENT, abort, running
-from cceinterp._memory.dtypes import DTYPES, DType, as_integer, as_number
-from cceinterp._memory.pointer import Pointer, checked_dtype
+from cceinterp._memory.dtypes import DType, as_number
+from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.enums import Enumerator
-from cceinterp._spec.model import OTHER_REGISTERS, VECTOR_TYPES, Intrinsic, Operand
+from cceinterp._spec.model import Intrinsic, Operand
 
-T = TypeVar("T")
 _CALLS: WeakKeyDictionary[Launch, dict[object, RegisterCall]] = WeakKeyDictionary()
-
-
-class RegisterVariable:
-    """A register variable. It holds nothing until an instruction of the running function writes it."""
-
-    __module__ = "cceinterp"
-
-    def __init__(self, kind: str, dtype: DType | None = None) -> None:
-        self._given = Given(kind, dtype)
-        self._held: list[Any] = [None, 0]  # the function that last used it, and its word there
-
-    def cast(self, dtype: Any) -> RegisterVariable:
-        """The same register, with lanes of another type: C's cast to a reference."""
-        if self._given.kind != "vector":
-            raise abort(Fault("dtype", "only a data register has lanes to cast", "pass this one as it is"), "cast")
-        other = RegisterVariable("vector", checked_dtype(dtype, "cast"))
-        other._held = self._held
-        return other
-
-    def __repr__(self) -> str:
-        return f"<{self._given.dtype or self._given.kind} register>"
-
-
-class variable(Generic[T]):
-    """A count or a pointer that POST_UPDATE can change, as it changes a C variable. `value` is what it holds."""
-
-    __module__ = "cceinterp"
-
-    def __init__(self, value: T) -> None:
-        self.value = value
-
-    def __repr__(self) -> str:
-        return f"variable({self.value!r})"
 
 
 def _given(value: Any) -> Given:
@@ -216,54 +180,3 @@ def _advance(call: RegisterCall, intrinsic: Intrinsic, values: dict[str, Any]) -
         base, size = changed.value, changed.value.dtype.size
         steps = {"elements": number * size, "bytes": number, "blocks": (number & 0xFFFF) * BLOCK, "bits": BLOCK // size}
         changed.value = Pointer(base.space, base.dtype, base.address + steps[intrinsic.advances], None, base._extent)
-
-
-class VectorScope:
-    """`with __VEC_SCOPE__:` makes its block a vector function."""
-
-    def __enter__(self) -> None:
-        unit = running("__VEC_SCOPE__")
-        if not isinstance(unit, Tracer):
-            CURRENT.set(unit := Tracer(cast(Issuer, unit)))
-        unit.depth += 1
-
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        tracer = cast(Tracer, CURRENT.get())
-        tracer.depth -= 1
-        if not tracer.depth:
-            CURRENT.set(unit := tracer.unit)
-            if error is None and tracer.steps:
-                issue_function(unit, tracer.words.tobytes(), lambda: tracer.steps, sys._getframe(1))
-
-
-def hardware_loop(count: int) -> Iterator[int]:
-    """`range(count)`, as a loop whose counter vag_b8, vag_b16 and vag_b32 follow."""
-    if not isinstance(tracer := running("hardware_loop"), Tracer):
-        raise abort(outside_function("hardware_loop"), "hardware_loop")
-    if (rounds := as_integer(count)) is None or not 0 <= rounds < 1 << 16:
-        message = f"a hardware loop cannot make {brief(count)} rounds"
-        raise abort(Fault("operand", message, "pass an int from 0 to 65535"), "hardware_loop")
-    depth = len(tracer.counters)
-    try:
-        for counter in range(rounds):
-            tracer.counters[depth:] = [counter]
-            yield counter
-    finally:
-        del tracer.counters[depth:]
-
-
-def _maker(name: str, kind: str, dtype: DType | None = None) -> Callable[[], RegisterVariable]:
-    def make() -> RegisterVariable:
-        return RegisterVariable(kind, dtype)
-
-    make.__name__ = make.__qualname__ = name
-    make.__doc__ = f"A new {f'data register of {dtype}' if dtype else f'{kind} register'}."
-    return make
-
-
-# What cceinterp.cce exports of all this.
-NAMES: dict[str, Any] = {
-    **{f"vector_{name}": _maker(f"vector_{name}", "vector", DTYPES[dtype]) for name, dtype in VECTOR_TYPES.items()},
-    **{f"vector_{name}": _maker(f"vector_{name}", kind) for name, kind in OTHER_REGISTERS.items()},
-    **{"__VEC_SCOPE__": VectorScope(), "variable": variable, "hardware_loop": hardware_loop},
-}
