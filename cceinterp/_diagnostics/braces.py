@@ -16,6 +16,7 @@ class BraceBlock:
     is_loop: bool = False
     end: int = 0
     inner: list[BraceBlock] = field(default_factory=list)
+    signature: str = ""  # of that function, with a space between tokens
 
     def loops(self) -> list[range]:
         """The lines of each loop inside it."""
@@ -47,14 +48,15 @@ def brace_blocks(source: str) -> BraceBlock:
         if text == "{" and not depth and not (words and words[-1] in ("=", "return")):
             start, is_loop = (header[0][0], words[0] in _LOOPS) if header else (line, False)
             function = outer.function or (words[words.index("(") - 1] if "(" in words else "")
-            stack.append(BraceBlock(start, line, function, is_loop))
+            signature = outer.signature if outer.function else " ".join(words)
+            stack.append(BraceBlock(start, line, function, is_loop, signature=signature))
             outer.inner.append(stack[-1])
             header = []
         elif text in ("}", ";") and not depth:
             if text == "}" and len(stack) > 1:
                 stack.pop().end = line
             elif header and header[0][1] in _LOOPS:  # one without braces
-                outer.inner.append(BraceBlock(header[0][0], line, outer.function, True, line))
+                outer.inner.append(BraceBlock(header[0][0], line, outer.function, True, line, [], outer.signature))
             header = []
         else:
             depth = max(depth + (text in ("(", "{")) - (text in (")", "}")), 0)

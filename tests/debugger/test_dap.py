@@ -217,3 +217,41 @@ def test_cxx(editor):
     editor.start(programs / "axpy.py", {"line": 32}, source=programs / "axpy.cce")
     assert editor.stop() == ("breakpoint", "axpy:32")
     assert editor.values("Locals")["y_ub"] == "ubuf(half, 0x200)"
+
+
+def test_a_breakpoint_in_a_helper_of_the_host_is_not_verified(editor, program):
+    program.write_text(PROGRAM + "def check():\n    print(1)\ncheck()\n", encoding="utf-8")
+    in_host, in_kernel = editor.start(program, {"line": PROGRAM.count("\n") + 2}, {"line": 7})
+    assert not in_host["verified"] and "host code" in in_host["message"]
+    assert in_kernel["verified"] and editor.stop() == ("breakpoint", "load:7", "move:13")
+
+
+REGISTERS = """import cceinterp as ci
+from cceinterp.cce import *
+
+@ci.kernel(core="vector", target="dav-3510")
+def ramp():
+    set_ctrl(1 << 53)
+    with __VEC_SCOPE__:
+        index, twice, first = vector_s32(), vector_s32(), pset_b32(PAT_VL4)
+        vci(index, 10, INC_ORDER)
+        vadd(twice, index, index, first, MODE_ZEROING)
+        vsts(twice, ubuf(int32, 0), 0, NORM_B32, first)
+
+ramp[1]()
+"""
+
+
+def test_registers_open_into_their_lanes_and_follow_a_step_back(editor, program):
+    program.write_text(REGISTERS)
+    editor.start(program, {"line": 11})
+    assert editor.stop() == ("breakpoint", "ramp:11")
+    twice = editor.variables("Locals")["twice"]
+    assert twice["indexedVariables"] == 64
+    assert editor.values(twice, start=2, count=3) == {"2": "24", "3": "26", "4": "0"}
+    assert editor.values(editor.variables("Operands")["src"], count=2) == {"0": "20", "1": "22"}
+    assert editor.values(editor.variables("Locals")["first"], start=3, count=2) == {"3": "True", "4": "False"}
+    control = next(each for name, each in editor.variables("Registers").items() if name.lower() == "ctrl")
+    assert hex(1 << 53) in control["value"] and control["variablesReference"]
+    assert editor.stop("stepBack") == ("step", "ramp:10")
+    assert editor.values(editor.variables("Locals")["twice"], count=1) == {"0": "--"}

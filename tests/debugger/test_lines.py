@@ -80,7 +80,7 @@ def test_next_takes_each_round_of_a_loop_and_passes_over_helpers():
 
 CXX = """\
 namespace n { template <typename T> class K {
-    void Run() const
+    __aicore__ void Run() const
     {
         int a[2] = {1, 2};  /* } */
         for (int i = 0; i < 2; i++) {
@@ -110,3 +110,44 @@ def test_a_cxx_line_stands_for_the_rest_of_its_block(tmp_path):
     }
     with pytest.raises(CommandError, match="host code"):
         stretch_at(str(path), 16)
+
+
+WITH_HELPERS = {
+    "k.asc": """\
+template <int SIZE = sizeof(int)> __aicore__ inline void stage() { f(); }
+DEVICE_FUNCTION void by_macro() { f(); }
+__global__ __launch_bounds__(32) void kernel() { f(); }
+template <int SIZE> std::vector<float> launch(int rows = MOST_ROWS) {  // host
+    for (;;) {  // host
+        kernel<<<1, 0, 0>>>();  // host
+    } }  // host
+struct Timer { void start() { f(); } };  // host
+""",
+    "k.cce": "static void unqualified() { f(); }\n",
+    "k.py": """\
+def shared(): f()
+def passed(): f()
+def imported_elsewhere(): f()
+@ci.kernel
+def kernel(stage): shared()
+def inputs(): shared()  # host
+def main():  # host
+    kernel[1](passed, inputs())  # host
+    def inner(): only_inner()
+def only_inner(): f()
+main()
+""",
+}
+
+
+@pytest.mark.parametrize("name", WITH_HELPERS)
+def test_the_hosts_helpers_are_refused_and_a_kernels_are_not(tmp_path, name):
+    (path := tmp_path / name).write_text(WITH_HELPERS[name])
+    lines = dict(enumerate(WITH_HELPERS[name].splitlines(), 1))
+    refused = set()
+    for number in lines:
+        try:
+            stretch_at(str(path), number)
+        except CommandError as error:
+            refused |= {number} if "host code" in str(error) else set()
+    assert refused == {number for number, text in lines.items() if text.endswith(" host")}

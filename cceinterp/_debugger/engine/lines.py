@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cceinterp._debugger.engine.errors import CommandError
+from cceinterp._debugger.engine.host_code import is_cxx_host, python_host_functions
 from cceinterp._diagnostics.braces import block_from, brace_blocks
 from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.sources import display_path, source_line
@@ -64,11 +65,16 @@ def _header_end(statement: ast.stmt) -> int:
     return max(min(inner) - 1, statement.lineno) if inner else statement.end_lineno or statement.lineno
 
 
+def _host_code(file: str, line: int) -> CommandError:
+    return CommandError(f"{display_path(file)}:{line} is host code; the debugger stops only in kernels")
+
+
 def _compiled_stretch(file: str, line: int) -> Stretch:
-    if (block := block_from(brace_blocks("".join(linecache.getlines(file))), line)) is None:
+    source = "".join(linecache.getlines(file))
+    if (block := block_from(brace_blocks(source), line)) is None:
         return Stretch(file, line, line)
-    if block.function == "main":
-        raise CommandError(f"{display_path(file)}:{line} is host code; the debugger stops only in kernels")
+    if is_cxx_host(source, block):
+        raise _host_code(file, line)
     return Stretch(file, line, block.end, loops=tuple(loop for loop in block.loops() if loop.start >= line))
 
 
@@ -94,6 +100,9 @@ def stretch_at(file: str, line: int) -> Stretch:
     rest, function = min(later, key=lambda found: found[0][0].lineno, default=([], ""))
     if not function:
         raise CommandError(f"{name}:{line} is outside any function; the debugger stops only in kernels")
+    for host in python_host_functions(tree):
+        if host.name == function and host.lineno <= rest[0].lineno <= (host.end_lineno or 0):
+            raise _host_code(file, line)
     nodes = [node for statement in rest for node in ast.walk(statement)]
     if not any(isinstance(node, ast.Call | ast.Subscript) for node in nodes):
         raise CommandError(f"no instruction is issued from {name}:{line} to the end of its block")
