@@ -20,7 +20,7 @@ from cceinterp._cxx.library.kinds import BLOCKS, placed_kernels
 from cceinterp._cxx.program import Entry, Program
 from cceinterp._cxx.run.server import Runner
 from cceinterp._cxx.run.services import SERVICES
-from cceinterp._cxx.run.signature import python_signature
+from cceinterp._cxx.run.signature import as_declared, python_signature
 from cceinterp._cxx.run.threads.grid import Grid, grid_of
 from cceinterp._cxx.run.threads.server import GRID
 from cceinterp._diagnostics.finding import Fault, brief, listing, suggestion
@@ -90,6 +90,7 @@ class CompiledFunction:
         if self.grid:
             static, dynamic = self.entry.placed.get("ubuf", 0), self.grid.ub_bytes
             launch.sync[GRID] = self.grid._replace(ub_bytes=None if dynamic is None else static + dynamic)
+            launch.parameters = as_declared(self.entry.parameters, values)
 
         def on_core() -> None:
             core = current.current_core(self.__name__)

@@ -31,6 +31,7 @@ class Report:
     tiling_key: int | None = None
     microseconds: float | None = None  # an estimate of the whole task: `cycles`, and the time to launch it
     timing_only: bool = False  # whether values and checks were left out
+    threads: int = 0  # the SIMT threads that were started, in all blocks
 
     def __repr__(self) -> str:
         return "\n\n".join([*map(str, self.diagnostics), summary(self)]) + tiling_text(self)
@@ -40,7 +41,7 @@ def report_of(launch: Launch) -> Report:
     executed, found = launch.issued - sum(core.queued for core in launch.resident), launch.findings
     report = Report(launch.name, launch.target.name, launch.blocks, executed, found.diagnostics)
     report.silenced, report.omitted = dict(found.silenced), found.omitted
-    report.timing_only = launch.options.timing_only
+    report.timing_only, report.threads = launch.options.timing_only, launch.threads
     report.blocks_run = sorted(launch.chosen) if len(launch.chosen) < launch.blocks else None
     return report
 
@@ -49,7 +50,9 @@ def summary(report: Report) -> str:
     errors = sum(diagnostic.severity == "error" for diagnostic in report.diagnostics)
     counts = [plural(n, noun) for n, noun in ((errors, "error"), (len(report.diagnostics) - errors, "warning")) if n]
     counts += ["timed without values or checks"] if report.timing_only else []
-    parts = [plural(report.instructions, "instruction"), *(counts or ["no findings"])]
+    parts = [plural(report.threads, "thread")] if report.threads else []
+    parts += [plural(report.instructions, "instruction")] if report.instructions or not report.threads else []
+    parts += counts or ["no findings"]
     parts += [f"{report.omitted:,} more not shown"] if report.omitted else []
     parts += [f"{count:,} {code} silenced" for code, count in sorted(report.silenced.items())]
     parts += [] if report.cycles is None else [f"an estimated {plural(report.cycles, 'cycle')}"]

@@ -52,6 +52,8 @@ class Launch:
         self.skips: Callable[[Instruction], bool] | None = None  # whether to leave out an instruction's values
         self.again: Callable[..., Any] | None = None  # launches the same kernel and arguments with other Settings
         self.issued = 0
+        self.threads = 0  # how many SIMT threads have started
+        self.parameters: dict[str, Any] = {}  # of a SIMT kernel, by name: its frames show a debugger none
         self.flagged = False  # whether NumPy has raised a floating-point flag since the last commit
         self.instruction_limit = options.max_instructions
         self.stopped = self.completed = False

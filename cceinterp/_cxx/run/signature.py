@@ -42,6 +42,15 @@ def pack(kernel: str, parameters: Sequence[Parameter], values: Sequence[Any]) ->
     return b"".join(slots)
 
 
+def as_declared(parameters: Sequence[Parameter], values: Sequence[Any]) -> dict[str, Any]:
+    """The arguments by name, with each pointer in its parameter's type."""
+    named = {}
+    for parameter, value in zip(parameters, values, strict=True):
+        typed = parameter.kind == "pointer" and isinstance(value, Pointer) and parameter.type in DTYPES
+        named[parameter.name] = value.cast(DTYPES[parameter.type]) if typed and parameter.type != "void" else value
+    return named
+
+
 def _shown(value: Any) -> str:
     return f"an array of {value.dtype}" if isinstance(value, Pointer) else brief(value)
 

@@ -181,7 +181,8 @@ class Scope:
         host: dict[str, Any] = dict(around.host[0].globals) if around.host else {}
         for outer in reversed(around.host):
             host |= outer.variables
-        names = _provided() | {"matrix": self.matrix} | _place_of(self.position.core) | host | around.variables
+        names = _provided() | {"matrix": self.matrix} | _place_of(self.position.core) | host
+        names |= (around.launch.parameters if around.launch else {}) | around.variables
         for caller in reversed(list(dropwhile(lambda frame: frame is not self.frame, self.position.frames))):
             names |= caller.variables
         names |= {"op": Names(**operands), "host": _namespace(host)}

@@ -134,4 +134,6 @@ def variables(session: Session) -> dict[str, Any]:
         return isinstance(value, ModuleType) or (at_top and type(value).__module__.startswith("cceinterp."))
 
     found = frame.variables.items() if frame else ()
+    if not found and session.launch and any(frame is each for each in session.position.frames[-1:]):
+        found = session.launch.parameters.items()
     return {name: value for name, value in found if not (name.startswith("__") or callable(value) or imported(value))}

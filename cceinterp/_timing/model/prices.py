@@ -94,7 +94,10 @@ class Prices:
         if cost.unit and not data:  # a count of zero
             cost = ONE_CYCLE
         price = Price(role, cost, held(cost, 0))
-        if data and (plan.pipe not in (V, M) or plan.name.startswith("copy_")):
+        if data and plan.pipe == V and plan.name in ("load", "store", "atomic"):
+            price.path = f"threads -> {_label(writes[0])}" if writes else f"{_label(reads[0])} -> threads"
+            price.bytes = (writes or reads)[0].active_bytes
+        elif data and (plan.pipe not in (V, M) or plan.name.startswith("copy_")):
             price.path, price.bytes = _moved(plan, reads, writes)
         if cost.unit == "byte":
             in_gm = [n for n, access in enumerate(accesses) if access.memory.space == "gm"]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
+from tests.debugger.replay import ask, drive
 
 TABLE = np.arange(3000 * 16, dtype=np.float32).reshape(3000, 16)
 INDEX = np.random.default_rng(0).integers(0, 3000, 24).astype(np.int32)
@@ -169,3 +170,33 @@ def test_warp_functions_follow_the_manual(pure, width):
         positive, active = (int(np.packbits(mask, bitorder="little").view(np.int32)[0]) for mask in masks)
         votes = (min(v) > -90) + 2 * (max(v) > 90)
         assert got == [*(v[n] for n in sources), positive, sum(v), min(v), votes, active, max(v)]
+
+
+def test_the_summary_counts_the_threads_of_all_blocks(pure):
+    out, values = np.zeros(64, np.float32), np.arange(64, dtype=np.float32)
+    report = pure.scatter[2, 32](out, values, np.arange(64, dtype=np.int32))
+    assert report.threads == 64 and str(report).endswith(": 64 threads, 6 instructions, no findings")
+
+
+def test_the_debugger_knows_the_parameters_in_their_declared_types(pure):
+    def script(shell):
+        assert "values = gm(float32, values+0x0)" in ask(shell, "info locals")
+        yield "goto end"
+        assert ask(shell, "p out[3]") == "$1 = 4.0"
+
+    index = np.arange(8, dtype=np.int32)[::-1].copy()
+    drive(lambda: pure.scatter[1, 8](np.zeros(8, np.float32), np.arange(8, dtype=np.float32), index), script)
+
+
+def test_a_profile_has_the_bytes_of_threads_and_idle_ones_are_not_0_instructions(compiler, cli, tmp_path):
+    (program := tmp_path / "pairs.cce").write_text(
+        '#include "acl/acl.h"\n'
+        "__global__ void idle() {}\n"
+        "__global__ void pairs(int *x) { x[threadIdx.x + 64] = x[2 * threadIdx.x] + x[2 * threadIdx.x + 1]; }\n"
+        "int main() { int *x; aclInit(nullptr); aclrtSetDevice(0);\n"
+        "  aclrtMalloc((void **)&x, 512, ACL_MEM_MALLOC_HUGE_FIRST); aclrtMemset(x, 512, 0, 512);\n"
+        "  idle<<<2, 32, 0, nullptr>>>(); pairs<<<1, 32, 0, nullptr>>>(x); aclrtSynchronizeDevice(); }\n"
+    )
+    told = " ".join(cli("run", program, "--target", "dav-3510", "--profile").err.split())
+    assert "idle[2] on dav-3510: 64 threads, no findings" in told
+    assert "GM -> threads 256 threads -> GM 128" in told

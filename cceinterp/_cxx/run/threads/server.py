@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from math import prod
 from sys import _getframe
 
 import numpy as np
@@ -93,6 +94,7 @@ class ThreadServer:
             self._unit.refuse(fault, "async_invoke", _getframe())
             return _GO_ON + bytes(_SHAPES.size)
         self._catch_up()
+        launch.threads += prod(self._shape) if pipe == V else 0
         shapes = _SHAPES.pack(*self._shape, *grid.blocks, *coordinates(core.block, grid.blocks))
         return ANSWER.pack(Answer.value, ctrl, 0) + shapes
 
