@@ -19,7 +19,7 @@ class Replay:
     """`file` and `undefined` have a row for each value in `rows`. Of a refused function, it runs what comes first."""
 
     def __init__(self, whole: FunctionBody, ub: Contents, ar: int) -> None:
-        self.steps = whole.steps
+        self.steps, self._whole = whole.steps, whole
         refused = [step for step, fault in whole.faults if whole.refused and fault.severity == "error"]
         self.length = min(refused, default=len(whole.steps))  # how many steps run
         body = FunctionBody(whole.target, whole.registers, whole.steps[: self.length], batched=False)
@@ -54,3 +54,8 @@ class Replay:
         """What the steps before this one have stored."""
         end = self._ends[bisect_left(self._stores, step)]
         return Overlay(*(part[:end] for part in self._written))
+
+    def first_steps(self, count: int) -> tuple[FunctionBody, Array]:
+        """Those steps as a function of their own, and its file after a run."""
+        body = FunctionBody(self._whole.target, self._whole.registers, self.steps[: min(count, self.length)])
+        return body, self.file[[self.rows[value] for value in body.rows]]

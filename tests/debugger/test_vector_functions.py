@@ -81,3 +81,47 @@ def test_the_compilers_flags_and_the_steps_have_numbers_of_their_own():
     out = np.zeros(64, np.int32)
     drive(lambda: kernel[1](out), script, auto_sync=True)
     assert list(out) == list(range(64))
+
+
+@ci.kernel(core="vector", target="dav-3510")
+def scaled(source):
+    copy_gm_to_ubuf_align_v2(X, source, 0, 1, 256, 0, 0, False, 0, 256, 256)
+    pipe_barrier(PIPE_ALL)
+    with __VEC_SCOPE__:
+        x, unset, large, every = vector_s32(), vector_s32(), vector_bool(), pset_b32(PAT_ALL)
+        vlds(x, X, 0, NORM)
+        for _ in range(2):
+            vmuls(x, x, 3, every, MODE_ZEROING)
+            vsts(x, Y, 0, NORM_B32, every)
+        vcmps_gt(large, x, 40, every)
+        vmov(unset, x)
+    pipe_barrier(PIPE_ALL)
+
+
+def test_why_follows_a_lane_and_what_a_running_function_has_stored():
+    def at_the_last_step(shell):
+        told = ask(shell, "why x[5]")
+        assert "x[5] = 45: vmuls" in told and "source[5] at line" in told
+        assert "large[5] = 1: vcmps_gt" in ask(shell, "why large[5]")
+        assert "large[0] = 0: vcmps_gt" in ask(shell, "why large")
+        assert ask(shell, "why unset[1]") == "unset[1]: nothing has set this register"
+        assert "UB[0x114] = 45: vmuls" in ask(shell, "why Y[5]")
+        assert "from 0 to 63" in ask(shell, "why x[64]")
+        assert "`print`, `lanes` and `why`" in ask(shell, "watch x[5]")
+
+    def script(shell):
+        yield "break vmov"
+        yield "continue"
+        at_the_last_step(shell)
+        last = shell.session.position.instruction.number
+        ask(shell, "set kept = x")
+        yield "goto end"
+        assert f"`goto {last}`" in ask(shell, "why kept[5]")
+        ask(shell, f"goto {last}")
+        at_the_last_step(shell)
+        ask(shell, "reverse-step 2")
+        assert "UB[0x114] = 15: vmuls" in ask(shell, "why Y[5]")
+        ask(shell, "reverse-step 2")
+        assert "x[5] = 15: vmuls" in ask(shell, "why x[5]") and "never written" in ask(shell, "why Y[5]")
+
+    drive(lambda: scaled[1](np.arange(64, dtype=np.int32)), script)

@@ -16,7 +16,7 @@ from cceinterp._debugger.engine.accesses import accessors
 from cceinterp._debugger.engine.difference import compare, is_numeric
 from cceinterp._debugger.engine.errors import CommandError
 from cceinterp._debugger.engine.scope import Scope, compiled, is_pointer, split_expressions
-from cceinterp._debugger.engine.why import history_of
+from cceinterp._debugger.engine.why import history_of, history_of_lane
 from cceinterp._debugger.engine.windows import LAYOUTS, positive
 from cceinterp._debugger.terminal.difference import difference_lines
 from cceinterp._debugger.terminal.lanes import register_lines
@@ -217,11 +217,16 @@ def why(shell: Shell, text: str) -> None:
     """Tell how an element came to be, back to the inputs.
 
     POINTER may be an element, as for `who`. It is taken as it is at this moment, and may be in any buffer.
+    In a vector function it may be a register's lane, such as x[3].
     """
     if not text:
         raise misuse("why")
     scope = shell.session.scope()
-    shell.say(*history_of(shell.session, scope.window(scope.pointer(text))).text.split("\n"))
+    if lane := scope.lane(text):
+        told = history_of_lane(shell.session, *lane)
+    else:
+        told = history_of(shell.session, scope.window(scope.pointer(text)))
+    shell.say(*told.text.split("\n"))
 
 
 @command("display [EXPR]", "disp")

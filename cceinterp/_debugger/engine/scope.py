@@ -24,6 +24,7 @@ from cceinterp._debugger.engine.windows import LAYOUTS, Window, open_window, pos
 from cceinterp._diagnostics.finding import Fault, brief
 from cceinterp._history.frames import Frame
 from cceinterp._history.journal import CorePosition, Journal
+from cceinterp._history.register_lanes import RegisterLanes
 from cceinterp._machine.actions import Query
 from cceinterp._machine.issue.planner import planner_for
 from cceinterp._machine.issue.scalar_unit import peek
@@ -220,6 +221,8 @@ class Scope:
                 if 0 <= (offset := value.ctypes.data - array.location) < array.size:
                     return Pointer("gm", as_dtype(value.dtype), array.address + offset, array)
             raise CommandError("that array is not in the GM of this launch")
+        if isinstance(value, RegisterLanes):
+            raise CommandError("a register has no address; `print`, `lanes` and `why` take one")
         if accessor := _accessor(value):
             with self._standing_in():
                 value = accessor()
@@ -241,8 +244,21 @@ class Scope:
                 return made.pointer + int(np.ravel(made.indices[index])[0])
             if isinstance(base, np.ndarray):
                 index = (*np.index_exp[index], ...)  # a view, where plain indexing would give a copy
-            element = base[index]
+            element = base if isinstance(base, RegisterLanes) else base[index]
         return self.as_pointer(element)
+
+    def lane(self, expression: str) -> tuple[RegisterLanes, int, str] | None:
+        """If it is a register or one lane of it: the register, the lane, by default the first, and a name for that."""
+        tree, lane = parse(expression).body, 0
+        if isinstance(tree, ast.Subscript) and isinstance(self.evaluate(tree.value), RegisterLanes):
+            lane, tree = self.evaluate(_index_of(tree)), tree.value
+        if isinstance(tree, ast.Subscript) and not isinstance(self.evaluate(tree.value), list | tuple):
+            return None
+        if not isinstance(register := self.evaluate(tree), RegisterLanes):
+            return None
+        if not isinstance(lane, int | np.integer) or not 0 <= lane < len(register):
+            raise CommandError(f"name one lane, from 0 to {len(register) - 1}")
+        return register, int(lane), f"{ast.unparse(tree)}[{lane}]"
 
     def matrix(self, pointer: Any, rows: Any, columns: Any, layout: str | None = None) -> Array:
         """The matrix that the fractals at `pointer` stand for; the layout defaults to the buffer's own."""

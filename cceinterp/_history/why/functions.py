@@ -17,6 +17,7 @@ from cceinterp._machine.effect import Effect
 from cceinterp._machine.flows import Flow, Tag, lanes, pack_bits
 from cceinterp._machine.functions.actions import BYTES, Moved
 from cceinterp._machine.functions.batches import Batch, Rows
+from cceinterp._machine.functions.body import FunctionBody
 from cceinterp._machine.functions.footprints import FunctionEffect
 from cceinterp._machine.functions.operations import Operation, Port
 from cceinterp._machine.functions.transfers import Transfers
@@ -32,12 +33,13 @@ class _BatchEffect(Effect):
         self.writes, self.compute, self.flow = writes, compute, flow
 
 
-class _Opener:
-    def __init__(self, step: TapeStep, effect: FunctionEffect, ub: Space) -> None:
-        self._step, self._body, self._ub = step, effect.body, ub
-        self._file = effect.rerun(step.values)[0]
-        self._registers = Space(REGISTERS)
-        self._buffer = effect.body.target.buffers["ubuf"]
+class FunctionOpener:
+    """`file` has the values of the registers after a run of `body`. `step` gives its core and its last number."""
+
+    def __init__(self, step: TapeStep, body: FunctionBody, file: Array, ub: Space) -> None:
+        self._step, self._body, self._file, self._ub = step, body, file, ub
+        self.registers = Space(REGISTERS)
+        self._buffer = body.target.buffers["ubuf"]
         self._file_buffer = replace(self._buffer, name="registers", label=REGISTERS, bytes=self._file.size)
 
     def _port(self, operation: Operation, port: Port, rows: Rows) -> Region:
@@ -54,7 +56,7 @@ class _Opener:
         self, batch: Batch, reads: Sequence[tuple[Region, Array]], writes: Sequence[Region], **effect: Any
     ) -> TapeStep:
         regions = [*(region for region, _ in reads), *writes]
-        spaces = [self._ub if region.place.buffer is self._buffer else self._registers for region in regions]
+        spaces = [self._ub if region.place.buffer is self._buffer else self.registers for region in regions]
         call, outer = batch.operation.call, self._step
         return replace(
             outer,
@@ -121,17 +123,22 @@ class _Opener:
             target = in_ub.scattered(addresses[:, ::8], mask=moving[:, ::8])
             yield self._made(batch, [(registers, values)], [target], compute=lambda _: packed, flow=pack_bits)
 
-    def steps(self) -> Iterator[TapeStep]:
+    def _steps(self) -> Iterator[TapeStep]:
         for batch in (*self._body.constants, *self._body.batches):
             if isinstance(batch, Transfers):
                 yield from (step for step in self._transferred(batch) if not step.operands[-1].region.empty)
             else:
                 yield self._computed(batch)
 
+    def tape(self, outer: Tape, position: int) -> Tape:
+        """What came before the function is sought in `outer`, before that position."""
+        with np.errstate(all="ignore"):
+            steps = list(self._steps())
+        launch = outer.kernel, outer.target, outer.blocks, outer.cap
+        return Tape(*launch, True, outer.serial, steps, inside=(outer, position))
+
 
 def opened(tape: Tape, position: int, ub: Space) -> Tape:
     step = tape.steps[position - tape.forgotten]
     assert isinstance(step.effect, FunctionEffect)
-    with np.errstate(all="ignore"):
-        steps = list(_Opener(step, step.effect, ub).steps())
-    return Tape(tape.kernel, tape.target, tape.blocks, tape.cap, True, tape.serial, steps, inside=(tape, position))
+    return FunctionOpener(step, step.effect.body, step.effect.rerun(step.values)[0], ub).tape(tape, position)

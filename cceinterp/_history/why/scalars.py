@@ -40,11 +40,11 @@ def scalar_of(event: Event) -> tuple[Array, DType] | None:
 
 def _earlier_loads(event: Event, dtype: DType) -> Iterator[tuple[Values, bool]]:
     """Latest first, each with whether no other scalar has been used since."""
-    scalar, event = event.step.scalar, event.outer
-    tape, fresh = event.tape, True
+    scalar, fresh = event.step.scalar, True
+    tape, before = event.tape.inside or (event.tape, event.position)
     loads_first = event.by_threads  # the loads of a SIMT function are committed ahead of all its stores
     positions = index_of(tape).loads[event.step.core]
-    end = bisect_left(positions, event.position)
+    end = bisect_left(positions, before)
     for position in reversed(positions[max(end - _LOOKED_BACK, 0) : end]):
         load = event.inquiry.event(tape, position)
         if load.step.number > event.step.number:  # issued while this one was queued
