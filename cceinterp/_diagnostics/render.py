@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Protocol
+from itertools import groupby
+from typing import NamedTuple, Protocol
 
 from cceinterp._diagnostics.edits import Edit, apply_edits
 from cceinterp._diagnostics.sites import LibraryCall, Site, SourceLocation
@@ -52,34 +53,63 @@ def _underline(text: str, site: Site) -> tuple[int, int]:
     return _width(text[:start]), max(_width(text[start:end]), 1)
 
 
+class _Spot(NamedTuple):
+    """What the sites of one call have in common."""
+
+    file: str
+    line: int
+    text: str
+    column: int
+    width: int
+    calls: tuple[str, ...]  # into the library, and from the callers
+
+
+def _spot(site: Site, primary: Site) -> _Spot:
+    text = source_line(site.file, site.line) or site.call or site.intrinsic
+    calls = [_folded(site, call) for call in site.stack[:1] if site.call and isinstance(call, LibraryCall)]
+    calls += [f"called from {caller.function}, {_place(caller, primary)}" for caller in site.stack[1:]]
+    return _Spot(site.file, site.line, text, *_underline(text, site), tuple(calls))
+
+
+def _repeats(site: Site, earlier: Sequence[Site]) -> bool:
+    """Whether it would add nothing to the picture, as a further instruction of one library call does."""
+    return any(
+        (other.file, other.line, other.core) == (site.file, site.line, site.core)
+        and [(at.file, at.line, at.column) for at in other.stack]
+        == [(at.file, at.line, at.column) for at in site.stack]
+        and site.label in ("", other.label)
+        for other in earlier
+    )
+
+
 def _excerpts(diagnostic: Renderable, tone: str) -> Iterator[list[Span]]:
+    """Every underline stands right below its source, so a line is shown again after rows that are none."""
     primary = diagnostic.sites[0]
     shown = diagnostic.sites[:_SITES_SHOWN]
     margin = len(str(max(site.line for site in shown)))
     bar = (" " * margin + " |", "blue")
     several_cores = len({site.core for site in shown}) > 1
-    file, line = None, 0
-    for site in sorted(shown, key=lambda site: (site.file != primary.file, site.file, site.line, site.instruction)):
-        if site.file != file:
-            head = primary if file is None else site
+    distinct = [site for n, site in enumerate(shown) if not _repeats(site, shown[:n])]
+    distinct.sort(key=lambda site: (site.file != primary.file, site.file, site.line, site.instruction))
+    file, line, interrupted = None, 0, False
+    for spot, group in groupby(distinct, lambda site: _spot(site, primary)):
+        sites, indent = list(group), " " * (spot.column + 1)
+        if spot.file != file:
+            head = primary if file is None else sites[0]
             core = f" ({head.core})" if head.core else ""
             yield [(" " * margin + "--> ", "blue"), (f"{display_path(head.file)}:{head.line}{core}", "")]
             yield [bar]
-            file, line = site.file, 0
-        text = source_line(site.file, site.line) or site.call or site.intrinsic
-        if site.line != line:
-            if line and site.line > line + 1:
-                yield [(" " * margin + " :", "blue")]
-            yield [(f"{site.line:>{margin}} | ", "blue"), (text.expandtabs(4), "")]
-            line = site.line
-        column, width = _underline(text, site)
-        mark, style = ("^", tone) if site is primary else ("-", "bold blue")
-        label = f"{site.core}: {site.label}" if several_cores else site.label
-        yield [bar, (f" {' ' * column}{mark * width} {label}".rstrip(), style)]
-        if site.call and site.stack and isinstance(site.stack[0], LibraryCall):
-            yield [bar, (f" {' ' * column}{_folded(site, site.stack[0])}", "dim")]
-        for caller in site.stack[1:]:
-            yield [bar, (f" {' ' * column}called from {caller.function}, {_place(caller, primary)}", "dim")]
+            file, line = spot.file, 0
+        if line and spot.line > line + 1:
+            yield [(" " * margin + " :", "blue")]
+        if spot.line != line or interrupted:
+            yield [(f"{spot.line:>{margin}} | ", "blue"), (spot.text.expandtabs(4), "")]
+        for site in sites:
+            mark, style = ("^", tone) if site is primary else ("-", "bold blue")
+            label = f"{site.core}: {site.label}" if several_cores else site.label
+            yield [bar, (f"{indent}{mark * spot.width} {label}".rstrip(), style)]
+        yield from ([bar, (indent + call, "dim")] for call in spot.calls)
+        line, interrupted = spot.line, bool(spot.calls)
     if len(diagnostic.sites) > len(shown):
         yield [bar, (f" and {len(diagnostic.sites) - len(shown)} more", "dim")]
     yield [bar]
