@@ -80,6 +80,11 @@ class Question(Watcher):
             value = at(int(np.ravel_multi_index(self._index, shape)) * dtype.size, dtype)
             flush_output()
             print(explain(scene_of(inquiry, value), elements(value)), file=sys.stderr)
+            if dtype is uint8 and array.is_raw and not self._dtype:
+                example = f"'{self._name}[{self._index[0]}] as half'"
+                print(
+                    f"That is one byte of {self._name}. If it holds another type, ask as in {example}.", file=sys.stderr
+                )
 
 
 def _stored_type(inquiry: Inquiry, byte: Values) -> DType:
@@ -88,4 +93,5 @@ def _stored_type(inquiry: Inquiry, byte: Values) -> DType:
     visits = [path.maker, *path.copies] if path.maker else path.copies
     regions = [each.event.writes[each.write].region for each in visits]
     types = [*map(element_type, regions[: bool(path.maker)]), *(region.place.dtype for region in regions)]
+    types[:0] = [each.event.atomic[1] for each in visits if each.event.atomic]
     return next((dtype for dtype in types if dtype.kind in "fi" or dtype.size > 1), uint8)

@@ -82,3 +82,28 @@ def test_an_error_before_the_store_is_not_a_wrong_call(cli, tmp_path):
     (program := tmp_path / "racy.py").write_text(ADD.read_text().replace("hand_over(PIPE_MTE2, PIPE_V)", ""))
     done = cli("run", program, "--why", "z[3]")
     assert done.status == 1 and "nothing had written z; mend the error first" in done.err
+
+
+STORE = """import numpy as np
+import cceinterp as ci
+from cceinterp.cce import *
+
+@ci.kernel(core="vector")
+def store(x, z):
+    copy_gm_to_ubuf(ubuf(uint8, 0), x, 0, 1, 1, 0, 0)
+    pipe_barrier(PIPE_ALL)
+    {before}
+    copy_ubuf_to_gm(z, ubuf(uint8, 0), 0, 1, 1, 0, 0)
+    set_atomic_none()
+
+store[1](np.arange(8, dtype=np.float32).view(np.uint8), np.ones(8, np.float32).view(np.uint8))
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "words"),
+    [("set_atomic_f32(); set_atomic_add()", "z[3] as float32 = 4: atomic add"), ("", "That is one byte of z")],
+)
+def test_bytes_take_the_type_of_an_atomic_store_or_are_said_to_be_bytes(cli, tmp_path, before, words):
+    (program := tmp_path / "store.py").write_text(STORE.format(before=before))
+    assert words in cli("run", program, "--why", "z[3]").err

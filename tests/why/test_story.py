@@ -214,3 +214,18 @@ def test_a_misaligned_element_is_told_as_its_bytes():
 )
 def test_sets_of_elements_are_written_as_slices(chosen, text):
     assert subscripts("a", np.arange(6 * 8 * 12).reshape(6, 8, 12)[chosen], (6, 8, 12)) == text
+
+
+def test_stores_that_overlap_are_counted_by_what_they_cover():
+    @ci.kernel(core="vector")
+    def overlapping(x, y):
+        copy_gm_to_ubuf(TILE, x, 0, 1, 16, 0, 0)
+        wait()
+        vmuls(SPARE, TILE, 2, 2, 1, 1, 4, 8)
+        wait()
+        copy_ubuf_to_gm(y, SPARE, 0, 1, 16, 0, 0)
+
+    y = ci.empty(128, float32)
+    with ci.options(record=True, checks=False):
+        overlapping[1](ramp(128), y)
+    assert "it writes 96 elements" in str(ci.why(y, 127))

@@ -172,7 +172,7 @@ def _left_over(scene: Scene) -> Iterator[Clue]:
             if not (accumulates or (newer.library_call and newer.line == reader.line)):
                 rest = "is unwritten" if older is None else f"is left from {scene.lines(older)}"
                 rest = "is left from an earlier round" if older and older.line == newer.line else rest
-                sizes = (each.region.active_bytes // values.dtype.size for each in (written, read))
+                sizes = (each.region.footprint.size // values.dtype.size for each in (written, read))
                 text = "it writes {:,} elements, and {reader} takes in {:,}".format(*sizes, reader=scene.lines(reader))
                 yield Clue(newer, f"{text}; {elements(values)} {rest}")
 

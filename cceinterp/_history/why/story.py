@@ -182,7 +182,7 @@ class Story:
                     continue
                 for origin in origins(self._inquiry, operand):
                     event = origin.event
-                    if event is None or event.line != first.event.line or event.multiplies_matrices != cube:
+                    if event is None or not _one_call(event, first.event) or event.multiplies_matrices != cube:
                         groups.setdefault(_group(origin), []).append(origin.values)
                     elif len(visits) >= _MOST_FOLDED:
                         whole = False
@@ -218,6 +218,10 @@ class Story:
                 factors = [(_cell("A", m, k, _SIDE, c0), left.one(k)), (_cell("B", k, n, c0, _SIDE), right.one(k))]
                 factors += [(each.role, each.one(0)) for each in more]
         return f"the sum of {plural(count, 'product')}", [self._headed(*factor) for factor in factors]
+
+
+def _one_call(one: Event, other: Event) -> bool:
+    return one.line == other.line and one.library_call == other.library_call
 
 
 def _own_code(event: Event) -> str:
