@@ -19,6 +19,7 @@ _TOOLKIT_HEADER = re.compile(
     r"'(?:kernel_(?:operator|tensor|tpipe|basic_intf|tiling/)|(?:lib|tiling|(?:c|adv|basic|tensor|simt)_api)/)"
 )
 _UNKNOWN_NAME = re.compile(r"use of undeclared identifier|unknown type name|no (?:member|template|type) named")
+_MISSING_MACRO = re.compile(r"(?:use of undeclared identifier|unknown type name) '([A-Z][A-Z0-9_]{2,})'")
 HOW_TO_GET_TOOLKIT = (
     "Ascend C needs the vendor's headers: run `git clone https://gitcode.com/cann/asc-devkit`, and pass that folder, or"
     " an installed CANN's, as `--toolkit DIR`, `toolkit=` or CCEINTERP_TOOLKIT"
@@ -96,6 +97,8 @@ def compile_error(output: str, core: str, library: tuple[str, ...] = ()) -> Kern
     hint = f"this is the build for the {core} core; docs/cxx.md lists what differs from the vendor's compiler"
     if _UNKNOWN_NAME.match(text):
         hint = f"if the name is another chip's, choose that chip, as with --target dav-3510 for a 950; {hint}"
+    if macro := _MISSING_MACRO.match(text):
+        hint = f"if the project's build defines it, as a CMakeLists.txt may, pass -D {macro[1]}=VALUE; {hint}"
     if "<U+FFFD>" in text:
         hint = "save this file as UTF-8 or GBK; it is in another encoding, such as UTF-16"
     if text.endswith("file not found"):

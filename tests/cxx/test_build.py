@@ -72,6 +72,11 @@ def test_an_error_is_clangs_at_the_users_column(tmp_path, builds):
     assert not list((tmp_path / "cache").glob("*/scratch-*"))
 
 
+def test_an_unknown_name_in_capitals_may_be_a_macro_of_the_build(tmp_path, builds):
+    (source := tmp_path / "bad.cpp").write_text("__global__ [aicore] void k() { int n = SCENARIO; }\n")
+    assert "pass -D SCENARIO=VALUE" in refusal(source, core="cube").hint
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
