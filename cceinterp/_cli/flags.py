@@ -24,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     target, own = arguments.target or "dav-c220", compiler_options(arguments)
+    if arguments.folder is not None and os.path.isfile(arguments.folder):
+        raise UsageError("the flags serve every source in a folder: leave the file out, or name an operator project")
     try:
         flags = editor_flags(target, "coupled" if TARGETS[target] else arguments.core, find_toolkit(arguments.toolkit))
         if arguments.folder is not None:

@@ -92,6 +92,23 @@ def test_ascend_c_and_an_operator_are_clean(clangd, tmp_path):
     assert editor.check(Path(shutil.copy(PROGRAMS / "ascendc" / "add.asc", tmp_path))) == {}
 
 
+@pytest.mark.parametrize("header", ["", "simt_api/asc_simt.h"])
+def test_a_simt_kernel_and_its_launch_are_clean(clangd, tmp_path, header):
+    if header and not os.environ.get("CCEINTERP_TOOLKIT"):
+        pytest.skip("needs the vendor's toolkit")
+    (path := tmp_path / "fill.cce").write_text(
+        f'#include "{header or "acl/acl.h"}"  // IWYU pragma: keep\n'
+        "__global__ void fill(float *x) { x[threadIdx.x] = 1; }\n"
+        "void launch(float *x) { fill<<<dim3(2, 2), dim3(32), 0, nullptr>>>(x); }\n"
+    )
+    assert clangd("--target", "dav-3510").check(path) == {}
+
+
+def test_a_source_is_not_taken_for_a_project(cli):
+    done = cli("flags", PROGRAMS / "ascendc" / "add.asc")
+    assert done.status == 2 and "leave the file out" in done.err
+
+
 def test_a_wrong_toolkit_is_named(cli, tmp_path):
     done = cli("flags", "--toolkit", tmp_path)
     assert (done.status, done.out, "has no kernel_operator.h" in done.err) == (2, "", True)

@@ -83,8 +83,9 @@ class _EditorsToolkit(Toolkit):
         return folder
 
     def _rewritten(self, name: str, text: str) -> str:
-        """Matmul has overloads that differ only in __gm__."""
-        return super()._rewritten(name, text).replace("const __gm__ TCubeTiling", "const volatile TCubeTiling")
+        """Matmul and the threads' maths have overloads that differ only in __gm__."""
+        text = super()._rewritten(name, text).replace("const __gm__ TCubeTiling", "const volatile TCubeTiling")
+        return text.replace("__gm__", "volatile") if name.startswith("math_functions") else text
 
 
 def editor_flags(target: str, core: str, toolkit: Toolkit | None) -> list[str]:

@@ -5,7 +5,8 @@
 #define __device__
 #undef __global__
 #define __global__ __attribute__((global))
-int __hipPushCallConfiguration(uint64_t blocks, ...);
+struct __cce_blocks { template <class Count> __cce_blocks(Count); };  // a number, or a dim3
+int __hipPushCallConfiguration(__cce_blocks blocks, ...);
 
 // This makes [aicore] an empty list of attributes.
 #define aicore []
@@ -13,3 +14,8 @@ int __hipPushCallConfiguration(uint64_t blocks, ...);
 // CCE's reinterpret_cast may change the address space, as a C cast may.
 template <class To, class From> constexpr To __cce_reinterpret(From &&value) { return (To)value; }
 #define reinterpret_cast ::__cce_reinterpret
+
+// The flags serve SIMT kernels too, which name it without its namespace.
+#if __NPU_ARCH__ == 3510
+using cce::dim3;
+#endif
