@@ -46,6 +46,8 @@ __global__ __aicore__ void kernel() {
         fence<0>();  // 6
     }
     fence<1>();  // 2
+    int odd = last + get_block_idx();  // 2
+    set_vector_mask(0, odd > 5 ? odd * 2 : odd + 1);  // 2
     if (get_block_idx() > last) {  // 2
         last = 0;  // 0
         return;  // 0

@@ -36,7 +36,7 @@ declare dso_local void @__cce_copy_marks(ptr, ptr, i64)
 declare dso_local void @__cce_access_marked(i64, i64, i64)
 declare dso_local void @__cce_float_result(float, float, float, i32)
 """
-CHECK = "check"  # the opcode of an added line that needs to know where it is; the others have "mark"
+CHECK = "check"  # the opcode of an added line that needs to know where it is; the others have "mark" or "phi"
 
 _WRAPPING = frozenset(("add", "sub", "mul", "shl"))
 _SMALLEST_FIELD = 8  # bits; a shorter shift to the right is a division
@@ -179,7 +179,7 @@ class Marker:
         if opcode == "phi":
             blocks = [block for _, block in INCOMING.findall(instruction.text)]
             yield self._define(
-                result, f"phi i64 {', '.join(f'[ {m}, {b} ]' for m, b in zip(marks, blocks, strict=True))}"
+                result, f"phi i64 {', '.join(f'[ {m}, {b} ]' for m, b in zip(marks, blocks, strict=True))}", "phi"
             )
         elif opcode == "select":
             yield self._define(result, f"select i1 {operation.condition}, i64 {marks[0]}, i64 {marks[1]}")
