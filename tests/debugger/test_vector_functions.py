@@ -104,6 +104,8 @@ def test_why_follows_a_lane_and_what_a_running_function_has_stored():
         assert "x[5] = 45: vmuls" in told and "source[5] at line" in told
         assert "large[5] = 1: vcmps_gt" in ask(shell, "why large[5]")
         assert "large[0] = 0: vcmps_gt" in ask(shell, "why large")
+        assert "between two lanes" in ask(shell, "why large.cast(half)[11]")
+        assert "this question takes the same bytes as float32" in ask(shell, "why x.cast(float32)[5]")
         assert ask(shell, "why unset[1]") == "unset[1]: nothing has set this register"
         assert "UB[0x114] = 45: vmuls" in ask(shell, "why Y[5]")
         assert "from 0 to 63" in ask(shell, "why x[64]")
@@ -125,3 +127,11 @@ def test_why_follows_a_lane_and_what_a_running_function_has_stored():
         assert "x[5] = 15: vmuls" in ask(shell, "why x[5]") and "never written" in ask(shell, "why Y[5]")
 
     drive(lambda: scaled[1](np.arange(64, dtype=np.int32)), script)
+
+
+def test_an_operand_named_op_does_not_hide_the_others():
+    def script(shell):
+        assert ask(shell, "p op.op") == "$1 = ATOMIC_SUM"
+        yield "goto end"
+
+    drive(ci.kernel(core="vector", target="dav-3510")(lambda: set_st_atomic_cfg(4, 0))[1], script)

@@ -186,8 +186,8 @@ class Scope:
         names |= (around.launch.parameters if around.launch else {}) | around.variables
         for caller in reversed(list(dropwhile(lambda frame: frame is not self.frame, self.position.frames))):
             names |= caller.variables
-        names |= {"op": Names(**operands), "host": _namespace(host)}
         names |= {name: value for name, value in operands.items() if not hasattr(builtins, name)}
+        names |= {"op": Names(**operands), "host": _namespace(host)}
         return names | (self.frame.globals | self.frame.variables if self.frame else {})
 
     @contextmanager

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from cceinterp._debugger.engine.errors import CommandError
@@ -86,6 +88,8 @@ def history_of_lane(session: Session, register: RegisterLanes, lane: int, name: 
     assert isinstance(latest, FunctionStep)
     if register.writer is None:
         return Explanation(f"{name}: nothing has set this register", [])
+    if not register.element and lane * register.width % (made := replace(register, read_at=0).width):
+        return Explanation(f"{name} = 0: it lies between two lanes of a predicate for {made}-byte elements", [])
     running = _running_step(session, latest.core)
     if running is None or running.record is not register.function:
         raise CommandError(f"that register's function is not running; `goto {latest.number}` goes into it")

@@ -124,7 +124,8 @@ def _confused(one: DType, other: DType) -> bool:
 
 def _retyped(scene: Scene) -> Iterator[Clue]:
     def taken(values: Values) -> str:
-        user = scene.lines(values.user) if values.user else "the host"
+        asker = "the host" if isinstance(scene.root.space, GmSpace) else "this question"
+        user = scene.lines(values.user) if values.user else asker
         return f"{user} takes the same bytes as {values.dtype}"
 
     for made in scene.found.visits:
