@@ -107,3 +107,26 @@ store[1](np.arange(8, dtype=np.float32).view(np.uint8), np.ones(8, np.float32).v
 def test_bytes_take_the_type_of_an_atomic_store_or_are_said_to_be_bytes(cli, tmp_path, before, words):
     (program := tmp_path / "store.py").write_text(STORE.format(before=before))
     assert words in cli("run", program, "--why", "z[3]").err
+
+
+def test_two_library_calls_on_one_line_are_two_steps(tmp_path):
+    require_compiler()
+    (source := tmp_path / "k.asc").write_text("""\
+#include "kernel_operator.h"
+#include "basic_api/mock_tensors.h"
+using namespace AscendC;
+__global__ __vector__ void fill(__gm__ float *x) {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queue;
+    GlobalTensor<float> data;
+    data.SetGlobalBuffer(x, 64);
+    pipe.InitBuffer(queue, 1, 256);
+    LocalTensor<float> tile = queue.AllocTensor<float>();
+    Duplicate(tile, 2.0f, 64); Adds(tile, tile, 5.0f, 64);
+    DataCopy(data, tile, 64);
+}
+""")
+    with ci.options(record=True, checks=False):
+        ci.compile(source, toolkit=TESTS / "cxx/mock_toolkit").fill[1](x := ci.empty(64, np.float32))
+    result, operand = str(ci.why(x, 3)).splitlines()[-2:]
+    assert "= 7" in result and "Adds" in result and "= 2" in operand and "Duplicate" in operand
