@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from cceinterp._checks.conflict import Conflict
@@ -11,7 +12,7 @@ from cceinterp._checks.repairs.data_cache import flushes
 from cceinterp._checks.repairs.placement import Remedy, line_of, path_to, spelling_beside, through_ascendc
 from cceinterp._checks.repairs.rewriting import Gap, rewrite
 from cceinterp._checks.repairs.spelling import Sync, event_ids, route
-from cceinterp._checks.repairs.syntax.lookup import is_cxx
+from cceinterp._checks.repairs.syntax.lookup import is_cxx, source_text
 from cceinterp._diagnostics.edits import Edit, insert_lines
 from cceinterp._diagnostics.sources import resolve
 from cceinterp._machine.endings import flag_arguments
@@ -21,6 +22,7 @@ from cceinterp._spec.pipes import PIPES, M, S
 _NEARBY = 4  # instructions
 # The pipes at the two ends of Ascend C's queues.
 _QUEUED = {("MTE2", "V"), ("V", "MTE3"), ("MTE2", "MTE3"), ("MTE2", "MTE1"), ("MTE1", "M"), ("M", "FIX")}
+_DEQUEUED = re.compile(r"(\w+)\s*=[^=;]*\bDeQue\b")
 
 
 def remedy(conflict: Conflict) -> Remedy:
@@ -56,12 +58,24 @@ def remedy(conflict: Conflict) -> Remedy:
     place = f"between lines {earlier.start[0]} and {line}" if earlier and between else f"before line {line}"
     if not _in_cxx_ascendc(first, second):
         return Remedy(f"insert {place} ({free})", edits, notes)
-    if conflict.in_program_order[0].reads:
-        queue = "give the tensor back with FreeTensor after its last use and take it again with AllocTensor, or "
-    else:
-        queue = "hand the tensor over with EnQue and DeQue, or "
-    pair, flags = (PIPES[key[0]], PIPES[key[1]]), f"insert set_flag({flag_arguments(key)}) and its wait {place}"
-    return Remedy(queue * (pair in _QUEUED or pair[::-1] in _QUEUED) + flags, edits, notes)
+    return Remedy(f"{_by_queue(conflict)}insert set_flag({flag_arguments(key)}) and its wait {place}", edits, notes)
+
+
+def _by_queue(conflict: Conflict) -> str:
+    """The other way to mend it, if these bytes are a queue's and that step has not been taken."""
+    first, second = conflict.in_program_order
+    pipes = PIPES[first.instruction.pipe.index], PIPES[second.instruction.pipe.index]
+    paths = path_to(first.instruction), path_to(second.instruction)
+    has_queues = any("AllocTensor" in source_text(statement.file) for path in paths for statement in path)
+    if conflict.access.memory.space == "gm" or not has_queues or not all(paths):
+        return ""
+    if first.reads:
+        advice = "give the tensor back with FreeTensor after its last use and take it again with AllocTensor, or "
+        return advice * (pipes[::-1] in _QUEUED)
+    shared = set(re.findall(r"\w+", paths[0][-1].text)).intersection(re.findall(r"\w+", paths[1][-1].text))
+    earlier = (each for statement in paths[1] for each in statement.block.statements[: statement.index])
+    dequeued = any(shared.intersection(_DEQUEUED.findall(each.text)) for each in earlier if not each.blocks)
+    return "hand the tensor over with EnQue and DeQue, or " * (pipes in _QUEUED and not dequeued)
 
 
 def _in_cxx_ascendc(*instructions: Instruction) -> bool:
