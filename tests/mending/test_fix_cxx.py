@@ -1,5 +1,6 @@
 """`cceinterp fix` on C++: a header of a kernel that Python launches, a whole program, and Ascend C."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -54,6 +55,52 @@ __global__ __vector__ void add_two(__gm__ float *x) {
     }
 }
 """
+CHOSEN_QUEUE = """\
+#include "kernel_operator.h"
+#include "basic_api/mock_tensors.h"
+using namespace AscendC;
+constexpr bool FIRST = true;
+using Queue = TQue<TPosition::VECIN, 1>;
+__aicore__ inline void fill(Queue &one, Queue &two) {
+    LocalTensor<float> filled(TPosition::VECIN, 0, 64);
+    if (FIRST) {
+        filled = one.AllocTensor<float>();
+    } else {
+        filled = two.AllocTensor<float>();
+    }
+    if (FIRST) {
+        pipe_barrier(PIPE_V);
+        one.EnQue(filled);
+    } else {
+        two.EnQue(filled);
+    }
+}
+__aicore__ inline void drain(Queue &one, Queue &two) {
+    LocalTensor<float> tile(TPosition::VECIN, 0, 64);
+    if (FIRST) {
+        pipe_barrier(PIPE_V);
+        tile = one.DeQue<float>();
+    } else {
+        tile = two.DeQue<float>();
+    }
+    if (FIRST) {
+        pipe_barrier(PIPE_V);
+        one.FreeTensor(tile);
+    } else {
+        two.FreeTensor(tile);
+    }
+}
+__global__ __vector__ void add_two(__gm__ float *x) {
+    TPipe pipe;
+    Queue one, two;
+    pipe.InitBuffer(one, 1, 256);
+    pipe.InitBuffer(two, 1, 256);
+    for (int n = 0; n < 2; n++) {
+        fill(one, two);
+        drain(one, two);
+    }
+}
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -96,7 +143,39 @@ def test_ascend_c_gets_back_its_queue_call_and_its_flags(cli):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the launch is repeated in a fork")
 def test_a_finding_in_ascend_c_shows_the_queue_call_that_is_missing(cli):
-    Path("k.asc").write_text(without(ASCENDC, "FreeTensor"))
+    said = run_ascendc(cli, without(ASCENDC, "FreeTensor"), "run").err
+    assert "before line 19, or run `cceinterp fix`\n  +         queue.FreeTensor(tile);" in said
+
+
+def run_ascendc(cli, text, *command):
+    Path("k.asc").write_text(text)
     launch = f"ci.compile('k.asc', toolkit={str(MOCK)!r}).add_two[1](np.ones(128, np.float32))"
     Path("k.py").write_text(f"import cceinterp as ci, numpy as np\n{launch}\n")
-    assert "before line 19, or run `cceinterp fix`\n  +         queue.FreeTensor(tile);" in cli("run", "k.py").err
+    return cli(*command, "k.py")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the launch is repeated in a fork")
+@pytest.mark.parametrize("call", ["one.EnQue(filled);", "tile = one.DeQue<float>();", "one.FreeTensor(tile);"])
+def test_a_queue_call_goes_back_into_the_branch_that_chooses_its_queue(cli, call):
+    broken = without(CHOSEN_QUEUE, call)
+    assert re.findall(r"^  \+ +(.*)", run_ascendc(cli, broken, "run").err, re.MULTILINE) == [call]
+    assert run_ascendc(cli, broken, "fix", "--write").status == 0
+    assert sorted(Path("k.asc").read_text().splitlines()) == sorted(CHOSEN_QUEUE.splitlines())
+    assert run_ascendc(cli, Path("k.asc").read_text().replace("= true", "= false"), "run", "--strict").status == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "advised"),
+    [
+        (without(ASCENDC, "EnQue", "DeQue"), True),
+        (
+            ASCENDC.replace("        DataCopy(data[", "        Adds(tile, tile, 1.0f, 64);\n        DataCopy(data["),
+            False,
+        ),
+        (ASCENDC.replace("        queue.Free", "        DataCopy(tile, data[start], 64);\n        queue.Free"), False),
+    ],
+    ids=["never queued", "dequeued already", "in GM"],
+)
+def test_a_race_speaks_of_a_queue_only_where_that_would_help(cli, text, advised):
+    said = run_ascendc(cli, text, "run").err
+    assert "error[race]" in said and ("hand the tensor over" in said) == advised
