@@ -14,9 +14,11 @@ from cceinterp._mending.model.flow import Flow
 from cceinterp._mending.model.rehearsal import Rehearsal
 from cceinterp._mending.model.repair import Repair, combined, edits_of
 from cceinterp._mending.model.trace import Trace
-from cceinterp._mending.proposals.balance import balance, fillings, remnants
+from cceinterp._mending.proposals.balance import balance, remnants
+from cceinterp._mending.proposals.empty_branches import fillings
 from cceinterp._mending.proposals.queues import missing_calls
 from cceinterp._mending.proposals.races import Orderer
+from cceinterp._mending.proposals.wrong_ids import borrowed_ids
 from cceinterp._spec.pipes import M, V
 
 _UNBALANCED = ("deadlock", "double-set", "unconsumed-flag", "mutex")
@@ -31,6 +33,7 @@ class Proposal(NamedTuple):
     may_be_faster: bool = False  # whether to try it even though the one before it is proved
     likely: bool = False  # whether a hint may show it, with no rerun
     weighed: bool = False  # whether it comes from the recording, and so is meant for every fault but those of queues
+    guessed: bool = False  # whether only a rerun can judge it, so that a hint looks further
 
 
 def proposals(
@@ -41,7 +44,7 @@ def proposals(
     rehearsal = Rehearsal(traces, Flow(traces, editable)) if traces else None
     if others := [finding for finding in findings if finding.code in MENDABLE and finding.code != "race"]:
         guesses = islice(missing_calls(others, editable), _MOST_GUESSES)
-        yield [Proposal(edits, likely=named) for edits, named in guesses]
+        yield [Proposal(edits, likely=likely) for edits, likely in guesses]
     unbalanced = any(finding.code in _UNBALANCED for finding in findings)
     if rehearsal and unbalanced and all(trace.ended for trace in traces) and any(rehearsal.after([]).faults):
         yield from _balancings(Orderer(rehearsal))
@@ -60,7 +63,8 @@ def _balancings(orderer: Orderer) -> Iterator[list[Proposal]]:
     """What the recording shows to balance every call comes before what only helps."""
     rehearsal = orderer.rehearsal
     if rehearsal.after([]).lacking:
-        yield [*map(Proposal, islice(fillings(rehearsal), _MOST_GUESSES))]
+        filled = [_proposal(orderer, each) if fits else _guess(rehearsal, each) for each, fits in fillings(rehearsal)]
+        yield sorted(filled, key=lambda each: not each.likely)[:_MOST_GUESSES]
     partial = []
     for reuse in (True, False):
         repair = balance(rehearsal, reuse)
@@ -68,6 +72,7 @@ def _balancings(orderer: Orderer) -> Iterator[list[Proposal]]:
             partial.append([_proposal(orderer, repair)])
         else:
             yield [_proposal(orderer, repair)]
+    yield [_guess(rehearsal, each) for each in islice(borrowed_ids(rehearsal, rehearsal.after([])), _MOST_GUESSES)]
     yield [_proposal(orderer, remnants(rehearsal), "it takes out a flag or a lock that it could not complete")]
     yield from partial
 
@@ -88,16 +93,20 @@ def _orderings(rehearsal: Rehearsal, races: Sequence[Diagnostic]) -> Iterator[li
         yield [_proposal(orderer, combined(orderer.plan(True, writes_first=False)), note.format("the read"))]
 
 
+def _guess(rehearsal: Rehearsal, repair: Repair) -> Proposal:
+    return Proposal(edits_of(repair, rehearsal.flow, rehearsal.target), guessed=True)
+
+
 def _proposal(orderer: Orderer, repair: Repair, note: str = "") -> Proposal:
     """With its first signal, a Python kernel gets the base address too. One in C++ must take that from its host."""
     rehearsal, flow, first = orderer.rehearsal, orderer.rehearsal.flow, dict[Gap, str]()
     for insertion in repair.insertions:
-        at = flow.passes[insertion.gap][0]
+        at = (insertion.passes or flow.passes[insertion.gap])[0]
         needs_base = "set_ffts_base_addr" in rehearsal.target.intrinsics and not flow.cores[at.core].has_ffts_base
         kernel = [*at.round.outwards()][-1].block
         if insertion.sync.verb == "signal" and needs_base and not is_cxx(kernel.file):
             first[Gap(next(statement for statement in kernel.statements if statement in flow.issued))] = _FFTS_BASE
     left = rehearsal.after([repair])
     crosses = any(insertion.sync.verb in ("signal", "await") for insertion in repair.insertions)
-    likely = not any(left.faults) and not (crosses and left.stale) and orderer.mends_all(left)
+    likely = not any(left.faults) and not (crosses and left.reads_early) and orderer.mends_all(left)
     return Proposal(edits_of(repair, flow, rehearsal.target, [*first.items()]), note, likely=likely, weighed=True)

@@ -84,5 +84,6 @@ def _first_proposal(launch: Launch, reach: Reach) -> Proposal | None:
     stacks |= {site.stack for fault in faults for site in fault.sites}
     reach.add_kernels(site.stack[-1].file for fault in faults for site in fault.sites if site.stack)
     files = sorted(filter(reach.holds, {where.file for stack in stacks for where in stack}))
-    first = next((rival for rivals in proposals(faults, traces, files) for rival in rivals if rival.edits), None)
+    every = (rival for rivals in proposals(faults, traces, files) for rival in rivals)
+    first = next((rival for rival in every if rival.edits and not rival.guessed), None)
     return first if first and first.likely else None

@@ -47,11 +47,14 @@ class Flow:
         self.paths: dict[CallChain, Path] = {}
         self.passes: dict[Gap, list[Pass]] = defaultdict(list)
         self.issued = defaultdict[CodeStatement, set[Sync]](set)  # as Round.issued, over all rounds
+        self.callees = defaultdict[CodeStatement, set[Body]](set)  # the functions that it has been seen to run
         self._kinds = defaultdict[CodeStatement, set[str]](set)  # of the cores that ran it
-        self._ticks = count()
+        self._ticks, self._editable = count(), editable
         for kind, origin, sync in dict.fromkeys((c.kind, s.origin, s.sync) for c in self.cores for s in c.steps):
             if origin not in self.paths:
-                self.paths[origin] = _own(path_of(origin.stack), editable)
+                self.paths[origin] = path = _own(path_of(origin.stack), editable)
+                for n, statement in enumerate(path):
+                    self.callees[statement].update(each.block for each in path[n + 1 :] if not each.block.owner)
             for statement in self.paths[origin]:
                 self._kinds[statement].add(kind)
                 self.issued[statement].add(sync)
@@ -87,9 +90,11 @@ class Flow:
 
     def _repeats(self, step: TraceStep, path: Path) -> bool:
         """Whether the same instruction again means a new round, and not a loop inside a library."""
-        body = next((statement.block for statement in reversed(path) if statement.block.repeats), None)
-        alone = body is not None and all(each in path or each not in self.issued for each in body.walk())
-        return body is not None and (step.origin.direct or alone)
+        loop = max((n for n, statement in enumerate(path) if statement.block.repeats), default=None)
+        if loop is None:
+            return False
+        direct = step.origin.direct and step.origin.stack[0].file in self._editable
+        return direct or all(each in path or each not in self.issued for s in path[loop:] for each in s.block.walk())
 
     def _move(self, current: Round, goal: CodeStatement | None, core: int, position: int) -> None:
         """Notes the gaps on the way to a statement of the block, or to its end."""

@@ -230,6 +230,7 @@ def _find_conflicts(cores: list[list[tuple[_Entry, TraceStep]]]) -> None:
             for cell in cells[step]:
                 step.earlier |= rivals[cell] & issued & ~(scalar if step.sync.pipe == S else 0)
                 step.remote |= rivals[cell] & ~own
+                step.atomic |= cell.kind.startswith("atomic")
                 if cell.kind != "write":
                     step.feeding |= rivals[cell] & ~own & (-1 if cell.kind == "read" else plain_writes)
             issued, scalar = issued | step.bit, scalar | (step.bit if step.sync.pipe == S else 0)

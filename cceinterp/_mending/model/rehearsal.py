@@ -34,6 +34,7 @@ class Forecast:
     doubled: list[Sync] = field(default_factory=list)  # sets of a flag that is set
     unordered: dict[TraceStep, int] = field(default_factory=dict)  # the work that each races with
     stale: int = 0  # reads of what other cores write that follow no write since the last read of those bytes
+    reads_early: bool = False  # whether one of them is not an atomic update, which may well be meant to come first
     ordering: int = 0  # pairs of memory instructions that cannot overlap
 
     @property
@@ -65,7 +66,7 @@ class Rehearsal:
         added: list[list[tuple[int, int, int, Sync]]] = [[] for _ in self.flow.cores]
         for n, insertion in enumerate(repair.insertions):
             skips = insertion.gap.statement.file in self.flow.ascendc  # it does so with what is for the other core
-            for at in self.flow.passes.get(insertion.gap, ()):
+            for at in insertion.passes or self.flow.passes.get(insertion.gap, ()):
                 if (sync := insertion.issues(at)) is None:
                     return None
                 if self.can_issue(at.core, sync):
@@ -195,7 +196,9 @@ class _Run:
                 if unordered := (step.earlier | step.remote & self._done) & ~known:
                     forecast.unordered[step] = unordered
                 if step.feeding:
-                    forecast.stale += seen.get(step.feeding, 0) == step.feeding & known
+                    stale = seen.get(step.feeding, 0) == step.feeding & known
+                    forecast.stale += stale
+                    forecast.reads_early |= stale and not step.atomic
                     seen[step.feeding] = step.feeding & known
                 forecast.ordering += known.bit_count()
                 issued[pipe] |= step.bit

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cceinterp._checks.repairs.rewriting import Gap, rewrite
 from cceinterp._checks.repairs.spelling import Spelling, Sync
 from cceinterp._checks.repairs.syntax.lookup import arguments, is_cxx
-from cceinterp._checks.repairs.syntax.tree import CodeStatement
+from cceinterp._checks.repairs.syntax.tree import Body, CodeStatement
 from cceinterp._diagnostics.edits import Edit
 from cceinterp._mending.model.flow import Flow, Pass
 from cceinterp._spec.model import Target
@@ -32,6 +32,7 @@ class Insertion(NamedTuple):
     sync: Sync
     model: CodeStatement | None = None
     reuses: str = ""
+    passes: tuple[Pass, ...] = ()  # a guess, for a gap that the recording does not know
 
     def issues(self, at: Pass) -> Sync | None:
         """None where that cannot be told."""
@@ -107,9 +108,22 @@ def models(gap: Gap, flow: Flow) -> Iterator[CodeStatement]:
                 continue
             edge = inner.index + (gap.after if inner is gap.statement else model.index < inner.index)
             between = inner.block.statements[min(edge, model.index) : max(edge, model.index)]
-            if not any(_assigned(model).search(statement.text) for statement in between):
+            if not any(_changes(statement, model, flow) for statement in between):
                 yield model
         inner = inner.block.owner
+
+
+def _changes(statement: CodeStatement, model: CodeStatement, flow: Flow) -> bool:
+    """Whether it may change an argument of the model: by itself, or through a function that it calls."""
+    called = (body for body in flow.callees.get(statement, ()) if _changes_outside(body, model))
+    return bool(_assigned(model).search(statement.text)) or any(called)
+
+
+@lru_cache(maxsize=4096)
+def _changes_outside(function: Body, model: CodeStatement) -> bool:
+    """What a function declares is its own, and so is every bare name that one in Python assigns."""
+    start = re.compile(r"(\+\+|--)?[\w.>\[\]-]+\s*([-+*/%&|^]?=|\+\+|;)" if is_cxx(function.file) else r"\w+[.\[]")
+    return any(start.match(each.text) and _assigned(model).search(each.text) for each in function.walk())
 
 
 @lru_cache(maxsize=4096)

@@ -33,6 +33,7 @@ class TraceStep:
     earlier: int = 0  # the work that its core has issued before and that must finish first
     remote: int = 0  # the work of other cores that it must not overlap
     feeding: int = 0  # those among them that write what this one reads
+    atomic: bool = False  # whether it is an atomic update
     after: Sequence[int] = ()  # the work that released it, through a unit flag or a poll
     releases: bool = False  # whether it is in another's `after`
 

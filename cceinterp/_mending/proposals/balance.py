@@ -7,11 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
-from cceinterp._checks.repairs.rewriting import Gap, rewrite
+from cceinterp._checks.repairs.rewriting import Gap
 from cceinterp._checks.repairs.spelling import Sync
-from cceinterp._checks.repairs.syntax.lookup import arguments, statements_in
+from cceinterp._checks.repairs.syntax.lookup import arguments
 from cceinterp._checks.repairs.syntax.tree import CodeStatement
-from cceinterp._diagnostics.edits import Edit
 from cceinterp._mending.model.rehearsal import Forecast, Rehearsal
 from cceinterp._mending.model.repair import (
     OPPOSITE,
@@ -21,8 +20,8 @@ from cceinterp._mending.model.repair import (
     id_expression,
     is_plain,
     models,
-    spelling_at,
 )
+from cceinterp._mending.proposals.wrong_ids import borrowed_ids
 from cceinterp._spec.pipes import MTE3, S
 
 _GIVES = ("set", "unlock", "signal")
@@ -80,7 +79,8 @@ def _one_sided(forecast: Forecast) -> list[Sync]:
 def _ways(rehearsal: Rehearsal, now: Forecast, reuse: bool) -> Iterator[Iterable[list[Repair]]]:
     """The likeliest first: a slip in one call, then additions, in tiers by how much of the lack they supply."""
     one_sided, moves = _one_sided(now), [*_moves(rehearsal, now)]
-    yield [[*_corrections(rehearsal, now)]]
+    borrowed = (each for each in borrowed_ids(rehearsal, now) if reuse and _holds(each.insertions[0], rehearsal))
+    yield [[*_corrections(rehearsal, now), *borrowed]]
     yield [[move for move in moves if not one_sided and not _loop_rounds(rehearsal, move.insertions[0].gap)]]
     kinds = {sync._replace(id=0) for sync in one_sided or (sync for _, sync in now.lacking)}
     for kind in sorted(kinds, key=lambda kind: (kind.verb not in _GIVES, -kind.other, kind)):
@@ -90,6 +90,10 @@ def _ways(rehearsal: Rehearsal, now: Forecast, reuse: bool) -> Iterator[Iterable
         tiers = [by_gain[gain] for gain in sorted(filter(None, by_gain), reverse=True)[:_MOST_TIERS]]
         yield ([each for repair in tier for each in _ranked(rehearsal, repair)] for tier in tiers)
     yield [moves]
+
+
+def _holds(insertion: Insertion, rehearsal: Rehearsal) -> bool:
+    return any(model is insertion.model for model in models(insertion.gap, rehearsal.flow))
 
 
 def _additions(rehearsal: Rehearsal, now: Forecast, kind: Sync, reuse: bool) -> Iterator[Repair]:
@@ -147,7 +151,7 @@ def _ranked(rehearsal: Rehearsal, repair: Repair) -> Iterator[Repair]:
 
     A signal is tried on each pipe.
     """
-    flow, (gap, sync, _, _) = rehearsal.flow, repair.insertions[0]
+    flow, (gap, sync, *_) = rehearsal.flow, repair.insertions[0]
     twin = OPPOSITE.get(sync.verb)
     counts = [Counter(call[:3] for call in calls) for calls in _loop_rounds(rehearsal, gap) if twin]
     evens = [count[twin or "", sync.pipe, sync.other] > count[sync[:3]] for count in counts]
@@ -192,29 +196,6 @@ def _moves(rehearsal: Rehearsal, now: Forecast) -> Iterator[Repair]:
                 ):
                     rank = 0, abs(gap.statement.index - statement.index)
                     yield Repair((Insertion(gap, min(calls), statement, "all"),), frozenset([statement]), rank)
-
-
-def fillings(rehearsal: Rehearsal) -> Iterator[list[Edit]]:
-    """The lacking call in each empty block, such as `if last: pass`, of which a recording tells nothing."""
-    lacking, flow = dict.fromkeys(sync for _, sync in rehearsal.after([]).lacking), rehearsal.flow
-    halves = [
-        s
-        for s, calls in _plain_calls(rehearsal)
-        if calls & {n._replace(verb=OPPOSITE.get(n.verb, "")) for n in lacking}
-    ]
-    for file in dict.fromkeys(statement.file for statement in flow.issued):
-        for empty in statements_in(file):
-            owner = empty.block.owner
-            if (
-                empty.kind == "empty"
-                and owner
-                and owner.kind == "branch"
-                and any(each in flow.issued for each in owner.block.statements)
-            ):
-                gap, sync = Gap(empty), next(iter(lacking))
-                calls = [Insertion(gap, sync, half, "twin") for half in halves[:1]]
-                for call in calls + [Insertion(gap, sync)] * (len(lacking) == 1 and sync.verb != "signal"):
-                    yield rewrite([(gap, call.text(spelling_at(gap, flow, rehearsal.target)))])
 
 
 def remnants(rehearsal: Rehearsal) -> Repair:
