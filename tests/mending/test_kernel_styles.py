@@ -54,6 +54,37 @@ NAMED_IN_A_BRANCH = f"""{KERNEL}\
         wait_flag(PIPE_MTE2, PIPE_MTE3, slot)
         copy_ubuf_to_gm(x + 64 + 64 * n, tile, 0, 1, 8, 0, 0)
 {LAUNCH}"""
+PREFETCHED = f"""{KERNEL}\
+    tiles = [ubuf(float32, 0), ubuf(float32, 256)]
+    set_flag(PIPE_MTE3, PIPE_MTE2, EVENT_ID0)
+    set_flag(PIPE_MTE3, PIPE_MTE2, EVENT_ID1)
+    loaded = 0
+    for n in range(8):
+        if n % 2 == 0:
+            wait_flag(PIPE_MTE3, PIPE_MTE2, loaded)
+            copy_gm_to_ubuf(tiles[loaded], x, 0, 1, 8, 0, 0)
+            loaded ^= 1
+        stored = 1 - loaded
+        set_flag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0)
+        wait_flag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0)
+        copy_ubuf_to_gm(x + 64 + 64 * n, tiles[stored], 0, 1, 8, 0, 0)
+        if n % 2:
+            set_flag(PIPE_MTE3, PIPE_MTE2, stored)
+    wait_flag(PIPE_MTE3, PIPE_MTE2, EVENT_ID0)
+    wait_flag(PIPE_MTE3, PIPE_MTE2, EVENT_ID1)
+{LAUNCH}"""
+WRAPPED = f"""{KERNEL}\
+    def SetFlag(source, waiter, number):
+        set_flag(source, waiter, number)
+
+    for n in range(1, 7):
+        copy_gm_to_ubuf(tile := ubuf(float32, 256 * n), x, 0, 1, 8, 0, 0)
+        SetFlag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0)
+        wait_flag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0)
+        copy_ubuf_to_gm(x + 64 * n, tile, 0, 1, 8, 0, 0)
+        SetFlag(PIPE_MTE3, PIPE_MTE2, n // 3)
+        n = None  # so that no wait further on can borrow that id
+{LAUNCH}"""
 LIBRARY = f"""{HEAD}def load(tile, x):
     for n in range(4):
         copy_gm_to_ubuf(tile + 16 * n, x, 0, 1, 2, 0, 0)
@@ -84,7 +115,7 @@ ATOMIC_SUM = f"""{KERNEL}\
         copy_gm_to_ubuf(tile, x + 64, 0, 1, 8, 0, 0)
         pipe_barrier(PIPE_ALL)
         copy_ubuf_to_gm(x + 64, tile, 0, 1, 8, 0, 0)
-{LAUNCH.replace("[1]", "[2]")}"""
+{LAUNCH.replace("[1]", "[4]")}"""
 
 
 @pytest.fixture(autouse=True)
@@ -132,3 +163,25 @@ def test_a_loop_in_a_library_is_no_round_of_the_kernels_loop(cli, tmp_path, monk
 
 def test_a_barrier_between_cores_after_an_atomic_sum(cli):
     assert_undone(cli, ATOMIC_SUM, "    wait_flag_dev(3)\n", "")
+
+
+def test_a_lacking_signal_gets_the_mode_that_orders_the_blocks_and_the_name_of_its_id(cli):
+    text = (
+        ATOMIC_SUM.replace("@ci", "SUMMED = 3\n@ci").replace("dev(3)", "dev(SUMMED)").replace("3 << 8", "SUMMED << 8")
+    )
+    assert_hint_is_the_fix(
+        cli, text.replace(call := "ffts_cross_core_sync(PIPE_MTE3, 1 | 0 << 4 | SUMMED << 8)", "x += 0")
+    )
+    assert call in Path("k.py").read_text()
+
+
+def test_an_empty_branch_may_take_the_index_of_a_slot_for_its_id(cli):
+    Path("k.py").write_text(PREFETCHED.replace("set_flag(PIPE_MTE3, PIPE_MTE2, stored)", "pass"))
+    assert cli("fix", "k.py", "--write").status == 0 and Path("k.py").read_text() == PREFETCHED
+
+
+def test_taking_out_a_flag_spares_the_helper_that_other_flags_use(cli):
+    Path("k.py").write_text(WRAPPED)
+    done = cli("fix", "k.py", "--write")
+    assert done.status == 0 and "takes out a flag" in done.err
+    assert "    set_flag(source, waiter, number)\n" in Path("k.py").read_text()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cceinterp._checks.repairs.rewriting import Gap, rewrite
 from cceinterp._checks.repairs.spelling import Spelling, Sync
-from cceinterp._checks.repairs.syntax.lookup import arguments, is_cxx
+from cceinterp._checks.repairs.syntax.lookup import arguments, is_cxx, source_text
 from cceinterp._checks.repairs.syntax.tree import Body, CodeStatement
 from cceinterp._diagnostics.edits import Edit
 from cceinterp._mending.model.flow import Flow, Pass
@@ -19,6 +19,7 @@ _TWINS = {"set_flag": "wait_flag", "SetFlag": "WaitFlag", "asc_sync_notify": "as
 _TWINS |= {"get_buf": "rls_buf", "Lock": "Unlock"}
 _TWINS |= {second: first for first, second in _TWINS.items()}
 _TWIN = re.compile(rf"\b({'|'.join(_TWINS)})\b")
+_TAKES_AN_ID = re.compile(r"CrossCore|wait_flag_dev|_intra_block")
 OPPOSITE = {"set": "wait", "wait": "set", "lock": "unlock", "unlock": "lock"}
 
 
@@ -33,11 +34,12 @@ class Insertion(NamedTuple):
     model: CodeStatement | None = None
     reuses: str = ""
     passes: tuple[Pass, ...] = ()  # a guess, for a gap that the recording does not know
+    variable: str = ""  # a guess at what holds its id
 
     def issues(self, at: Pass) -> Sync | None:
         """None where that cannot be told."""
         if self.model is None:
-            return self.sync
+            return None if self.variable else self.sync
         home = next((each for each in at.round.outwards() if each.block is self.model.block), None)
         calls = [sync for sync in home.issued.get(self.model, ()) if sync.verb != "work"] if home else []
         if len({sync.id for sync in calls}) != 1 or (self.reuses != "id" and len(calls) > 1):
@@ -46,9 +48,11 @@ class Insertion(NamedTuple):
             return self.sync._replace(id=self.sync.id + calls[0].id)
         return calls[0] if self.reuses == "all" else calls[0]._replace(verb=OPPOSITE.get(calls[0].verb, ""))
 
-    def text(self, spelling: Spelling) -> str:
+    def text(self, spelling: Spelling, flow: Flow) -> str:
+        if self.variable:
+            return self._with_id(self.variable, spelling, typed=False)
         if self.model is None:
-            return spelling.call(self.sync)
+            return spelling.call(self.sync, _constant_for(self, flow))
         if self.reuses == "all":
             return self.model.text
         if self.reuses == "twin":
@@ -58,6 +62,9 @@ class Insertion(NamedTuple):
             number = f"({number})" if re.search(r"[?&|^<>]|\bif\b", number) else number
             number = f"{number} {'-+'[offset > 0]} {abs(offset)}"
         typed = not offset and arguments(self.model.text)[0] in ("set_flag", "wait_flag")
+        return self._with_id(number, spelling, typed)
+
+    def _with_id(self, number: str, spelling: Spelling, typed: bool) -> str:
         if is_cxx(spelling.file) and self.sync.verb in ("set", "wait") and not typed:
             operand = number if number.isidentifier() else f"({number})"
             number = number if "Flag<" in spelling.call(self.sync) else f"(event_t){operand}"
@@ -80,8 +87,24 @@ def spelling_at(gap: Gap, flow: Flow, target: Target) -> Spelling:
 
 
 def edits_of(repair: Repair, flow: Flow, target: Target, first: Sequence[tuple[Gap, str]] = ()) -> list[Edit]:
-    lines = [(each.gap, each.text(spelling_at(each.gap, flow, target))) for each in repair.insertions]
+    lines = [(each.gap, each.text(spelling_at(each.gap, flow, target), flow)) for each in repair.insertions]
     return rewrite([*first, *lines], repair.removed)
+
+
+def _constant_for(call: Insertion, flow: Flow) -> str:
+    """The name that other calls give to the id of a signal, if it is a global constant that the new call can see."""
+    statement, other = call.gap.statement, {"signal": "await", "await": "signal"}.get(call.sync.verb)
+    files = {statement.file, *(body.file for body in flow.callees.get(statement, ()) if is_cxx(body.file))}
+    for half, calls in flow.issued.items() if other else ():
+        if {(sync.verb, sync.id) for sync in calls} == {(other, call.sync.id)} and half.file in files:
+            name, text = id_expression(half), source_text(half.file)
+            if re.fullmatch(r"[A-Z]\w*", name) and _TAKES_AN_ID.search(arguments(half.text)[0]):
+                defined = re.search(rf"^(?:#define {name}\b|(?:\w[\w, ]*)?\b{name}\b[\w, ]*=)", text, re.MULTILINE)
+                in_time = defined and (
+                    half.file != statement.file or text[: defined.end()].count("\n") < statement.start[0]
+                )
+                return name if in_time and not re.search(r"^namespace\b", text, re.MULTILINE) else ""
+    return ""
 
 
 def is_plain(statement: CodeStatement) -> bool:

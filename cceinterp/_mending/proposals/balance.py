@@ -83,13 +83,18 @@ def _ways(rehearsal: Rehearsal, now: Forecast, reuse: bool) -> Iterator[Iterable
     yield [[*_corrections(rehearsal, now), *borrowed]]
     yield [[move for move in moves if not one_sided and not _loop_rounds(rehearsal, move.insertions[0].gap)]]
     kinds = {sync._replace(id=0) for sync in one_sided or (sync for _, sync in now.lacking)}
-    for kind in sorted(kinds, key=lambda kind: (kind.verb not in _GIVES, -kind.other, kind)):
-        by_gain = defaultdict[int, list[Repair]](list)
-        for repair in _additions(rehearsal, now, kind, reuse):
-            by_gain[_gain(rehearsal, now, repair)].append(repair)
-        tiers = [by_gain[gain] for gain in sorted(filter(None, by_gain), reverse=True)[:_MOST_TIERS]]
-        yield ([each for repair in tier for each in _ranked(rehearsal, repair)] for tier in tiers)
+    ordered = sorted(kinds, key=lambda kind: (kind.verb not in _GIVES, kind.verb == "signal", -kind.other, kind))
+    for _, rivals in groupby(ordered, key=lambda kind: kind.verb == "signal" or kind):  # any mode may be the one meant
+        yield (tier for kind in rivals for tier in _tiers(rehearsal, now, kind, reuse))
     yield [moves]
+
+
+def _tiers(rehearsal: Rehearsal, now: Forecast, kind: Sync, reuse: bool) -> Iterator[list[Repair]]:
+    by_gain = defaultdict[int, list[Repair]](list)
+    for repair in _additions(rehearsal, now, kind, reuse):
+        by_gain[_gain(rehearsal, now, repair)].append(repair)
+    for gain in sorted(filter(None, by_gain), reverse=True)[:_MOST_TIERS]:
+        yield [each for repair in by_gain[gain] for each in _ranked(rehearsal, repair)]
 
 
 def _holds(insertion: Insertion, rehearsal: Rehearsal) -> bool:
@@ -199,6 +204,10 @@ def _moves(rehearsal: Rehearsal, now: Forecast) -> Iterator[Repair]:
 
 
 def remnants(rehearsal: Rehearsal) -> Repair:
-    """Takes out what is left of each unbalanced flag or mutex, so that the races behind it can be mended afresh."""
+    """Takes out what is left of each unbalanced flag or mutex, so that the races behind it can be mended afresh.
+
+    A helper that other pipes use too stays as it is.
+    """
     broken = {sync[1:] for sync in _one_sided(rehearsal.after([])) if sync.verb in OPPOSITE}
-    return Repair((), frozenset(s for s, calls in _plain_calls(rehearsal) if any(call[1:] in broken for call in calls)))
+    own = ((s, calls) for s, calls in _plain_calls(rehearsal) if len({call[1:3] for call in calls}) == 1)
+    return Repair((), frozenset(s for s, calls in own if any(call[1:] in broken for call in calls)))

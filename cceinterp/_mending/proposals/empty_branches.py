@@ -6,6 +6,7 @@ call of the other half.
 
 from __future__ import annotations
 
+import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from cceinterp._mending.model.rehearsal import Rehearsal
 from cceinterp._mending.model.repair import OPPOSITE, Insertion, Repair, is_plain
 
 _MOST_TWINS = 3
+_INDEX = re.compile(r"\w\[([^\W\d]\w*)\]")
 
 
 def fillings(rehearsal: Rehearsal) -> Iterator[tuple[Repair, bool]]:
@@ -53,6 +55,10 @@ def _calls(rehearsal: Rehearsal, gap: Gap) -> Iterator[Insertion]:
     yield from (Insertion(gap, first, half, "twin") for half in islice(halves, _MOST_TWINS))
     if not others and first.verb != "signal":
         yield Insertion(gap, first)
+    elif first.verb != "signal" and (branch := gap.statement.block.owner):  # a slot's index is often its id too
+        nearby = sorted(branch.block.statements, key=lambda statement: abs(statement.index - branch.index))
+        indices = dict.fromkeys(name for statement in nearby for name in _INDEX.findall(statement.text))
+        yield from (Insertion(gap, first, variable=name) for name in indices)
 
 
 def _nearest(call: Insertion, beside: Gap, flow: Flow) -> tuple[Pass, ...]:
