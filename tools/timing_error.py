@@ -24,7 +24,7 @@ from cceinterp import cce
 from cceinterp._machine import state as machine
 from cceinterp._machine.settings import configured
 from cceinterp._spec.pipes import PIPES
-from cceinterp._timing.model.recorder import Follower, Output
+from cceinterp._timing.model.recorder import Output, TimelineReader
 from cceinterp._timing.model.usage import Usage
 from cceinterp.cce import *
 
@@ -65,7 +65,7 @@ class Estimate:
 
 
 class _Meter(Output):
-    def follower(self, launch: machine.Launch) -> Follower:
+    def reader(self, launch: machine.Launch) -> TimelineReader:
         self.usage = Usage()
         return self.usage
 

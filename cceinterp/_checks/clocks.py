@@ -17,7 +17,7 @@ REMOTE = 7
 Exported = dict[object, int]  # a clock as other cores take it: by Pipe, and by the token of a write that a poll saw
 
 
-class Remote(Exported):
+class RemoteClock(Exported):
     """Never changed once shared. Of two that the same `pipe` acquired, the later includes the earlier.
 
     It is `base` with the entries of `extra`. The cores that have passed one barrier share their base.
@@ -33,7 +33,7 @@ class Remote(Exported):
 
 
 Clock = Sequence[Any]
-ZERO: Clock = (0, 0, 0, 0, 0, 0, 0, Remote({}))
+ZERO: Clock = (0, 0, 0, 0, 0, 0, 0, RemoteClock({}))
 
 
 def join(a: Clock, b: Clock) -> Clock:
@@ -51,7 +51,7 @@ def join(a: Clock, b: Clock) -> Clock:
     )
 
 
-def _join_remote(a: Remote, b: Remote) -> Remote:
+def _join_remote(a: RemoteClock, b: RemoteClock) -> RemoteClock:
     if not a or not b:
         return a or b
     if a.pipe is b.pipe and a.pipe is not None:
@@ -59,7 +59,7 @@ def _join_remote(a: Remote, b: Remote) -> Remote:
     for big, small in ((a, b), (b, a)):
         if all(big.get(key, 0) >= number for key, number in small.items()):
             return big
-    return Remote(a, b)
+    return RemoteClock(a, b)
 
 
 def merged(a: Mapping[object, int], b: Mapping[object, int]) -> Exported:
@@ -124,7 +124,7 @@ class PipeClock:
         """Learns what other cores have exported."""
         clock, pipe = self.clock, self.pipe
         own = (*[known.get(each, 0) for each in pipe.core.pipes], clock[REMOTE])
-        remote = Remote(known, clock[REMOTE], pipe, number)
+        remote = RemoteClock(known, clock[REMOTE], pipe, number)
         self.learn((*join(clock, own)[:REMOTE], remote), number)
 
 

@@ -16,8 +16,8 @@ from cceinterp._diagnostics.sources import display_path
 from cceinterp._diagnostics.styled import write_styled
 from cceinterp._machine.settings import configured
 from cceinterp._mending.draft import ChangedMeanwhile
+from cceinterp._mending.editable_files import EditableFiles
 from cceinterp._mending.model.recorder import LONGEST
-from cceinterp._mending.reach import Reach
 from cceinterp._mending.search import MOST_DRAFTS, Attempt, Search
 
 _FINDINGS_SHOWN = 3
@@ -53,7 +53,7 @@ def search_for(arguments: argparse.Namespace) -> Search:
         raise UsageError("fix edits a file, so it cannot take the program from standard input")
     chosen_options(arguments)
     chosen_program(arguments, print)  # refuses a wrong call before anything runs
-    return Search(partial(_run, arguments), Reach(arguments.files, arguments.toolkit), arguments.schedule)
+    return Search(partial(_run, arguments), EditableFiles(arguments.files, arguments.toolkit), arguments.schedule)
 
 
 def _say(text: str) -> None:

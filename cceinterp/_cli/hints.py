@@ -29,14 +29,14 @@ class Hints(Watcher):
     def launch_finished(self, launch: Launch, report: Report) -> None:
         if not any(finding.severity == "error" for finding in report.diagnostics) or expects_findings(launch):
             return
+        from cceinterp._mending.editable_files import EditableFiles
         from cceinterp._mending.planner import MENDABLE
-        from cceinterp._mending.reach import Reach
         from cceinterp._mending.relaunch import likely_mend
 
         faults = [finding for finding in report.diagnostics if finding.code in MENDABLE]
         key = tuple((fault.code, *((site.file, site.line) for site in fault.sites)) for fault in faults)
         if faults and key not in self._mends and len(self._mends) < _MOST_LAUNCHES:
-            self._mends[key] = likely_mend(launch, Reach(self._sources, self._toolkit))
+            self._mends[key] = likely_mend(launch, EditableFiles(self._sources, self._toolkit))
         if mend := self._mends.get(key):
             faults.sort(key=lambda fault: fault.severity != "error")
             if mended := [fault for fault in faults if fault.code != "queue"] if mend.weighed else faults[:1]:

@@ -21,7 +21,7 @@ from cceinterp._diagnostics.finding import plural
 from cceinterp._diagnostics.render import printable
 from cceinterp._diagnostics.sources import display_path
 from cceinterp._operators.judge.entry import checked_terms, judge_all
-from cceinterp._operators.judge.trial import Terms
+from cceinterp._operators.judge.trial import JudgeSettings
 from cceinterp._operators.judge.verdict import Judgement, Verdict
 from cceinterp._operators.judge.workers import usable_cores
 
@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", metavar="PATH", help="write the verdicts and findings as JSON")
     parser.add_argument("-j", "--jobs", type=int, metavar="N", help="operators at a time; by default one for each core")
     for name, (value, kind, text) in _TERMS.items():
-        default = getattr(Terms, name)
+        default = getattr(JudgeSettings, name)
         parser.add_argument(f"--{name}", type=kind, default=default, metavar=value, help=f"{text}; default {default:g}")
     cxx.add_build_arguments(parser.add_argument_group("C++"))
 

@@ -25,7 +25,7 @@ def output_file(path: str) -> Iterator[TextIO]:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
-class _OnlyTried(Exception):
+class _KeepOldFile(Exception):
     """Leaves an output file as it was."""
 
 
@@ -37,5 +37,5 @@ def check_outputs(outputs: Mapping[str, str | None], inputs: Mapping[str, str | 
             continue  # a pipe can be opened only once
         if (other := uses.setdefault(os.path.realpath(path), use)) != use:
             raise UsageError(f"{use} names the same file as {other}: {path}")
-        with suppress(_OnlyTried), output_file(path):
-            raise _OnlyTried
+        with suppress(_KeepOldFile), output_file(path):
+            raise _KeepOldFile

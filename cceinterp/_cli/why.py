@@ -10,8 +10,8 @@ import numpy as np
 
 from cceinterp._cli.terminal import UsageError, flush_output
 from cceinterp._diagnostics.finding import brief, listing
-from cceinterp._history.why.events import Inquiry, Values, element_type
-from cceinterp._history.why.explanation import explain, scene_of
+from cceinterp._history.why.events import QueryCache, Values, element_type
+from cceinterp._history.why.explanation import explain, sliced_element
 from cceinterp._history.why.names import elements
 from cceinterp._history.why.paths import path_of
 from cceinterp._history.why.recording import recording_of
@@ -67,7 +67,7 @@ class Question(Watcher):
             addresses = np.array([array.location + offset])
             return Values(tape, tape.end, array, addresses, dtype, data[None, offset : offset + dtype.size])
 
-        with Inquiry() as inquiry:
+        with QueryCache() as inquiry:
             dtype = self._dtype or array.dtype
             if array.is_raw and not self._dtype:
                 stores = (o.start for step in tape.steps for o in step.operands[len(step.values) :] if o.space is array)
@@ -79,7 +79,7 @@ class Question(Watcher):
                 raise UsageError(message + flat)
             value = at(int(np.ravel_multi_index(self._index, shape)) * dtype.size, dtype)
             flush_output()
-            print(explain(scene_of(inquiry, value), elements(value)), file=sys.stderr)
+            print(explain(sliced_element(inquiry, value), elements(value)), file=sys.stderr)
             if dtype is uint8 and array.is_raw and not self._dtype:
                 example = f"'{self._name}[{self._index[0]}] as half'"
                 print(
@@ -87,7 +87,7 @@ class Question(Watcher):
                 )
 
 
-def _stored_type(inquiry: Inquiry, byte: Values) -> DType:
+def _stored_type(inquiry: QueryCache, byte: Values) -> DType:
     """What a kernel keeps in an array of bytes: the type that it computed, or else that it copied."""
     path = path_of(inquiry, byte)
     visits = [path.maker, *path.copies] if path.maker else path.copies

@@ -15,7 +15,7 @@ from cceinterp._machine.settings import configured
 _for_life = ExitStack()  # stays open as long as the worker lives
 
 
-class _Invitation:
+class _JoinOnUnpickle:
     """Unpickling one makes a process join the run."""
 
     def __init__(self, *terms: Any) -> None:
@@ -25,18 +25,18 @@ class _Invitation:
         return _join, self._terms
 
 
-def _join(options: dict[str, Any], paths: dict[str, str], root: str, mailbox: str, owner: int) -> _Invitation:
+def _join(options: dict[str, Any], paths: dict[str, str], root: str, mailbox: str, owner: int) -> _JoinOnUnpickle:
     documents = Documents(paths, "", root)
     _for_life.enter_context(documents.watching())
     _for_life.enter_context(configured(Reporter(documents, mailbox, owner), whole_process=True, **options))
-    return _Invitation(options, paths, root, mailbox, owner)
+    return _JoinOnUnpickle(options, paths, root, mailbox, owner)
 
 
 @contextmanager
 def inviting_workers(options: dict[str, Any], documents: Documents, mailbox: str) -> Iterator[None]:
     """Every Process copies this dictionary from its parent, and is pickled with it."""
     inherited = multiprocessing.current_process()._config  # type: ignore[attr-defined]
-    inherited["cceinterp"] = _Invitation(options, documents.paths, os.getcwd(), mailbox, os.getpid())
+    inherited["cceinterp"] = _JoinOnUnpickle(options, documents.paths, os.getcwd(), mailbox, os.getpid())
     try:
         yield
     finally:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import brief
-from cceinterp._history.why.events import Inquiry, Values, bytes_of
-from cceinterp._history.why.explanation import Explanation, explain, scene_of
+from cceinterp._history.why.events import QueryCache, Values, bytes_of
+from cceinterp._history.why.explanation import Explanation, explain, sliced_element
 from cceinterp._history.why.names import elements
-from cceinterp._history.why.tape import SHELF
+from cceinterp._history.why.tape import TAPES
 from cceinterp._memory.dlpack import from_dlpack
 from cceinterp._memory.dtypes import Array, as_dtype, as_integer
 
@@ -34,7 +34,7 @@ def recorded(array: Array, flat: Array) -> Values | None:
     index = np.unravel_index(flat, array.shape or (1,))
     addresses = array.ctypes.data + sum(map(np.multiply, index, array.strides or (0,)), np.zeros(len(flat), np.int64))
     start, end = int(addresses.min()), int(addresses.max()) + array.itemsize
-    if not (writers := SHELF.writers(start, end)):
+    if not (writers := TAPES.writers(start, end)):
         return None
     tape, space = max(writers, key=lambda each: each.tape.serial)
     if others := tuple(each for each in writers if each.tape is not tape):  # of other parts of the same memory
@@ -62,5 +62,5 @@ def why(array: Any, index: Any) -> Explanation:
     array = as_array(array, "the array of ci.why")
     if (value := recorded(array, np.array([_flat_index(array, index)]))) is None:
         raise ValueError(f"no recorded launch wrote this array: {HOW_TO_RECORD}")
-    with Inquiry() as inquiry:
-        return explain(scene_of(inquiry, value), elements(value))
+    with QueryCache() as cache:
+        return explain(sliced_element(cache, value), elements(value))

@@ -12,7 +12,7 @@ import numpy as np
 
 from cceinterp._memory.dtypes import Array, DType, uint8
 from cceinterp._memory.gm import GlobalArray
-from cceinterp._memory.host_arrays import Blank, HostArray, bytes_at, poisoned
+from cceinterp._memory.host_arrays import HostArray, UnwrittenBytes, bytes_at, poisoned
 from cceinterp._memory.pointer import Pointer
 
 _ALIGNMENT = 512
@@ -38,7 +38,7 @@ class Allocation:
     writeable: bool
     owner: Callable[[], object]  # what keeps those bytes alive, or None once they are gone
     exported: bool = False  # whether a kernel can reach it without being passed it
-    blank: Blank | None = None  # only for an allocation that the device made
+    blank: UnwrittenBytes | None = None  # only for an allocation that the device made
     reservation: _Reservation | None = None  # only for an array of the host
     padding: int = 0  # the bytes at its end that the runtime has added
 
@@ -68,7 +68,7 @@ class Device:
         self._next = _FIRST_ADDRESS
         self._allocations: dict[tuple[int, int], Allocation] = {}  # by location and size
         self._reservations: weakref.WeakValueDictionary[tuple[int, int], _Reservation] = weakref.WeakValueDictionary()
-        self._blanks: dict[int, Blank] = {}  # of the host's arrays
+        self._blanks: dict[int, UnwrittenBytes] = {}  # of the host's arrays
 
     def _reserve(self, size: int) -> int:
         with self._lock:
@@ -79,7 +79,7 @@ class Device:
     def allocate(self, size: int, label: str) -> Allocation:
         """Unwritten bytes that last until they are freed. They hold zeros, as programs for the device often expect."""
         data = np.zeros(size, np.uint8)
-        blank = Blank(data, 0)
+        blank = UnwrittenBytes(data, 0)
         made = Allocation(self._reserve(size), size, label, uint8, blank.location, True, lambda: data, True, blank)
         self._allocations[made.location, size] = made
         return made
@@ -124,11 +124,13 @@ class Device:
         data = array.reshape(-1).view(np.uint8)
         data[:] = poisoned(data.size)
         # A narrow integer can equal the pattern by chance, so its neighbours are checked too.
-        self._blanks[id(array)] = Blank(data, max(dtype.itemsize, 4) if dtype.kind in "iub" else dtype.itemsize)
+        self._blanks[id(array)] = UnwrittenBytes(
+            data, max(dtype.itemsize, 4) if dtype.kind in "iub" else dtype.itemsize
+        )
         weakref.finalize(array, self._blanks.pop, id(array))
         return array
 
-    def blank_of(self, array: HostArray) -> Blank | None:
+    def blank_of(self, array: HostArray) -> UnwrittenBytes | None:
         location = array.location
         return next((b for b in list(self._blanks.values()) if b.location <= location < b.location + b.size), None)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._memory.buffers import Access, Memory
 from cceinterp._memory.extent import Extent
-from cceinterp._memory.host_arrays import Blank, HostArray
+from cceinterp._memory.host_arrays import HostArray, UnwrittenBytes
 from cceinterp._memory.pointer import Pointer
 from cceinterp._memory.region import Region, out_of_bounds
 
@@ -13,7 +13,7 @@ from cceinterp._memory.region import Region, out_of_bounds
 class GlobalArray(Memory):
     """One allocation of GM, for the length of a launch. `blank` covers it if it started unwritten."""
 
-    def __init__(self, label: str, array: HostArray, address: int, blank: Blank | None = None) -> None:
+    def __init__(self, label: str, array: HostArray, address: int, blank: UnwrittenBytes | None = None) -> None:
         self.array = array
         self.location = array.location
         self.writeable = array.data.flags.writeable

@@ -42,7 +42,7 @@ class HostArray:
         return (location, size) if location <= own[0] and sum(own) <= location + size else own
 
 
-class Blank:
+class UnwrittenBytes:
     """Which bytes are still unwritten, of an array that started so."""
 
     def __init__(self, data: Array, unit: int) -> None:

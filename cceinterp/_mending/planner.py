@@ -17,7 +17,7 @@ from cceinterp._mending.model.trace import Trace
 from cceinterp._mending.proposals.balance import balance, remnants
 from cceinterp._mending.proposals.empty_branches import fillings
 from cceinterp._mending.proposals.queues import missing_calls
-from cceinterp._mending.proposals.races import Orderer
+from cceinterp._mending.proposals.races import RaceMender
 from cceinterp._mending.proposals.wrong_ids import borrowed_ids
 from cceinterp._spec.pipes import M, V
 
@@ -47,7 +47,7 @@ def proposals(
         yield [Proposal(edits, likely=likely) for edits, likely in guesses]
     unbalanced = any(finding.code in _UNBALANCED for finding in findings)
     if rehearsal and unbalanced and all(trace.ended for trace in traces) and any(rehearsal.after([]).faults):
-        yield from _balancings(Orderer(rehearsal))
+        yield from _balancings(RaceMender(rehearsal))
     if any(finding.code == "deadlock" for finding in findings):
         return
     yield [Proposal([*dict.fromkeys(edit for race in races if "cache" in race.details for edit in race.edits)])]
@@ -59,47 +59,47 @@ def proposals(
     yield from ([Proposal(race.edits)] for race in races[:_MOST_GUESSES])
 
 
-def _balancings(orderer: Orderer) -> Iterator[list[Proposal]]:
+def _balancings(mender: RaceMender) -> Iterator[list[Proposal]]:
     """What the recording shows to balance every call comes before what only helps."""
-    rehearsal = orderer.rehearsal
+    rehearsal = mender.rehearsal
     if rehearsal.after([]).lacking:
-        filled = [_proposal(orderer, each) if fits else _guess(rehearsal, each) for each, fits in fillings(rehearsal)]
+        filled = [_proposal(mender, each) if fits else _guess(rehearsal, each) for each, fits in fillings(rehearsal)]
         yield sorted(filled, key=lambda each: not each.likely)[:_MOST_GUESSES]
     partial = []
     for reuse in (True, False):
         repair = balance(rehearsal, reuse)
         if any(rehearsal.after([repair]).faults):
-            partial.append([_proposal(orderer, repair)])
+            partial.append([_proposal(mender, repair)])
         else:
-            yield [_proposal(orderer, repair)]
+            yield [_proposal(mender, repair)]
     yield [_guess(rehearsal, each) for each in islice(borrowed_ids(rehearsal, rehearsal.after([])), _MOST_GUESSES)]
-    yield [_proposal(orderer, remnants(rehearsal), "it takes out a flag or a lock that it could not complete")]
+    yield [_proposal(mender, remnants(rehearsal), "it takes out a flag or a lock that it could not complete")]
     yield from partial
 
 
 def _orderings(rehearsal: Rehearsal, races: Sequence[Diagnostic]) -> Iterator[list[Proposal]]:
-    orderer = Orderer(rehearsal)
-    short, loose = orderer.plan(fewest_calls=True), orderer.plan(fewest_calls=False)
+    mender = RaceMender(rehearsal)
+    short, loose = mender.plan(fewest_calls=True), mender.plan(fewest_calls=False)
     signals = any(insertion.sync.verb == "signal" for insertion in combined(short).insertions)
     note = "a new signal between cores lets {} come first: check that this is what you mean" * signals
     barriers = {each.sync.pipe for each in combined(short).insertions if each.sync.verb == "barrier"}
     if barriers - {V, M} and any(race.details.get("hazard") == "WAW" for race in races):
         note = note or "a new barrier orders two copies to the same bytes: check that they are meant to overlap"
-    rivals = [_proposal(orderer, combined(short), note.format("the write"))]
+    rivals = [_proposal(mender, combined(short), note.format("the write"))]
     if rehearsal.after(loose).ordering < rehearsal.after(short).ordering:
-        rivals.append(_proposal(orderer, combined(loose), note.format("the write"))._replace(may_be_faster=True))
+        rivals.append(_proposal(mender, combined(loose), note.format("the write"))._replace(may_be_faster=True))
     yield rivals
     if signals:
-        yield [_proposal(orderer, combined(orderer.plan(True, writes_first=False)), note.format("the read"))]
+        yield [_proposal(mender, combined(mender.plan(True, writes_first=False)), note.format("the read"))]
 
 
 def _guess(rehearsal: Rehearsal, repair: Repair) -> Proposal:
     return Proposal(edits_of(repair, rehearsal.flow, rehearsal.target), guessed=True)
 
 
-def _proposal(orderer: Orderer, repair: Repair, note: str = "") -> Proposal:
+def _proposal(mender: RaceMender, repair: Repair, note: str = "") -> Proposal:
     """With its first signal, a Python kernel gets the base address too. One in C++ must take that from its host."""
-    rehearsal, flow, first = orderer.rehearsal, orderer.rehearsal.flow, dict[Gap, str]()
+    rehearsal, flow, first = mender.rehearsal, mender.rehearsal.flow, dict[Gap, str]()
     for insertion in repair.insertions:
         at = (insertion.passes or flow.passes[insertion.gap])[0]
         needs_base = "set_ffts_base_addr" in rehearsal.target.intrinsics and not flow.cores[at.core].has_ffts_base
@@ -108,5 +108,5 @@ def _proposal(orderer: Orderer, repair: Repair, note: str = "") -> Proposal:
             first[Gap(next(statement for statement in kernel.statements if statement in flow.issued))] = _FFTS_BASE
     left = rehearsal.after([repair])
     crosses = any(insertion.sync.verb in ("signal", "await") for insertion in repair.insertions)
-    likely = not any(left.faults) and not (crosses and left.reads_early) and orderer.mends_all(left)
+    likely = not any(left.faults) and not (crosses and left.reads_early) and mender.mends_all(left)
     return Proposal(edits_of(repair, flow, rehearsal.target, [*first.items()]), note, likely=likely, weighed=True)

@@ -18,22 +18,22 @@ from cceinterp._machine.report import Report
 from cceinterp._machine.settings import Settings
 from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import Watcher
-from cceinterp._mending.model.impatience import Impatience
+from cceinterp._mending.editable_files import EditableFiles
 from cceinterp._mending.model.recorder import TraceRecorder
+from cceinterp._mending.model.wait_skipper import WaitSkipper
 from cceinterp._mending.planner import MENDABLE, Proposal, proposals
-from cceinterp._mending.reach import Reach
 
 MOST_INSTRUCTIONS, MOST_SECONDS = 50_000, 10
 
 
-def likely_mend(launch: Launch, reach: Reach) -> Proposal | None:
+def likely_mend(launch: Launch, reach: EditableFiles) -> Proposal | None:
     if sys.platform == "linux" and launch.issued <= MOST_INSTRUCTIONS:
         with suppress(OSError):  # such as no memory for a fork
             return None if _writes_shared_memory(launch) else _in_a_fork(launch, reach)
     return None
 
 
-def _in_a_fork(launch: Launch, reach: Reach) -> Proposal | None:
+def _in_a_fork(launch: Launch, reach: EditableFiles) -> Proposal | None:
     receiving, sending = Pipe(duplex=False)
     with receiving:
         with sending:
@@ -72,11 +72,11 @@ def _again(launch: Launch, *watchers: Watcher) -> Report:
     return launch.again(Settings(options, watchers, launch.memory.device))
 
 
-def _first_proposal(launch: Launch, reach: Reach) -> Proposal | None:
+def _first_proposal(launch: Launch, reach: EditableFiles) -> Proposal | None:
     findings = _again(launch, recorder := TraceRecorder()).diagnostics
     faults = [finding for finding in findings if finding.code in MENDABLE]
     if any(fault.code == "deadlock" for fault in faults):
-        findings = _again(launch, recorder := TraceRecorder(), Impatience()).diagnostics
+        findings = _again(launch, recorder := TraceRecorder(), WaitSkipper()).diagnostics
     if any(finding.code == "limit" for finding in findings):
         return None
     traces = recorder.traces()

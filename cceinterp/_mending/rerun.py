@@ -21,9 +21,9 @@ from cceinterp._machine.report import Report
 from cceinterp._machine.settings import configured
 from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import Watcher
-from cceinterp._mending.model.impatience import Impatience
 from cceinterp._mending.model.recorder import TraceRecorder
 from cceinterp._mending.model.trace import Trace
+from cceinterp._mending.model.wait_skipper import WaitSkipper
 
 # It runs the program, hands over the findings that belong to no launch, and says how the program failed, if it did.
 Program = Callable[[Callable[[Diagnostic], None]], str]
@@ -57,14 +57,14 @@ class _OutcomeWatcher(Watcher):
             self.add(diagnostic)
 
 
-def rerun(program: Program, edited: dict[str, bytes], schedule: str, first: bool, impatient: bool = False) -> Outcome:
-    """The `first` run of a draft is recorded, and timed if it has edits. An `impatient` one cannot hang."""
+def rerun(program: Program, edited: dict[str, bytes], schedule: str, first: bool, skip_waits: bool = False) -> Outcome:
+    """The `first` run of a draft is recorded, and timed if it has edits. With `skip_waits`, it cannot hang."""
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     receiving, sending = context.Pipe(duplex=False)
     with tempfile.TemporaryDirectory() as folder, receiving:
         log = Path(folder, "output")
         log.touch()
-        arguments = sending, log, program, edited, schedule, first, impatient
+        arguments = sending, log, program, edited, schedule, first, skip_waits
         child = context.Process(target=_child, args=arguments)  # type: ignore[attr-defined]
         with sending:
             child.start()
@@ -90,7 +90,7 @@ def _child(
     edited: dict[str, bytes],
     schedule: str,
     first: bool,
-    impatient: bool,
+    skip_waits: bool,
 ) -> None:
     gc.freeze()  # or each collection would copy the pages that it shares with its parent
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -100,11 +100,11 @@ def _child(
     UNSAVED.update(edited)
     _import_unsaved_modules()
     listener, recorder = _OutcomeWatcher(), TraceRecorder()
-    watchers = [listener, *[recorder] * first, *[Impatience()] * impatient]
-    timing = first and bool(edited) and not impatient
+    watchers = [listener, *[recorder] * first, *[WaitSkipper()] * skip_waits]
+    timing = first and bool(edited) and not skip_waits
     with configured(*watchers, whole_process=True, keep_going=True, schedule=schedule, timing=timing):
         listener.outcome.failure = program(listener.add)
-    listener.outcome.traces = recorder.traces() if listener.outcome.findings or impatient else []
+    listener.outcome.traces = recorder.traces() if listener.outcome.findings or skip_waits else []
     result.send(listener.outcome)
 
 

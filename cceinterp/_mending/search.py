@@ -12,8 +12,8 @@ from typing import NamedTuple
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sources import source_line
 from cceinterp._mending.draft import Draft
+from cceinterp._mending.editable_files import EditableFiles
 from cceinterp._mending.planner import MENDABLE, Proposal, proposals
-from cceinterp._mending.reach import Reach
 from cceinterp._mending.rerun import Outcome, Program, rerun
 
 SCHEDULES = ("eager", "lazy", "random:1")
@@ -56,7 +56,7 @@ class Attempt(NamedTuple):
 
 
 class Search:
-    def __init__(self, program: Program, reach: Reach, schedule: str = SCHEDULES[0]) -> None:
+    def __init__(self, program: Program, reach: EditableFiles, schedule: str = SCHEDULES[0]) -> None:
         self._program, self.reach = program, reach
         self.schedules = [*dict.fromkeys((schedule, *SCHEDULES))]
         self.start = self._attempt(Draft({}, {}))
@@ -83,7 +83,7 @@ class Search:
         recorded = attempt
         if attempt.hangs:
             recorded = attempt._replace(
-                outcome=rerun(self._program, attempt.draft.edited, "eager", True, impatient=True)
+                outcome=rerun(self._program, attempt.draft.edited, "eager", True, skip_waits=True)
             )
         files = sorted({*attempt.files, *recorded.files})
         self.reach.add_kernels(site.stack[-1].file for fault in attempt.faults for site in fault.sites if site.stack)

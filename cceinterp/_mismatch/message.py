@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from cceinterp._diagnostics.finding import Fault, plural
-from cceinterp._history.why.clues import Scene, clues
-from cceinterp._history.why.events import Inquiry, Values
-from cceinterp._history.why.explanation import explain, scene_of, wrapped
+from cceinterp._history.why.clues import SlicedElement, clues
+from cceinterp._history.why.events import QueryCache, Values
+from cceinterp._history.why.explanation import explain, sliced_element, wrapped
 from cceinterp._history.why.names import elements, number, subscripts
-from cceinterp._history.why.tape import SHELF
+from cceinterp._history.why.tape import TAPES
 from cceinterp._host.api import written
 from cceinterp._host.why import HOW_TO_RECORD, recorded
 from cceinterp._memory.dtypes import Array, DType, as_dtype
@@ -61,38 +61,38 @@ def _summary(compared: Comparison, patterns: list[str]) -> list[str]:
     return [line for text in texts for line in wrapped(text)] + places.picture(compared.wrong) * (compared.got.size > 1)
 
 
-def _types(scene: Scene) -> set[DType]:
-    return {scene.root.dtype, *(each.values.dtype for parts in scene.found.reads for each in parts)}
+def _types(sliced: SlicedElement) -> set[DType]:
+    return {sliced.root.dtype, *(each.values.dtype for parts in sliced.found.reads for each in parts)}
 
 
-def _with_history(compared: Comparison, inquiry: Inquiry, first: Values) -> list[str]:
-    scene, array, at = scene_of(inquiry, first), compared.array, int(compared.flat[0])
-    rounding = numbers.rounding(compared, _types(scene))
+def _with_history(compared: Comparison, cache: QueryCache, first: Values) -> list[str]:
+    sliced, array, at = sliced_element(cache, first), compared.array, int(compared.flat[0])
+    rounding = numbers.rounding(compared, _types(sliced))
     start = 0 if array.size <= _MOST_SHARED else max(at - _MOST_SHARED // 2, 0)
     near = np.arange(start, min(start + _MOST_SHARED, array.size))
     everything = recorded(array, near)
     assert everything is not None
-    stores = shares.Shares.of(inquiry, everything)
+    stores = shares.LastStores.of(cache, everything)
     if array.size > _MOST_SHARED:
         patterns = _patterns(compared, ~written(array), rounding)
     else:
         patterns = _patterns(compared, stores.unwritten, rounding)
-        patterns += [] if rounding else shares.patterns(stores, compared.wrong, scene.lines)
-    found = [] if rounding else clues(scene)
+        patterns += [] if rounding else shares.patterns(stores, compared.wrong, sliced.lines)
+    found = [] if rounding else clues(sliced)
     if stores.unwritten[at - start]:
         found[:0] = shares.nearest_store(stores, at - start, start, array.shape)
     elif not rounding and (store := stores.numbers[at - start]) >= 0:
         own = np.flatnonzero(stores.numbers == store)
         index = tuple(map(int, np.unravel_index(at, array.shape)))
         wrong = WrongStore(stores.stores[store], everything[own], compared.want.flat[near[own]], compared.close, index)
-        found[:0] = repairs(scene, wrong, briefly=bool(found))
-    return [*_summary(compared, patterns), "", explain(scene, elements(first), found).text]
+        found[:0] = repairs(sliced, wrong, briefly=bool(found))
+    return [*_summary(compared, patterns), "", explain(sliced, elements(first), found).text]
 
 
 def _original(compared: Comparison) -> Comparison:
     """If `got` is a copy of a recorded output, as after `.astype` or `.float()`, the same for that output."""
     got = compared.got
-    for _, space in sorted(SHELF.outputs, key=lambda each: -each.tape.serial):
+    for _, space in sorted(TAPES.outputs, key=lambda each: -each.tape.serial):
         owner = space.owner and space.owner()
         if owner is not None and space.size == got.size * space.dtype.size and space.dtype.kind != "V":
             array = bytes_at(space.location, space.size, owner).view(space.dtype.dtype).reshape(got.shape)
@@ -107,8 +107,8 @@ def describe(compared: Comparison) -> str:
     dtype = _element_type(compared.array)
     with np.errstate(all="ignore"):
         if dtype and (first := recorded(compared.array, compared.flat[:1])):
-            with Inquiry() as inquiry:
-                return "\n".join(_with_history(compared, inquiry, first))
+            with QueryCache() as cache:
+                return "\n".join(_with_history(compared, cache, first))
         unwritten = ~written(compared.array) if dtype else np.zeros(compared.array.shape, bool)
         patterns = _patterns(compared, unwritten, numbers.rounding(compared, [dtype] if dtype else []))
         advice = f"No recorded launch wrote `got`. To see which lines made its first wrong element, {HOW_TO_RECORD}."

@@ -9,7 +9,7 @@ import numpy as np
 
 from cceinterp._diagnostics.finding import listing
 from cceinterp._history.why.clues import Clue
-from cceinterp._history.why.events import Event, Inquiry, Values
+from cceinterp._history.why.events import Event, QueryCache, Values
 from cceinterp._history.why.names import Lines, subscripts
 from cceinterp._history.why.writers import Provenance, last_writers
 from cceinterp._memory.dtypes import Array
@@ -18,7 +18,7 @@ _MOST_BLOCKS = 6  # the most blocks that a message names
 
 
 @dataclass
-class Shares:
+class LastStores:
     """The last store to each element of an array, in flat order."""
 
     stores: list[Event]
@@ -26,8 +26,8 @@ class Shares:
     source: Provenance  # of those
 
     @classmethod
-    def of(cls, inquiry: Inquiry, values: Values) -> Shares:
-        writers, numbers, lost = last_writers(inquiry, values, values.addresses)
+    def of(cls, cache: QueryCache, values: Values) -> LastStores:
+        writers, numbers, lost = last_writers(cache, values, values.addresses)
         return cls([event for event, _ in writers], numbers, Provenance.FORGOTTEN if lost else Provenance.UNWRITTEN)
 
     @property
@@ -42,7 +42,7 @@ def _grouped(events: list[Event], key: Callable[[Event], Hashable]) -> dict[Hash
     return groups
 
 
-def patterns(shares: Shares, wrong: Array, lines: Lines) -> Iterator[str]:
+def patterns(shares: LastStores, wrong: Array, lines: Lines) -> Iterator[str]:
     numbers = shares.numbers[wrong.reshape(-1)]
     if (numbers < 0).any():
         return
@@ -70,7 +70,7 @@ def patterns(shares: Shares, wrong: Array, lines: Lines) -> Iterator[str]:
             yield "only the first tile that a core stores"
 
 
-def nearest_store(shares: Shares, flat: int, start: int, shape: tuple[int, ...]) -> Iterator[Clue]:
+def nearest_store(shares: LastStores, flat: int, start: int, shape: tuple[int, ...]) -> Iterator[Clue]:
     """For an element that no store reached: the one that stops short of it. `shares` begin at index `start`."""
     if (written := np.flatnonzero(shares.numbers >= 0)).size:
         number = shares.numbers[written[max(int(written.searchsorted(flat)) - 1, 0)]]

@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 
 from cceinterp._diagnostics.finding import plural
-from cceinterp._history.why.clues import Clue, Scene
+from cceinterp._history.why.clues import Clue, SlicedElement
 from cceinterp._history.why.events import Event, Values, as_numbers
 from cceinterp._history.why.names import number
 from cceinterp._history.why.scalars import scalar_of
@@ -45,9 +45,9 @@ class WrongStore:
         return bool(self.close(got, self.want).all())
 
 
-def _replayed(scene: Scene, last: Event) -> list[Event]:
+def _replayed(sliced: SlicedElement, last: Event) -> list[Event]:
     """Every write by the cores in the slice, as far as the last; or none, if that is too much."""
-    cores = {(event.tape.launch, event.step.core) for event in scene.found.events}
+    cores = {(event.tape.launch, event.step.core) for event in sliced.found.events}
     found = [
         (tape, position)
         for tape in sorted({tape for tape, _ in cores}, key=lambda tape: tape.serial)
@@ -56,15 +56,15 @@ def _replayed(scene: Scene, last: Event) -> list[Event]:
     ]
     arrays = {(array.location, array.size) for tape, _ in cores for array in tape.arrays}
     too_large = len(found) > _MOST_STEPS or sum(size for _, size in arrays) > _MOST_GM_BYTES
-    return [] if too_large else [scene.inquiry.event(*each) for each in found]
+    return [] if too_large else [sliced.cache.event(*each) for each in found]
 
 
-def _statements(scene: Scene, events: list[Event]) -> Iterator[ReplayedLine]:
+def _statements(sliced: SlicedElement, events: list[Event]) -> Iterator[ReplayedLine]:
     calls: dict[object, list[Event]] = {}
     for event in events:
         for places in dict.fromkeys((event.places[:1], event.places)):  # a helper is wrong, or one call of it
             calls.setdefault((places, event.name, len(event.step.args)), []).append(event)
-    last, feeding = events[-1], {each.outer for each in scene.found.events}
+    last, feeding = events[-1], {each.outer for each in sliced.found.events}
     stores = [each.time for each in events[:-1] if (each.line, each.step.core) == (last.line, last.step.core)]
     for rounds in map(list, dict.fromkeys(map(tuple, calls.values()))):
         if not rounds[0].by_own_code:
@@ -105,15 +105,15 @@ def _solved(replay: TapeReplay, statement: ReplayedLine, store: WrongStore) -> I
     yield TrialChange(0, statement.feeding, change(value), f"the scalar {number(value)} in place of {number(given)}")
 
 
-def repairs(scene: Scene, store: WrongStore, briefly: bool) -> Iterator[Clue]:
+def repairs(sliced: SlicedElement, store: WrongStore, briefly: bool) -> Iterator[Clue]:
     """`briefly` tries only the likeliest changes, for when there is a clue already."""
-    if not (events := _replayed(scene, store.event)):
+    if not (events := _replayed(sliced, store.event)):
         return
     replay = TapeReplay(events, replace(store.values, space=store.event.writes[0].space))
     if not replay.is_faithful():
         return
-    statements = list(_statements(scene, events))
-    around = TrialHints(scene.lines, store.index, _lengths(statements))
+    statements = list(_statements(sliced, events))
+    around = TrialHints(sliced.lines, store.index, _lengths(statements))
     listed = sorted((each for statement in statements for each in trials(statement, around)), key=lambda t: t.rank)
     fits_anything = len(np.unique(store.want)) < 2  # a single wanted value could be matched by chance
 
@@ -137,7 +137,7 @@ def repairs(scene: Scene, store: WrongStore, briefly: bool) -> Iterator[Clue]:
             break
     if mended:
         (event, text), *others = mended.values()
-        also = "".join(f"; so does {text} at {scene.lines(other)}" for other, text in others)
+        also = "".join(f"; so does {text} at {sliced.lines(other)}" for other, text in others)
         yield Clue(
             event, f"with {text}, a replay gets this store of {plural(len(store.values), 'element')} right{also}"
         )

@@ -14,7 +14,7 @@ from cceinterp._diagnostics.sites import SourceLocation
 from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import expects_findings
 from cceinterp._reports.document import Document, Parts
-from cceinterp._reports.fingerprint import Landmark, landmark
+from cceinterp._reports.fingerprint import SiteFingerprint, landmark
 
 VERSION = 1
 _ENTRIES_SHOWN = 10
@@ -23,7 +23,7 @@ _ENTRIES_SHOWN = 10
 class ListedFinding(NamedTuple):
     code: str
     severity: str
-    sites: tuple[Landmark, ...]
+    sites: tuple[SiteFingerprint, ...]
 
     def __str__(self) -> str:
         places = " and ".join(f"{site.source} ({site.file}, in {site.function})" for site in self.sites)
@@ -31,7 +31,7 @@ class ListedFinding(NamedTuple):
 
 
 def _entry(code: str, severity: str, sites: Sequence[Sequence[str]]) -> ListedFinding:
-    return ListedFinding(code, severity, tuple(Landmark(*site) for site in sites))
+    return ListedFinding(code, severity, tuple(SiteFingerprint(*site) for site in sites))
 
 
 def _read(path: str) -> dict[ListedFinding, int]:

@@ -14,7 +14,7 @@ from cceinterp._diagnostics.sources import source_line
 _PYTHON_COMMENT, _CXX_COMMENT = re.compile(r"#.*"), re.compile(r"//.*|/\*.*?(\*/|$)")
 
 
-class Landmark(NamedTuple):
+class SiteFingerprint(NamedTuple):
     """One site of a finding."""
 
     file: str  # relative, with forward slashes
@@ -22,10 +22,10 @@ class Landmark(NamedTuple):
     source: str  # the line, without its comment and spaces
 
 
-def landmark(chain: Sequence[SourceLocation], root: str) -> Landmark:
+def landmark(chain: Sequence[SourceLocation], root: str) -> SiteFingerprint:
     place = chain[0]
     functions = " > ".join(each.function for each in reversed(chain))
-    return Landmark(relative(place.file, root), functions, bare(place.file, source_line(place.file, place.line)))
+    return SiteFingerprint(relative(place.file, root), functions, bare(place.file, source_line(place.file, place.line)))
 
 
 def bare(file: str, line: str) -> str:

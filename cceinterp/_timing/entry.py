@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cceinterp._machine.watcher import Watcher
-from cceinterp._timing.model.recorder import Output, Timekeeper
+from cceinterp._timing.model.recorder import Output, TimingRecorder
 from cceinterp._timing.model.skipping import Skipper
 
 
@@ -11,6 +11,6 @@ def with_timing(watchers: tuple[Watcher, ...], timing_only: bool) -> tuple[Watch
     """The recorder comes first, so that the others find the cycles in the report."""
     outputs = [watcher for watcher in watchers if isinstance(watcher, Output)]
     if not timing_only:
-        return Timekeeper(outputs), *watchers
+        return TimingRecorder(outputs), *watchers
     skipper = Skipper()
-    return Timekeeper(outputs, skipper.loads), skipper, *watchers
+    return TimingRecorder(outputs, skipper.loads), skipper, *watchers

@@ -175,10 +175,8 @@ def test_a_full_disk_lets_the_program_finish_and_leaves_the_old_file(cli, tmp_pa
         def write(self, text):
             raise OSError(28, "No space left on device")
 
-    follower = TraceFile.follower
-    monkeypatch.setattr(
-        TraceFile, "follower", lambda self, run: setattr(self, "_stream", Full()) or follower(self, run)
-    )
+    reader = TraceFile.reader
+    monkeypatch.setattr(TraceFile, "reader", lambda self, run: setattr(self, "_stream", Full()) or reader(self, run))
     (tmp_path / "k.py").write_text(KERNEL + "kernel[1](x)\nprint('ran')", encoding="utf-8")
     (tmp_path / "t.json").write_text("old")
     done = cli("run", tmp_path / "k.py", "--trace", tmp_path / "t.json")

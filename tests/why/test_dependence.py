@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cceinterp as ci
-from cceinterp._history.why.events import Inquiry
+from cceinterp._history.why.events import QueryCache
 from cceinterp._history.why.slices import slice_of
 from cceinterp._history.why.writers import Provenance
 from cceinterp._host.why import recorded
@@ -141,7 +141,7 @@ KERNELS |= {f.__name__: in_registers(f) for f in (merged_in_part, interleaved, r
 
 
 def named_inputs(y, index, x):
-    with Inquiry() as inquiry:
+    with QueryCache() as inquiry:
         leaves = slice_of(inquiry, recorded(y, np.array([index]))).leaves
     addresses = {int(a) for leaf in leaves if leaf.source is Provenance.INPUT for a in leaf.values.addresses}
     return {(address - x.ctypes.data) // 2 for address in addresses if 0 <= address - x.ctypes.data < x.nbytes}

@@ -10,7 +10,7 @@ import pytest
 
 import cceinterp as ci
 from cceinterp._history.why.names import subscripts
-from cceinterp._history.why.tape import SHELF
+from cceinterp._history.why.tape import TAPES
 from cceinterp.cce import *
 
 TILE, SPARE = ubuf(float32, 0), ubuf(float32, 1024)
@@ -121,22 +121,22 @@ def test_a_change_that_was_not_recorded_ends_the_story():
 
 def test_history_lasts_as_long_as_the_arrays_and_keeps_none_alive():
     gc.collect()
-    before, x = SHELF.cost, ramp(64)
+    before, x = TAPES.cost, ramp(64)
     gc.disable()
     try:
         y = doubled(x)
         told, alive = ci.why(y, 0), weakref.ref(x)
         del x
-        assert alive() is None and SHELF.cost > before and "x[0]" in str(ci.why(y, 0))
+        assert alive() is None and TAPES.cost > before and "x[0]" in str(ci.why(y, 0))
         del y
-        assert SHELF.cost == before and told.sites
+        assert TAPES.cost == before and told.sites
     finally:
         gc.enable()
 
 
 def test_past_the_cap_it_says_what_it_has_forgotten():
     y = doubled(ramp(200 * 64), max_history_bytes=100_000)
-    assert SHELF.cost <= 100_000
+    assert TAPES.cost <= 100_000
     assert "x[12799]" in str(ci.why(y, -1)) and "forgotten" not in str(ci.why(y, -1))
     assert "not kept" in str(ci.why(y, 0)) and "within 100,000 bytes. Raise max_history_bytes" in str(ci.why(y, 0))
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from cceinterp._checks.clocks import REMOTE, Exported, PipeClock, clocks_of, exported, join
 from cceinterp._checks.conflict import Conflict, Record
 from cceinterp._checks.races.in_gm import GlobalAccesses
-from cceinterp._checks.races.on_chip import BufferAccesses, Regular
+from cceinterp._checks.races.on_chip import BufferAccesses, RecurringAccess
 from cceinterp._checks.races.pipe_logs import distinct, passed_by_all
 from cceinterp._checks.races.report import report_races
 from cceinterp._diagnostics.finding import Fault
@@ -32,7 +32,7 @@ class RaceChecker(Watcher):
         self._vector_in_order = launch.target.vector_in_order
         self._clocks: dict[Pipe, PipeClock] = {}
         self._buffers: dict[Memory, BufferAccesses] = {}
-        self._settled: dict[Access, Regular] = {}
+        self._settled: dict[Access, RecurringAccess] = {}
         self._gm = GlobalAccesses(launch, self._clocks)
         self._mirrors = self._gm.polls.mirrors
         self._met: tuple[object, Exported] = None, {}  # the latest signals of other cores, and what they tell

@@ -21,26 +21,26 @@ _NOTHING = Record()
 _NOTHING.done = 0
 
 
-class Regular:
+class RecurringAccess:
     """An Access that recurs: its latest record, and the others that it can race with, each with its pipe's index."""
 
     __slots__ = ("logged", "neighbours", "record")
 
     def __init__(self) -> None:
         self.record = self.logged = _NOTHING
-        self.neighbours: list[tuple[Regular, int]] = []
+        self.neighbours: list[tuple[RecurringAccess, int]] = []
 
 
 class BufferAccesses:
-    def __init__(self, settled: dict[Access, Regular], passed: Callable[[Pipe], int]) -> None:
+    def __init__(self, settled: dict[Access, RecurringAccess], passed: Callable[[Pipe], int]) -> None:
         """Into `settled` go the Accesses whose neighbours are known. `passed` is as pipe_logs.passed_by_all."""
         self._all_settled, self._passed = settled, passed
         self._reads: dict[Pipe, PipeLog] = {}
         self._writes: dict[Pipe, PipeLog] = {}
         self._seen: dict[Access, tuple[int, int]] = {}  # with its pipe's index, and `_novelties` when it last ran
         self._novelties = 0  # how many new Accesses there have been
-        self._regulars: dict[Access, Regular] = {}
-        self._settled: dict[Access, Regular] = {}
+        self._regulars: dict[Access, RecurringAccess] = {}
+        self._settled: dict[Access, RecurringAccess] = {}
 
     def add(self, record: Record, access: Access) -> Sequence[Conflict]:
         """Logs an access, and returns its races."""
@@ -86,10 +86,10 @@ class BufferAccesses:
     def _settle(self, record: Record, access: Access) -> None:
         """It has passed all that came before, so from now on only its neighbours' later runs can race with it."""
         regulars, own = self._regulars, record.instruction.pipe.index
-        regular = self._all_settled[access] = self._settled[access] = regulars.setdefault(access, Regular())
+        regular = self._all_settled[access] = self._settled[access] = regulars.setdefault(access, RecurringAccess())
         regular.record = regular.logged = record
         regular.neighbours = [
-            (regulars.get(other) or regulars.setdefault(other, Regular()), index)
+            (regulars.get(other) or regulars.setdefault(other, RecurringAccess()), index)
             for other, (index, _) in self._seen.items()
             if other.start < access.end and access.start < other.end and not index == own == S
             if _may_race(access, other)

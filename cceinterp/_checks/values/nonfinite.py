@@ -32,7 +32,7 @@ from cceinterp._semantics import floats
 from cceinterp._spec.pipes import S
 
 
-class _Maker(NamedTuple):
+class _Origin(NamedTuple):
     stack: Stack
     site: Site
     cause: Cause
@@ -42,7 +42,7 @@ class NonFinite(Watcher):
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self.made: dict[int, Cause] = {}  # by the number of the instruction, while the launch is stepping
-        self._origins: list[_Maker] = []
+        self._origins: list[_Origin] = []
         self._tags: dict[object, int] = {}  # the tag of each origin, by its stack and cause
         self._shadows: dict[Memory, OnChipShadow] = {}
         self._in_scalar_unit: dict[Core, int] = {}  # the tag of the latest such value that each has made or loaded
@@ -67,7 +67,7 @@ class NonFinite(Watcher):
 
     def _tag(self, stack: Stack, cause: Cause, where: Any) -> int:
         if (key := (identity(stack), cause.hint)) not in self._tags:
-            self._origins.append(_Maker(stack, where(), cause))
+            self._origins.append(_Origin(stack, where(), cause))
             self._tags[key] = float_tags.tag(len(self._origins))
         return self._tags[key]
 

@@ -21,7 +21,7 @@ _LARGEST_BATCH = 1 << 20
 _IDLE_KEPT = 80  # more than a device has cores
 
 
-class Broken(Exception):
+class ChildEnded(Exception):
     """The child has ended, or has overwritten the state with which it talks."""
 
 
@@ -39,14 +39,14 @@ class Child:
             self._to.write(data)
             self._to.flush()
         except BrokenPipeError:
-            raise Broken from None
+            raise ChildEnded from None
 
     def receive(self) -> bytes:
         """One batch."""
         header = self._from.read(8)
         size = int.from_bytes(header, sys.byteorder)
         if len(header) < 8 or size > _LARGEST_BATCH or len(batch := self._from.read(size)) < size:
-            raise Broken
+            raise ChildEnded
         return batch
 
     def has_ended(self) -> bool:

@@ -15,7 +15,7 @@ from cceinterp._machine.functions import calls
 from cceinterp._machine.functions.calls import RegisterCall, Step
 from cceinterp._machine.functions.function import issue_function
 from cceinterp._machine.functions.scalar_loads import ScalarView
-from cceinterp._machine.functions.variables import Given
+from cceinterp._machine.functions.variables import ArgumentKind
 from cceinterp._machine.issue.scalar_unit import Issuer
 
 MESSAGES = frozenset(
@@ -24,14 +24,18 @@ MESSAGES = frozenset(
 _SCALAR = {wire.FUNCTION_LOAD: "load", wire.FUNCTION_STORE: "store"}
 
 
-def _given(kind: int, type_: int, bits: int) -> Given:
+def _given(kind: int, type_: int, bits: int) -> ArgumentKind:
     if kind >= Kind.pointer:
-        return Given("pointer", TYPES[type_], wire.SPACES[kind - Kind.pointer])
+        return ArgumentKind("pointer", TYPES[type_], wire.SPACES[kind - Kind.pointer])
     if kind == Kind.tag:
-        return Given(wire.ENUM_NAMES[type_], None, bits) if type_ < len(wire.ENUM_NAMES) else Given("an unknown tag")
+        return (
+            ArgumentKind(wire.ENUM_NAMES[type_], None, bits)
+            if type_ < len(wire.ENUM_NAMES)
+            else ArgumentKind("an unknown tag")
+        )
     if kind == Kind.number and TYPES[type_].kind == "V":
-        return Given("an object")
-    return Given(Kind(kind).name, TYPES[type_] if kind in (Kind.number, Kind.vector) else None)
+        return ArgumentKind("an object")
+    return ArgumentKind(Kind(kind).name, TYPES[type_] if kind in (Kind.number, Kind.vector) else None)
 
 
 class FunctionServer:

@@ -19,7 +19,7 @@ from cceinterp._cxx.instrument.debug_info import DebugInfo, Position
 from cceinterp._cxx.instrument.rewrite import LocalVariable
 from cceinterp._cxx.program import Program
 from cceinterp._cxx.run.arguments import CallDecoder
-from cceinterp._cxx.run.child import Broken, Child
+from cceinterp._cxx.run.child import Child, ChildEnded
 from cceinterp._cxx.run.functions import FunctionServer
 from cceinterp._cxx.wire import ANSWER, Answer
 from cceinterp._diagnostics.braces import brace_blocks, scope_end
@@ -55,7 +55,7 @@ class Inspector:
             for depth, index, address in wire.DECLARED.iter_unpack(self._ask(Answer.variables)):
                 declared[depth - 1] += [(self._program.variables[index], address)]
             image = self._snapshot([each for own in declared for each in own])
-        except Broken:
+        except ChildEnded:
             return ()
         traced = self._core.front_end.get(TRACED), self._functions.number
         reader = ValueReader(self._debug, image, self._decoder.pointer, partial(as_register, *traced, self._dress))

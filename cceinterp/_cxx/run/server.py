@@ -16,7 +16,7 @@ from cceinterp._cxx.checks.queues import QueueChecker, spaces
 from cceinterp._cxx.program import Program
 from cceinterp._cxx.run import conversions, failures, marks, services, ssbuffer
 from cceinterp._cxx.run.arguments import GM, CallDecoder, DecodedCall
-from cceinterp._cxx.run.child import Broken, Child, running
+from cceinterp._cxx.run.child import Child, ChildEnded, running
 from cceinterp._cxx.run.functions import MESSAGES, FunctionServer
 from cceinterp._cxx.run.inspector import Inspector
 from cceinterp._cxx.run.scalars import ScalarServer
@@ -56,7 +56,7 @@ class Runner:
             server = Server(self, unit, child)
             try:
                 server.serve()
-            except Broken:
+            except ChildEnded:
                 raise server.abort(failures.BROKEN) from None
             finally:
                 unit.core.front_end.pop(COMPILED_CALLS, None)

@@ -38,7 +38,7 @@ class HostRequest(NamedTuple):
         return _words(self.pieces[0])
 
 
-class HungUp(Exception):
+class HostEnded(Exception):
     """The process has ended, or has closed or overwritten the means by which it talks."""
 
 
@@ -72,14 +72,14 @@ class HostProcess:
         with suppress(ConnectionError, TimeoutError):
             if size <= _LARGEST_PIECE and len(data := self._from.read(size)) == size:
                 return data
-        raise HungUp
+        raise HostEnded
 
     def _word(self) -> int:
         return int(_WORD.unpack(self._read(_WORD.size))[0])
 
     def receive(self) -> HostRequest:
         if not 3 <= (count := self._word()) <= _LARGEST_PIECE:
-            raise HungUp
+            raise HostEnded
         name, sites, *pieces = [self._read(self._word()) for _ in range(count)]
         return HostRequest(name.decode(errors="replace"), _words(sites), pieces)
 
@@ -87,7 +87,7 @@ class HostProcess:
         """The sites of a process that is busy with its own code. It cannot go on afterwards."""
         self._socket.settimeout(_SECONDS_TO_END)
         self._process.send_signal(signal.SIGQUIT)
-        with suppress(HungUp):
+        with suppress(HostEnded):
             return self.receive().sites
         return ()
 
@@ -95,7 +95,7 @@ class HostProcess:
         try:
             self._socket.sendall(_ORDER.pack(order, address % 2**64, size, protection))
         except ConnectionError:
-            raise HungUp from None
+            raise HostEnded from None
 
     def answer(self, result: int) -> None:
         _flush()

@@ -10,7 +10,7 @@ from cceinterp._cxx.hostpass.build import Executable
 from cceinterp._cxx.runtime import endings, launches
 from cceinterp._cxx.runtime.calls import CALLS, platform
 from cceinterp._cxx.runtime.host import Host, Refused, place
-from cceinterp._cxx.runtime.process import HostProcess, HostRequest, HungUp
+from cceinterp._cxx.runtime.process import HostEnded, HostProcess, HostRequest
 from cceinterp._diagnostics.collector import Stop
 from cceinterp._diagnostics.finding import Diagnostic, Fault, KernelError
 from cceinterp._machine.settings import settings
@@ -47,7 +47,7 @@ def _serve(host: Host) -> int:
             except Refused as refusal:
                 result = host.last_error = refusal.code
                 host.last_message = f"{host.call}: {refusal.message}"
-    except HungUp:
+    except HostEnded:
         status = host.process.status()
     if status == -signal.SIGPIPE:
         raise BrokenPipeError

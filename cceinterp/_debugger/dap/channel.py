@@ -17,7 +17,7 @@ _LARGEST_MESSAGE = 1 << 24
 _OUTPUT_SECONDS = 0.1
 
 
-class _Diverted:
+class _CapturedOutput:
     """What this process and its children write to one descriptor. A file, unlike a pipe, never holds up a writer."""
 
     def __init__(self, descriptor: int) -> None:
@@ -38,7 +38,7 @@ class Channel:
     def __init__(self) -> None:
         self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        self._diverted = {"stdout": _Diverted(1), "stderr": _Diverted(2)}
+        self._diverted = {"stdout": _CapturedOutput(1), "stderr": _CapturedOutput(2)}
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
         self._lock, self._sent = threading.Lock(), 0

@@ -100,7 +100,7 @@ class Names(SimpleNamespace):
         raise AttributeError(f"there is no {name}; {known}")
 
 
-class Surroundings(NamedTuple):
+class ExpressionContext(NamedTuple):
     """What an expression reaches besides its frame."""
 
     journal: Journal
@@ -128,7 +128,7 @@ class _PastBank(NamedTuple):
         return self.journal.shown(self.core, buffer).memory()
 
 
-class _StandIn:
+class _ReadOnlyUnit:
     """The scalar unit, as far as it can answer without an instruction."""
 
     def __init__(self, scope: Scope, core: Core) -> None:
@@ -168,7 +168,7 @@ class _StandIn:
 class Scope:
     """The names in reach of one frame, for the length of one command."""
 
-    def __init__(self, around: Surroundings, position: CorePosition, frame: Frame | None) -> None:
+    def __init__(self, around: ExpressionContext, position: CorePosition, frame: Frame | None) -> None:
         self.around, self.position, self.frame = around, position, frame
         self.may_store = False
         self.saw_undefined = False
@@ -193,7 +193,7 @@ class Scope:
     @contextmanager
     def _standing_in(self) -> Iterator[None]:
         core = self.position.core
-        token = CURRENT.set(cast(ScalarUnit, _StandIn(self, core)) if core else None)
+        token = CURRENT.set(cast(ScalarUnit, _ReadOnlyUnit(self, core)) if core else None)
         try:
             with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
                 yield

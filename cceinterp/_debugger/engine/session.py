@@ -8,7 +8,7 @@ from typing import Any
 from cceinterp._debugger.engine import motions
 from cceinterp._debugger.engine.breakpoints import Breakpoint
 from cceinterp._debugger.engine.errors import CommandError
-from cceinterp._debugger.engine.scope import Scope, Surroundings, compiled
+from cceinterp._debugger.engine.scope import ExpressionContext, Scope, compiled
 from cceinterp._diagnostics.sites import Site
 from cceinterp._history.frames import Frame
 from cceinterp._history.journal import CorePosition, Journal, Moment, MomentKind
@@ -108,7 +108,7 @@ class Session:
         return self._scope(self.position, self.frame)
 
     def _scope(self, position: CorePosition, frame: Frame | None) -> Scope:
-        return Scope(Surroundings(self.journal, self.launch, self.host, self.variables), position, frame)
+        return Scope(ExpressionContext(self.journal, self.launch, self.host, self.variables), position, frame)
 
     def arrive(self, stop: StopReason) -> StopReason:
         """Selects the moment under the cursor."""

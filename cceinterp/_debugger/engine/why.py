@@ -12,8 +12,8 @@ from cceinterp._debugger.engine.windows import Window
 from cceinterp._history.function_steps import FunctionStep
 from cceinterp._history.journal import MomentKind
 from cceinterp._history.register_lanes import RegisterLanes
-from cceinterp._history.why.events import Inquiry, Values, bytes_of
-from cceinterp._history.why.explanation import Explanation, explain, scene_of
+from cceinterp._history.why.events import QueryCache, Values, bytes_of
+from cceinterp._history.why.explanation import Explanation, explain, sliced_element
 from cceinterp._history.why.functions import FunctionOpener
 from cceinterp._history.why.names import elements
 from cceinterp._history.why.recording import Recording
@@ -58,8 +58,8 @@ def _opened(recording: Recording, step: FunctionStep, count: int, position: int)
 
 
 def _explained(value: Values, name: str) -> Explanation:
-    with Inquiry() as inquiry:
-        return explain(scene_of(inquiry, value), name)
+    with QueryCache() as cache:
+        return explain(sliced_element(cache, value), name)
 
 
 def history_of(session: Session, window: Window) -> Explanation:

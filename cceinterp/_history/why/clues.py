@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cceinterp._diagnostics.finding import listing, plural
-from cceinterp._history.why.events import Event, Inquiry, Values, as_numbers, element_type
+from cceinterp._history.why.events import Event, QueryCache, Values, as_numbers, element_type
 from cceinterp._history.why.names import Lines, elements, number
 from cceinterp._history.why.paths import path_of
 from cceinterp._history.why.scalars import scalar_of
@@ -32,26 +32,28 @@ class Clue(NamedTuple):
     text: str
 
 
-class Scene(NamedTuple):
-    inquiry: Inquiry
+class SlicedElement(NamedTuple):
+    """The element that is asked about, and all that it depends on."""
+
+    cache: QueryCache
     root: Values
     found: Slice
     lines: Lines
 
 
-def _unwritten(scene: Scene) -> Iterator[Clue]:
-    for values, source, *_ in scene.found.leaves:
+def _unwritten(sliced: SlicedElement) -> Iterator[Clue]:
+    for values, source, *_ in sliced.found.leaves:
         if source is Provenance.UNWRITTEN and values.reader is not None:
             yield Clue(values.reader, f"it reads {elements(values)}, which nothing had written")
 
 
-def _odd_inputs(scene: Scene) -> Iterator[Clue]:
-    if not _has(_not_finite, scene.root):
+def _odd_inputs(sliced: SlicedElement) -> Iterator[Clue]:
+    if not _has(_not_finite, sliced.root):
         return
     for test in (np.isnan, np.isinf):
         odd = [
             values[test(values.numbers)]
-            for values, source, *_ in scene.found.leaves
+            for values, source, *_ in sliced.found.leaves
             if source is Provenance.INPUT and values.reader and _has(test, values)
         ]
         if odd:
@@ -84,9 +86,9 @@ def _alone(made: Visit, chosen: Array) -> Visit:
     return made._replace(values=value, operands=made.event.operands(made.write, value))
 
 
-def _out_of_range(scene: Scene) -> Iterator[Clue]:
+def _out_of_range(sliced: SlicedElement) -> Iterator[Clue]:
     """The earliest only: what follows from an infinity is no news."""
-    for made in reversed(scene.found.visits):
+    for made in reversed(sliced.found.visits):
         if made.moved or made.event.by_own_code or not made.event.reads or not _as_written(made):
             continue
         dtype, results = made.values.dtype, made.values.numbers
@@ -122,13 +124,13 @@ def _confused(one: DType, other: DType) -> bool:
     return one is not other and one.kind in "fi" and other.kind in "fi"
 
 
-def _retyped(scene: Scene) -> Iterator[Clue]:
+def _retyped(sliced: SlicedElement) -> Iterator[Clue]:
     def taken(values: Values) -> str:
-        asker = "the host" if isinstance(scene.root.space, GmSpace) else "this question"
-        user = scene.lines(values.user) if values.user else asker
+        asker = "the host" if isinstance(sliced.root.space, GmSpace) else "this question"
+        user = sliced.lines(values.user) if values.user else asker
         return f"{user} takes the same bytes as {values.dtype}"
 
-    for made in scene.found.visits:
+    for made in sliced.found.visits:
         user, written = made.values.user, _written_type(made)
         if not made.moved and made.operands and _confused(written, made.values.dtype):
             if user is None or user.line != made.event.line:
@@ -137,7 +139,7 @@ def _retyped(scene: Scene) -> Iterator[Clue]:
                     meant, seen = as_numbers(made.values.data, written)[0], made.values.numbers[0]
                     text += f": {number(meant)} becomes {number(seen)}"
                 yield Clue(made.event, text)
-    for values, source, *_ in scene.found.leaves:
+    for values, source, *_ in sliced.found.leaves:
         space = values.space
         if source is Provenance.INPUT and values.reader and isinstance(space, GmSpace):
             if _confused(space.dtype, values.dtype):
@@ -148,10 +150,10 @@ def _end(operand: TapeOperand) -> int:
     return operand.start + operand.region.footprint.span
 
 
-def _left_over(scene: Scene) -> Iterator[Clue]:
+def _left_over(sliced: SlicedElement) -> Iterator[Clue]:
     """An operand starts with what one instruction wrote, and goes on past its end into older data."""
     counts: Counter[object] = Counter()
-    for values, source, older, n in (origin for parts in scene.found.reads for origin in parts):
+    for values, source, older, n in (origin for parts in sliced.found.reads for origin in parts):
         reader, key = values.reader, (values.reader and values.reader.statement, older and older.statement)
         counts[key] += 1
         if (
@@ -165,28 +167,28 @@ def _left_over(scene: Scene) -> Iterator[Clue]:
             continue
         read = next(each for each in reader.reads if each.space is values.space and covers(each, values.addresses)[0])
         first = replace(values.one(0), addresses=np.array([read.start]))
-        _, _, newer, m = origins(scene.inquiry, first)[0]
+        _, _, newer, m = origins(sliced.cache, first)[0]
         if newer is None or not newer.reads or (written := newer.writes[m]).start != read.start:
             continue
         if older is None or (older.time < newer.time and older.writes[n].start == read.start):
             accumulates = older and older.line == newer.line and newer.updated is not None
             if not (accumulates or (newer.library_call and newer.line == reader.line)):
-                rest = "is unwritten" if older is None else f"is left from {scene.lines(older)}"
+                rest = "is unwritten" if older is None else f"is left from {sliced.lines(older)}"
                 rest = "is left from an earlier round" if older and older.line == newer.line else rest
                 sizes = (each.region.footprint.size // values.dtype.size for each in (written, read))
-                text = "it writes {:,} elements, and {reader} takes in {:,}".format(*sizes, reader=scene.lines(reader))
+                text = "it writes {:,} elements, and {reader} takes in {:,}".format(*sizes, reader=sliced.lines(reader))
                 yield Clue(newer, f"{text}; {elements(values)} {rest}")
 
 
-def _past_a_row(scene: Scene) -> Iterator[Clue]:
+def _past_a_row(sliced: SlicedElement) -> Iterator[Clue]:
     """What is taken from an array runs over the end of one row, and stops inside the next."""
     taken: dict[object, list[Values]] = {}
-    for values, source, *_ in scene.found.leaves:
+    for values, source, *_ in sliced.found.leaves:
         if source is Provenance.INPUT:
             taken.setdefault((values.space, values.dtype), []).append(values)
     for parts in taken.values():
         space, whole = parts[0].space, merged(parts)
-        if not isinstance(space, GmSpace) or space.dtype is not whole.dtype or scene.found.cut or scene.found.guessed:
+        if not isinstance(space, GmSpace) or space.dtype is not whole.dtype or sliced.found.cut or sliced.found.guessed:
             continue
         flat, row = (whole.addresses - space.location) // whole.dtype.size, space.shape[-1]
         if flat[-1] - flat[0] == len(flat) - 1 and flat[-1] // row == flat[0] // row + 1 and (flat[-1] + 1) % row:
@@ -206,9 +208,9 @@ def _some_rounds(visits: list[Visit]) -> Iterator[Visit]:
             yield made
 
 
-def _overwritten(scene: Scene) -> Iterator[Clue]:
+def _overwritten(sliced: SlicedElement) -> Iterator[Clue]:
     """A result is lost before anything has read it."""
-    for event, write, values, *_ in _some_rounds(scene.found.visits):
+    for event, write, values, *_ in _some_rounds(sliced.found.visits):
         target, tape = event.writes[write], event.tape
         if (
             not event.reads
@@ -217,7 +219,7 @@ def _overwritten(scene: Scene) -> Iterator[Clue]:
         ):
             continue
         before = replace(values, tape=tape, before=event.position)
-        for lost, _, earlier, n in origins(scene.inquiry, before, checked=False):
+        for lost, _, earlier, n in origins(sliced.cache, before, checked=False):
             if earlier is None or earlier.tape is not tape or not earlier.reads:
                 continue
             if event.library_call and earlier.line == event.line and not isinstance(values.space, GmSpace):
@@ -227,34 +229,34 @@ def _overwritten(scene: Scene) -> Iterator[Clue]:
             reads = index_of(tape).meeting(whole, False, earlier.position + 1, event.position + 1)
             operands = (tape.steps[position - tape.forgotten].operands[m] for position, m in reads)
             if not (any(covers(each, lost.addresses).any() for each in operands) if whole is lost else reads):
-                by = "an earlier round of this line" if earlier.line == event.line else scene.lines(earlier)
-                by = f"{scene.lines(earlier)} on {earlier.step.core}" if earlier.step.core != event.step.core else by
+                by = "an earlier round of this line" if earlier.line == event.line else sliced.lines(earlier)
+                by = f"{sliced.lines(earlier)} on {earlier.step.core}" if earlier.step.core != event.step.core else by
                 yield Clue(event, f"it overwrites {elements(lost)}, which {by} had written and nothing had read")
 
 
-def _unmasked(scene: Scene) -> Iterator[Clue]:
+def _unmasked(sliced: SlicedElement) -> Iterator[Clue]:
     """A mad multiplies some computed values by padding, which hides them there; but they also count elsewhere."""
-    for made in _some_rounds(scene.found.visits):
+    for made in _some_rounds(sliced.found.visits):
         if not made.event.multiplies_matrices or len(made.values) > 1 or len(made.operands) < 2:
             continue
         for padded, other in (made.operands[:2], made.operands[1::-1]):
             if len(padded) != len(other) or not (hidden := (padded.numbers == 0) & (other.numbers != 0)).any():
                 continue
             last = int(np.flatnonzero(hidden)[-1])
-            filler = path_of(scene.inquiry, padded.one(last)).maker
-            chain = [] if filler is None or filler.operands else list(_lane_by_lane(scene.inquiry, other.one(last)))
-            readers = (reader for each in chain for reader in _readers(scene.found, each))
+            filler = path_of(sliced.cache, padded.one(last)).maker
+            chain = [] if filler is None or filler.operands else list(_lane_by_lane(sliced.cache, other.one(last)))
+            readers = (reader for each in chain for reader in _readers(sliced.found, each))
             stray = next((r for r in readers if r.step.pipe == "PIPE_V" and all(r is not c.event for c in chain)), None)
             if filler is not None and stray is not None:
-                count, product = plural(int(hidden.sum()), "value"), scene.lines(made.event)
-                text = f"it makes {count} that {product} multiplies by the zeros of {scene.lines(filler.event)}, "
-                text += f"but that {scene.lines(stray)} still takes in"
+                count, product = plural(int(hidden.sum()), "value"), sliced.lines(made.event)
+                text = f"it makes {count} that {product} multiplies by the zeros of {sliced.lines(filler.event)}, "
+                text += f"but that {sliced.lines(stray)} still takes in"
                 yield Clue(chain[-1].event, text)
 
 
-def _lane_by_lane(inquiry: Inquiry, value: Values) -> Iterator[Visit]:
+def _lane_by_lane(cache: QueryCache, value: Values) -> Iterator[Visit]:
     """The vector instructions that made an element from one other, by their first operands."""
-    while (made := path_of(inquiry, value).maker) and made.event.step.pipe == "PIPE_V" and made.operands:
+    while (made := path_of(cache, value).maker) and made.event.step.pipe == "PIPE_V" and made.operands:
         if len(value := made.operands[0]) != 1:
             return
         yield made
@@ -270,7 +272,7 @@ def _readers(found: Slice, made: Visit) -> Iterator[Event]:
 _SEARCHES = (_unwritten, _odd_inputs, _retyped, _out_of_range, _left_over, _overwritten, _past_a_row, _unmasked)
 
 
-def clues(scene: Scene) -> list[Clue]:
+def clues(sliced: SlicedElement) -> list[Clue]:
     """The first of each kind."""
     with np.errstate(all="ignore"):
-        return [clue for search in _SEARCHES if (clue := next(search(scene), None))]
+        return [clue for search in _SEARCHES if (clue := next(search(sliced), None))]

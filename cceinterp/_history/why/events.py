@@ -82,7 +82,7 @@ def is_own_code(step: TapeStep) -> bool:
     return step.pipe == "PIPE_S" or step.plan.name in ("load", "store", "atomic")
 
 
-class Inquiry:
+class QueryCache:
     """What one question has worked out, so that a loop's instructions share it."""
 
     def __init__(self) -> None:
@@ -101,7 +101,7 @@ class Inquiry:
             event = self._events[tape, position] = Event(self, tape, position, self._places[key])
         return event
 
-    def __enter__(self) -> Inquiry:
+    def __enter__(self) -> QueryCache:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -134,8 +134,8 @@ class Inquiry:
 class Event:
     """One step of a tape."""
 
-    def __init__(self, inquiry: Inquiry, tape: Tape, position: int, places: tuple[SourceLocation, ...]) -> None:
-        self.inquiry, self.tape, self.position, self.places = inquiry, tape, position, places
+    def __init__(self, cache: QueryCache, tape: Tape, position: int, places: tuple[SourceLocation, ...]) -> None:
+        self.cache, self.tape, self.position, self.places = cache, tape, position, places
         self.step = step = tape.steps[position - tape.forgotten]
         self.reads, self.writes = step.operands[: len(step.values)], step.operands[len(step.values) :]
         self.name = step.plan.name
@@ -155,7 +155,7 @@ class Event:
     @property
     def outer(self) -> Event:
         """The vector function that it is in, or else itself."""
-        return self.inquiry.event(*self.tape.inside) if self.tape.inside else self
+        return self.cache.event(*self.tape.inside) if self.tape.inside else self
 
     @property
     def by_threads(self) -> bool:
@@ -201,12 +201,12 @@ class Event:
 
     def wrote(self, write: int, values: Values) -> Array:
         """The bytes that it put where `values` are."""
-        return self.results[write][self.inquiry.locate(self.writes[write], values.byte_addresses)]
+        return self.results[write][self.cache.locate(self.writes[write], values.byte_addresses)]
 
     def read(self, read: int, elements: Array, dtype: DType) -> Values:
         """Those elements of one read, whose bytes are taken as `dtype` if they make whole ones."""
         space, region, start = self.reads[read]
-        addresses = (start + self.inquiry.offsets(region)[elements])[:, None] + np.arange(region.dtype.itemsize)
+        addresses = (start + self.cache.offsets(region)[elements])[:, None] + np.arange(region.dtype.itemsize)
         data = bytes_of(self._given[read])[elements]
         if addresses.size % dtype.size or (np.diff(addresses.reshape(-1, dtype.size)) != 1).any():
             dtype = uint8
@@ -233,7 +233,7 @@ class Event:
 
     def feeding(self, read: int, write: int, elements: Array) -> Array:
         """The elements of one read on which any of those of one write depend."""
-        effect, known = self.step.effect, self.inquiry.feeding
+        effect, known = self.step.effect, self.cache.feeding
         shared = self if isinstance(effect.flow, WithValues) else effect
         if (key := (shared, self.reads[read].region, read, write, elements.tobytes())) not in known:
             tags = self._tags(read)
@@ -257,13 +257,13 @@ class Event:
         """Where it copied `values` from, and those of them that are its own padding. None if it computed them."""
         if not self._may_move:
             return None
-        elements, within = self.inquiry.locate(self.writes[write], values.byte_addresses)
+        elements, within = self.cache.locate(self.writes[write], values.byte_addresses)
         sources = self._flowed(0, self._tags(0), write, elements.ravel()).reshape(elements.shape).astype(np.int64) - 1
         copied = sources >= 0
         if (bytes_of(self._given[0])[sources, within] != self.results[write][elements, within])[copied].any():
             return None
         space, region, start = self.reads[0]
-        addresses = start + self.inquiry.offsets(region)[sources] + within
+        addresses = start + self.cache.offsets(region)[sources] + within
         whole = copied.all(axis=1) & (np.diff(addresses) == 1).all(axis=1)
         there = replace(values, tape=self.tape, before=self.position, space=space, reader=self)
         pieces = copied & ~whole[:, None]
@@ -276,7 +276,7 @@ class Event:
     def operands(self, write: int, values: Values) -> list[Values]:
         """What it computed `values` from, in the order of its reads."""
         target = self.writes[write]
-        elements = np.unique(self.inquiry.locate(target, values.byte_addresses)[0])
+        elements = np.unique(self.cache.locate(target, values.byte_addresses)[0])
         found = []
         for n, (_, region, _) in enumerate(self.reads):
             if (feeding := self.feeding(n, write, elements)).size:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from cceinterp._diagnostics.render import printable
 from cceinterp._diagnostics.sites import Site
 from cceinterp._diagnostics.sources import display_path, source_line
-from cceinterp._history.why.clues import Clue, Scene, clues
-from cceinterp._history.why.events import Inquiry, Values
+from cceinterp._history.why.clues import Clue, SlicedElement, clues
+from cceinterp._history.why.events import QueryCache, Values
 from cceinterp._history.why.names import Lines
 from cceinterp._history.why.slices import MOST_INSTRUCTIONS, slice_of
 from cceinterp._history.why.story import WIDTH, Story, inputs
@@ -38,9 +38,9 @@ class Explanation:
         return self.text
 
 
-def scene_of(inquiry: Inquiry, value: Values) -> Scene:
-    found = slice_of(inquiry, value)
-    return Scene(inquiry, value, found, Lines(found.events))
+def sliced_element(cache: QueryCache, value: Values) -> SlicedElement:
+    found = slice_of(cache, value)
+    return SlicedElement(cache, value, found, Lines(found.events))
 
 
 def wrapped(text: str, indent: str = "") -> list[str]:
@@ -65,14 +65,14 @@ def _clue_lines(found: list[Clue], lines: Lines) -> Iterator[str]:
         yield "    called from " + ", ".join(f"{display_path(each.file)}:{each.line}" for each in callers[:3])
 
 
-def _limits(scene: Scene) -> Iterator[str]:
-    if any(event.by_threads for event in scene.found.events):
+def _limits(sliced: SlicedElement) -> Iterator[str]:
+    if any(event.by_threads for event in sliced.found.events):
         yield _THREADS
-    elif scene.found.guessed:
+    elif sliced.found.guessed:
         yield _GUESSED
-    if scene.found.cut:
+    if sliced.found.cut:
         yield f"Only the latest {MOST_INSTRUCTIONS:,} of the instructions that fed it were followed."
-    if lost := next((leaf.values for leaf in scene.found.leaves if leaf.source is Provenance.FORGOTTEN), None):
+    if lost := next((leaf.values for leaf in sliced.found.leaves if leaf.source is Provenance.FORGOTTEN), None):
         if lost.tape.complete:
             yield (
                 f"The oldest history is forgotten, to stay within {lost.tape.cap:,} bytes. Raise max_history_bytes, "
@@ -82,24 +82,24 @@ def _limits(scene: Scene) -> Iterator[str]:
             yield "Recording began in the middle of the launch. Start it under the debugger to have all of it."
 
 
-def explain(scene: Scene, name: str, given: Sequence[Clue] | None = None) -> Explanation:
+def explain(sliced: SlicedElement, name: str, given: Sequence[Clue] | None = None) -> Explanation:
     """`given` stand in for the clues of the slice."""
-    events = scene.found.events
-    rows = Story(scene.inquiry, scene.lines).tell(scene.root, name)
+    events = sliced.found.events
+    rows = Story(sliced.cache, sliced.lines).tell(sliced.root, name)
     if events:
         launch = f"{events[0].tape.kernel}[{events[0].tape.blocks}]"
         rows[:0] = wrapped(
-            f"In {launch} ({display_path(scene.lines.file)}), each value above those that it is made of:"
+            f"In {launch} ({display_path(sliced.lines.file)}), each value above those that it is made of:"
         )
-    if read := inputs(scene.found.leaves, scene.lines):
-        heading = "In all it depends on" + ", as far as can be told" * scene.found.guessed
+    if read := inputs(sliced.found.leaves, sliced.lines):
+        heading = "In all it depends on" + ", as far as can be told" * sliced.found.guessed
         rows += [f"{heading}:", *(line for each in read for line in wrapped(each, "  "))]
-    if others := list({event.line: event for event in events if event.line not in scene.lines.named}.values()):
+    if others := list({event.line: event for event in events if event.line not in sliced.lines.named}.values()):
         more = f", and {len(others) - _MOST_OTHERS} more" * (len(others) > _MOST_OTHERS)
-        rows += wrapped(f"It also passed {scene.lines(others[:_MOST_OTHERS])}{more}.")
-    rows += [line for limit in _limits(scene) for line in wrapped(limit)]
+        rows += wrapped(f"It also passed {sliced.lines(others[:_MOST_OTHERS])}{more}.")
+    rows += [line for limit in _limits(sliced) for line in wrapped(limit)]
     by_line: dict[object, list[Clue]] = {}
-    for clue in (clues(scene) if given is None else given)[:_MOST_CLUES]:
+    for clue in (clues(sliced) if given is None else given)[:_MOST_CLUES]:
         by_line.setdefault(clue.event.line, []).append(clue)
-    rows += [line for each in by_line.values() for line in _clue_lines(each, scene.lines)]
+    rows += [line for each in by_line.values() for line in _clue_lines(each, sliced.lines)]
     return Explanation(printable("\n".join(rows)), [event.site for event in events])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 
-from cceinterp._history.why.tape import SHELF, GmSpace, Space, Tape, TapeOperand, TapeStep
+from cceinterp._history.why.tape import TAPES, GmSpace, Space, Tape, TapeOperand, TapeStep
 from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._machine.watcher import Watcher, subscribe
 from cceinterp._memory.buffers import Memory, OnChipMemory
@@ -21,7 +21,7 @@ _new = tuple.__new__
 class Recording(Watcher):
     def __init__(self, launch: Launch, cap: int) -> None:
         self.tape = Tape(launch.name, launch.target.name, launch.blocks, cap, complete=not launch.issued)
-        SHELF.add(self.tape)
+        TAPES.add(self.tape)
         self._spaces: dict[Memory, Space] = {}
         self._written: set[Memory] = set()
         self._names: dict[Core, str] = {}
@@ -55,7 +55,7 @@ class Recording(Watcher):
             owner = weakref.ref(host.owner)
         except TypeError:  # such as a bytearray, whose end cannot be noticed
             owner = None
-        writers = SHELF.writers(location, location + memory.size)
+        writers = TAPES.writers(location, location + memory.size)
         own = [each.array.earlier for each in writers if each.tape is self.tape]
         return GmSpace(
             memory.label,
@@ -81,7 +81,7 @@ class Recording(Watcher):
                 if access.kind != "read" and memory not in self._written:
                     assert isinstance(space, GmSpace)
                     self._written.add(memory)
-                    SHELF.note_write(tape, space, memory.array.owner)
+                    TAPES.note_write(tape, space, memory.array.owner)
             operands.append(_new(TapeOperand, (space, access.region, start)))
             cost += _OPERAND_COST
             if access.kind == "read":
@@ -97,9 +97,9 @@ class Recording(Watcher):
         where = instruction.stack, name, instruction.pipe.name, instruction.number
         tape.steps.append(TapeStep(effect, instruction.plan, args, *where, scalar, operands, values, cost))
         tape.cost += cost
-        SHELF.cost += cost
-        if SHELF.cost > tape.cap:
-            SHELF.make_room(tape.cap)
+        TAPES.cost += cost
+        if TAPES.cost > tape.cap:
+            TAPES.make_room(tape.cap)
             self._effects.clear()
 
 

@@ -46,7 +46,7 @@ def _earlier_loads(event: Event, dtype: DType) -> Iterator[tuple[Values, bool]]:
     positions = index_of(tape).loads[event.step.core]
     end = bisect_left(positions, before)
     for position in reversed(positions[max(end - _LOOKED_BACK, 0) : end]):
-        load = event.inquiry.event(tape, position)
+        load = event.cache.event(tape, position)
         if load.step.number > event.step.number:  # issued while this one was queued
             continue
         if load.writes or not load.reads:
@@ -78,7 +78,7 @@ def guesses(event: Event, write: int, values: Values) -> list[Values]:
     if (scalar := scalar_of(event)) is not None:
         (data, dtype), stored = scalar, None
     elif event.by_own_code and not event.reads and not event.tape.inside:  # the stores of a loop, or of threads
-        stored = np.unique(event.inquiry.locate(event.writes[write], values.byte_addresses)[0])
+        stored = np.unique(event.cache.locate(event.writes[write], values.byte_addresses)[0])
         data, dtype = event.results[write][stored], element_type(event.writes[write].region)
     else:
         return []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cceinterp._history.why.events import Event, Inquiry, Values
+from cceinterp._history.why.events import Event, QueryCache, Values
 from cceinterp._history.why.scalars import guesses
 from cceinterp._history.why.writers import Lineage, origins
 
@@ -50,13 +50,13 @@ class Slice:
         return sorted(loads.union(each.event for each in self.visits), key=lambda event: event.time, reverse=True)
 
 
-def slice_of(inquiry: Inquiry, root: Values) -> Slice:
+def slice_of(cache: QueryCache, root: Values) -> Slice:
     found = Slice()
     waiting: dict[Event, list[Lineage]] = {}
     latest: list[tuple[list[int], Event]] = []
 
     def follow(values: Values) -> None:
-        found.reads.append(parts := origins(inquiry, values))
+        found.reads.append(parts := origins(cache, values))
         for origin in parts:
             if (event := origin.event) is None:
                 found.leaves.append(origin)

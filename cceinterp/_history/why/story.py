@@ -14,7 +14,7 @@ from itertools import groupby
 import numpy as np
 
 from cceinterp._diagnostics.finding import plural
-from cceinterp._history.why.events import Event, Inquiry, Values, as_numbers
+from cceinterp._history.why.events import Event, QueryCache, Values, as_numbers
 from cceinterp._history.why.names import Lines, elements, number
 from cceinterp._history.why.paths import Path, path_of
 from cceinterp._history.why.scalars import scalar_of
@@ -87,8 +87,8 @@ def _weights(values: Values, result: Values) -> Array:
 
 
 class Story:
-    def __init__(self, inquiry: Inquiry, lines: Lines) -> None:
-        self._inquiry, self._lines = inquiry, lines
+    def __init__(self, cache: QueryCache, lines: Lines) -> None:
+        self._cache, self._lines = cache, lines
         self._told: set[object] = set()
         self._rows = 0
 
@@ -98,7 +98,7 @@ class Story:
 
     def _row(self, head: str, value: Values, parent: Event | None) -> _Row:
         self._rows += 1
-        path = path_of(self._inquiry, value)
+        path = path_of(self._cache, value)
         below: list[tuple[str, Values]] = []
         if path.maker is not None:
             text, below = self._made(path.maker, parent)
@@ -180,7 +180,7 @@ class Story:
             for operand in made.operands:
                 if cube and _is_factor(operand):
                     continue
-                for origin in origins(self._inquiry, operand):
+                for origin in origins(self._cache, operand):
                     event = origin.event
                     if event is None or not _one_call(event, first.event) or event.multiplies_matrices != cube:
                         groups.setdefault(_group(origin), []).append(origin.values)
@@ -241,7 +241,7 @@ def _is_factor(operand: Values) -> bool:
 
 def _result_cell(made: Visit) -> tuple[int, int]:
     target = made.event.writes[made.write]
-    flat = made.event.inquiry.locate(target, made.values.addresses[:1])[0][0]
+    flat = made.event.cache.locate(target, made.values.addresses[:1])[0][0]
     strip, row, column = map(int, np.unravel_index(flat, target.region.shape))
     return row, strip * _SIDE + column
 

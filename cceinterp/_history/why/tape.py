@@ -94,7 +94,7 @@ class Tape:
     forgotten: int = 0  # how many steps came before those that are kept
     cost: int = 0
     inside: tuple[Tape, int] | None = None  # of a vector function: its launch's tape, and its position there
-    shelf: Shelf | None = None
+    store: TapeStore | None = None
     index: Any = None  # made by the first question, and again when the tape has grown (writers.py)
 
     @property
@@ -118,11 +118,11 @@ class Tape:
         return freed
 
     def __del__(self) -> None:
-        if self.shelf is not None:
-            self.shelf.cost -= self.cost
+        if self.store is not None:
+            self.store.cost -= self.cost
 
 
-class Shelf:
+class TapeStore:
     """The tapes of this process, which share one cap on memory."""
 
     def __init__(self) -> None:
@@ -131,7 +131,7 @@ class Shelf:
         self._latest: dict[tuple[int, int], tuple[Written, object]] = {}  # by location and size
 
     def add(self, tape: Tape) -> None:
-        self._tapes[tape.serial], tape.shelf = tape, self
+        self._tapes[tape.serial], tape.store = tape, self
 
     def note_write(self, tape: Tape, array: GmSpace, owner: object) -> None:
         """`tape` now explains `array`, until `owner` is gone."""
@@ -161,4 +161,4 @@ def meeting(writes: Iterable[Written], start: int, end: int) -> tuple[Written, .
     return tuple(each for each in writes if each.array.location < end and start < each.array.location + each.array.size)
 
 
-SHELF = Shelf()
+TAPES = TapeStore()

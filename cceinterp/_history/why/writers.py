@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cceinterp._history.why.events import Event, Inquiry, Values, is_own_code
+from cceinterp._history.why.events import Event, QueryCache, Values, is_own_code
 from cceinterp._history.why.functions import opened
 from cceinterp._history.why.tape import REGISTERS, GmSpace, Space, Tape, TapeOperand, Written, meeting
 from cceinterp._machine.functions.footprints import FunctionEffect
@@ -87,7 +87,7 @@ def _tapes(values: Values) -> Iterator[tuple[Tape, int]]:
             waiting = waiting - taken | {older for each in taken for older in meeting(each.array.earlier, *span)}
 
 
-def _writes(inquiry: Inquiry, values: Values, tape: Tape, before: int) -> Iterator[tuple[Tape, int, int]]:
+def _writes(cache: QueryCache, values: Values, tape: Tape, before: int) -> Iterator[tuple[Tape, int, int]]:
     """Those that may meet `values`, latest first, as positions and operands. A vector function gives its own."""
     last = None
     for position, n in index_of(tape).meeting(values, True, 0, before):
@@ -96,12 +96,12 @@ def _writes(inquiry: Inquiry, values: Values, tape: Tape, before: int) -> Iterat
             yield tape, position, n
         elif position != last:
             last = position
-            if (function := inquiry.functions.get((tape, position))) is None:
-                function = inquiry.functions[tape, position] = opened(tape, position, values.space)
-            yield from _writes(inquiry, values, function, function.end)
+            if (function := cache.functions.get((tape, position))) is None:
+                function = cache.functions[tape, position] = opened(tape, position, values.space)
+            yield from _writes(cache, values, function, function.end)
 
 
-def last_writers(inquiry: Inquiry, values: Values, addresses: Array) -> tuple[list[tuple[Event, int]], Array, bool]:
+def last_writers(cache: QueryCache, values: Values, addresses: Array) -> tuple[list[tuple[Event, int]], Array, bool]:
     """Of some bytes of `values`: their writes, that of each byte or -1, and whether some may be forgotten."""
     order = addresses.argsort(kind="stable")
     ascending, left = addresses[order], addresses.size
@@ -109,13 +109,13 @@ def last_writers(inquiry: Inquiry, values: Values, addresses: Array) -> tuple[li
     writers: list[tuple[Event, int]] = []
     lost = False
     for tape, before in _tapes(values):
-        for holder, position, n in _writes(inquiry, values, tape, before):
+        for holder, position, n in _writes(cache, values, tape, before):
             step = holder.steps[position - holder.forgotten]
             operand = step.operands[n]
             span = slice(*ascending.searchsorted((operand.start, operand.start + operand.region.footprint.span)))
             if (found := covers(operand, ascending[span]) & (numbers[span] < 0)).any():
                 numbers[span][found] = len(writers)
-                writers.append((inquiry.event(holder, position), n - len(step.values)))
+                writers.append((cache.event(holder, position), n - len(step.values)))
                 if not (left := left - int(found.sum())):
                     break
         if not left or (lost := _may_have_lost(tape, values.space)):
@@ -124,15 +124,15 @@ def last_writers(inquiry: Inquiry, values: Values, addresses: Array) -> tuple[li
     return writers, numbers, lost
 
 
-def origins(inquiry: Inquiry, values: Values, checked: bool = True) -> list[Lineage]:
+def origins(cache: QueryCache, values: Values, checked: bool = True) -> list[Lineage]:
     """Divides `values` by what last wrote them. An element whose bytes have several writers comes back as bytes.
 
     GM can change with no record of it, so its data is `checked` against what the writer stored.
     """
-    writers, by_byte, lost = last_writers(inquiry, values, values.byte_addresses.ravel())
+    writers, by_byte, lost = last_writers(cache, values, values.byte_addresses.ravel())
     by_byte = by_byte.reshape(len(values), -1)
     mixed = (by_byte != by_byte[:, :1]).any(axis=1)
-    result = origins(inquiry, values[mixed].as_bytes(), checked) if mixed.any() else []
+    result = origins(cache, values[mixed].as_bytes(), checked) if mixed.any() else []
     whole = np.flatnonzero(~mixed)
     whole = whole[by_byte[whole, 0].argsort(kind="stable")]
     present, starts = np.unique(by_byte[whole, 0], return_index=True)

@@ -17,7 +17,7 @@ from cceinterp._decode.overloads import available
 from cceinterp._decode.values import operand_fault, range_hint
 from cceinterp._diagnostics.finding import Fault, listing
 from cceinterp._diagnostics.sources import Stack
-from cceinterp._machine.functions.variables import Given
+from cceinterp._machine.functions.variables import ArgumentKind
 from cceinterp._memory.dtypes import DTYPES, DType
 from cceinterp._spec.enums import enumerator_name
 from cceinterp._spec.model import REGISTER_TYPES, Intrinsic, Operand, Target
@@ -61,7 +61,7 @@ def _kind(operand: Operand) -> str:
     return operand.enum or (operand.type if operand.type in (*REGISTER_TYPES, "pointer") else "number")
 
 
-def _matched(form: Form, given: Sequence[Given]) -> list[Operand]:
+def _matched(form: Form, given: Sequence[ArgumentKind]) -> list[Operand]:
     """The operands that take the arguments, for as long as some do. Optional tags may come in any order."""
     left, found = list(form), []
     for argument in given:
@@ -73,7 +73,7 @@ def _matched(form: Form, given: Sequence[Given]) -> list[Operand]:
     return found
 
 
-def _overload(intrinsic: Intrinsic, given: Sequence[Given]) -> list[Operand]:
+def _overload(intrinsic: Intrinsic, given: Sequence[ArgumentKind]) -> list[Operand]:
     matches = [(_matched(form, given), form) for form in intrinsic.forms]
     for found, form in matches:
         if len(found) == len(given) and all(operand.optional or operand in found for operand in form):
@@ -89,7 +89,7 @@ def _overload(intrinsic: Intrinsic, given: Sequence[Given]) -> list[Operand]:
     raise operand_fault(intrinsic, "operand", wanted, f"is {is_}, not {wants}", hint)
 
 
-def decode(target: Target, kind: str, name: str, given: Sequence[Given], stack: Stack) -> RegisterCall:
+def decode(target: Target, kind: str, name: str, given: Sequence[ArgumentKind], stack: Stack) -> RegisterCall:
     intrinsic = available(target, kind, name, in_function=True)
     pairs = list(zip(_overload(intrinsic, given), given, strict=True))
     dtypes = {operand.key: argument.dtype for operand, argument in pairs if argument.dtype}

@@ -40,7 +40,7 @@ class VectorFunction(Action):
             instruction.core.launch.fault(fault, step_of(instruction, self.body.steps[step][0], step))
 
 
-class _Static(VectorFunction):
+class _FixedFunction(VectorFunction):
     """No data decides what it touches, so it runs in UB itself."""
 
     def __init__(self, body: FunctionBody, effect: FunctionEffect | None) -> None:
@@ -50,12 +50,12 @@ class _Static(VectorFunction):
         self._accesses: dict[Bank, Any] = {}
 
     @classmethod
-    def of(cls, body: FunctionBody) -> _Static:
+    def of(cls, body: FunctionBody) -> _FixedFunction:
         return cls(body, None if body.refused else FunctionEffect(body, body.file))
 
     def rebound(self, body: FunctionBody, moves: Moves) -> VectorFunction:
         assert self._effect is not None
-        action = _Static(body, self._effect.rebound(body, moves))
+        action = _FixedFunction(body, self._effect.rebound(body, moves))
         action._accesses = {} if moves else self._accesses
         return action
 
@@ -71,7 +71,7 @@ class _Static(VectorFunction):
         return not (self._effect and self._acts) or self._effect.execute(instruction)
 
 
-class _Steered(VectorFunction, Deferred):
+class _DataSteeredFunction(VectorFunction, Deferred):
     """It runs on a copy of UB first, to learn what it touches."""
 
     def issue(self, instruction: Instruction) -> None: ...
@@ -104,7 +104,7 @@ class _Plans(dict[bytes, Plan]):
             if _holds(plan, core) and (found := template().rebound(trace)):
                 return self._keep(trace, cast(VectorFunction, plan.action).rebound(*found))
         body = FunctionBody(core.launch.target, core.registers, decode())
-        action = _Static.of(body) if body.static or body.refused else _Steered(body)
+        action = _FixedFunction.of(body) if body.static or body.refused else _DataSteeredFunction(body)
         plan = self._keep(trace, action)
         if not action.faults:
             alike[:] = [(plan, cache(partial(Template, body, trace))), *alike[: _TEMPLATES_KEPT - 1]]

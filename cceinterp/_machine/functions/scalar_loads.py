@@ -20,7 +20,7 @@ from cceinterp._spec.pipes import S, V
 _SHOWING = ENUMERATORS["VST_LD"], ENUMERATORS["VS_ALL"]
 
 
-class _Turn(Action):
+class _WaitForVectorPipe(Action):
     """Holds the scalar unit until PIPE_V has come to the function that is being traced."""
 
     def execute(self, instruction: Instruction) -> bool:
@@ -30,7 +30,7 @@ class _Turn(Action):
         return Awaited("PIPE_V to start this vector function")
 
 
-_TURN = Plan("load", S, _Turn())
+_TURN = Plan("load", S, _WaitForVectorPipe())
 
 
 class ScalarView:

@@ -19,7 +19,7 @@ from cceinterp._machine.functions import calls
 from cceinterp._machine.functions.actions import BLOCK, BYTES
 from cceinterp._machine.functions.calls import VALUE, RegisterCall, Step
 from cceinterp._machine.functions.scalar_loads import ScalarView
-from cceinterp._machine.functions.variables import Given, RegisterVariable, variable
+from cceinterp._machine.functions.variables import ArgumentKind, RegisterVariable, variable
 from cceinterp._machine.issue.scalar_unit import Issuer
 from cceinterp._machine.state import Launch
 from cceinterp._memory.dtypes import DType, as_number
@@ -30,19 +30,19 @@ from cceinterp._spec.model import Intrinsic, Operand
 _CALLS: WeakKeyDictionary[Launch, dict[object, RegisterCall]] = WeakKeyDictionary()
 
 
-def _given(value: Any) -> Given:
+def _given(value: Any) -> ArgumentKind:
     value = value.value if type(value) is variable else value
     if type(value) is RegisterVariable:
         return value._given
     if type(value) is Pointer:
-        return Given("pointer", value.dtype, value.space)
+        return ArgumentKind("pointer", value.dtype, value.space)
     if isinstance(value, Enumerator):
-        return Given(value.enum, None, int(value))
+        return ArgumentKind(value.enum, None, int(value))
     try:
         as_number(value)
     except Fault:
-        return Given(f"the value {brief(value)}")
-    return Given("number")
+        return ArgumentKind(f"the value {brief(value)}")
+    return ArgumentKind("number")
 
 
 class Tracer:

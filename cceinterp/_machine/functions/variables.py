@@ -14,7 +14,7 @@ from cceinterp._spec.model import OTHER_REGISTERS, VECTOR_TYPES
 T = TypeVar("T")
 
 
-class Given(NamedTuple):
+class ArgumentKind(NamedTuple):
     """What chooses an overload in one argument."""
 
     kind: str  # one of REGISTER_TYPES, "pointer", "number", the enum of a tag, or words for anything else
@@ -28,7 +28,7 @@ class RegisterVariable:
     __module__ = "cceinterp"
 
     def __init__(self, kind: str, dtype: DType | None = None) -> None:
-        self._given = Given(kind, dtype)
+        self._given = ArgumentKind(kind, dtype)
         self._held: list[Any] = [None, 0]  # the function that last used it, and its word there
 
     def cast(self, dtype: Any) -> RegisterVariable:

@@ -42,7 +42,7 @@ class Race(NamedTuple):
         return 1 if self.first.core != self.second.core else 2 * (pipes[0] == pipes[1]), *pipes
 
 
-class Orderer:
+class RaceMender:
     """Mends the races that the checker has reported, one repair at a time."""
 
     def __init__(self, rehearsal: Rehearsal) -> None:

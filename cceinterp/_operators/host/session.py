@@ -14,7 +14,7 @@ from typing import Any
 
 from cceinterp._cxx.errors import decode, remember_source
 from cceinterp._cxx.runtime.calls.platform import description
-from cceinterp._cxx.runtime.process import HostProcess, HostRequest, HungUp, Order
+from cceinterp._cxx.runtime.process import HostEnded, HostProcess, HostRequest, Order
 from cceinterp._diagnostics.finding import Fault, KernelError
 from cceinterp._diagnostics.sites import Site, SourceLocation
 from cceinterp._machine.settings import settings
@@ -117,7 +117,7 @@ class HostSession:
                 self._inbox = self._process.order(Order.MAP, 0, self._room)
             self._process.store(self._inbox, request)
             self._process.answer(self._inbox)
-        except HungUp:
+        except HostEnded:
             return False
         return True
 
@@ -132,9 +132,9 @@ class HostSession:
                 self._process.answer(self._answer(request))
             raise self._error("does not end", "look for a loop that makes no progress", request.sites)
         except BaseException as error:
-            status = self._process.status() if isinstance(error, HungUp) else None
+            status = self._process.status() if isinstance(error, HostEnded) else None
             self._end()
-            if not isinstance(error, HungUp):
+            if not isinstance(error, HostEnded):
                 raise
         how = f"was ended by a signal ({signal.strsignal(-status)})" if status and status < 0 else "ended the process"
         raise self._error(how, "look for a call of exit, a write past a local array, or a use of all memory", ())

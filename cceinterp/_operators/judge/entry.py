@@ -11,7 +11,7 @@ from typing import Any
 
 from cceinterp._diagnostics.finding import brief, suggestion
 from cceinterp._operators.judge.reference import load_reference
-from cceinterp._operators.judge.trial import Terms
+from cceinterp._operators.judge.trial import JudgeSettings
 from cceinterp._operators.judge.verdict import Judgement
 from cceinterp._operators.judge.workers import judgements
 from cceinterp._operators.operator import operator
@@ -19,7 +19,7 @@ from cceinterp._operators.operator import operator
 _RANGES = {"atol": (0, 1e30), "rtol": (0, 1e30), "timeout": (0.001, 1e6), "memory": (0.01, 1e6), "seed": (0, 2**32 - 1)}
 
 
-def checked_terms(**given: Any) -> Terms:
+def checked_terms(**given: Any) -> JudgeSettings:
     for name, value in given.items():
         if name in _RANGES:
             (least, most), (kind, noun) = (
@@ -31,10 +31,12 @@ def checked_terms(**given: Any) -> Terms:
         elif name not in (known := [*_RANGES, *list(signature(operator).parameters)[1:]]):
             raise TypeError(f"there is no option {name!r}.{suggestion(name, known)}")
     build = {name: given.pop(name) for name in list(given) if name not in _RANGES}
-    return Terms(**given, build=build)
+    return JudgeSettings(**given, build=build)
 
 
-def judge_all(folders: Sequence[str], reference: str, terms: Terms, jobs: int) -> Iterator[dict[int, Judgement]]:
+def judge_all(
+    folders: Sequence[str], reference: str, terms: JudgeSettings, jobs: int
+) -> Iterator[dict[int, Judgement]]:
     """The reference has run by the time that this returns."""
     return judgements(folders, load_reference(Path(reference).absolute(), terms.seed), terms, jobs)
 

@@ -40,7 +40,7 @@ class _CachedStore(NamedTuple):
         return access.origin + np.arange(access.view.size) * sum(access.view.strides)
 
 
-class _Holds(NamedTuple):
+class _CachedLines(NamedTuple):
     """Columns, with a row for each time that a core turns to a line. Time counts lines brought in."""
 
     core: Array  # its position in the launch
@@ -79,7 +79,7 @@ class LostStores(Watcher):
         labels = {each["memory"] for each in races if (each.get("scope"), each.get("hazard")) == ("cross-core", "WAW")}
         for memory in {store.access.memory for store in self._stores} if launch.completed else ():
             if memory.label in labels:
-                self._undo(memory, _losers(_Holds(*np.concatenate([*self._holds(memory)], axis=1))))
+                self._undo(memory, _losers(_CachedLines(*np.concatenate([*self._holds(memory)], axis=1))))
         self.launch_started(launch)  # lets go of its cores and arrays
 
     def _holds(self, memory: Memory) -> Iterator[Array]:
@@ -123,7 +123,7 @@ def _key(core: Array | int, line: Array) -> Array:
     return line << 24 | core
 
 
-def _losers(holds: _Holds) -> Array:
+def _losers(holds: _CachedLines) -> Array:
     """The sorted keys of the lines that a core wrote back too late for the core that writes them back last."""
     order = np.lexsort((holds.core, holds.written_back, holds.line))
     core, line, fetched, written_back = (column[order] for column in holds)

@@ -29,7 +29,7 @@ _WORTH_OPTIMISING = 30_000_000  # instructions, which only scalar loops reach in
 
 
 @dataclass(frozen=True)
-class Terms:
+class JudgeSettings:
     """What holds for every operator. `memory` is in GiB, and `build` has the options of `ci.operator`."""
 
     atol: float = 1e-2
@@ -54,7 +54,7 @@ class _LoopGauge(Watcher):
             raise _LongLoops
 
 
-class _Clerk(Watcher):
+class _FindingsKeeper(Watcher):
     """Keeps the findings of every launch, and how far one got that did not end."""
 
     shows_findings = expects_findings = True
@@ -104,42 +104,42 @@ def _time_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def _is_wrong_call(error: KernelError, clerk: _Clerk) -> bool:
-    return not clerk.launched and error.diagnostics[0].code in ("operand", "dtype")
+def _is_wrong_call(error: KernelError, keeper: _FindingsKeeper) -> bool:
+    return not keeper.launched and error.diagnostics[0].code in ("operand", "dtype")
 
 
-def _outputs(folder: Path, op: Operator, reference: Reference, seed: int, clerk: _Clerk) -> list[Any]:
+def _outputs(folder: Path, op: Operator, reference: Reference, seed: int, keeper: _FindingsKeeper) -> list[Any]:
     """It starts again to change the means by which scalar loops run, and so works on copies of what it is given."""
     aids = {_LongLoops: _LoopGauge(), NotConstant: ConstantArrays()}
     while True:
         model, inputs = copy.deepcopy((reference.model, reference.inputs))
         try:
-            with configured(clerk, LostStores(), *aids.values()), seeded(seed):
+            with configured(keeper, LostStores(), *aids.values()), seeded(seed):
                 return binding_for(folder, op, replace(reference, model=model, inputs=inputs))()
         except (_LongLoops, NotConstant) as reason:
             del aids[type(reason)]
-            clerk.start_again()
+            keeper.start_again()
             if isinstance(reason, _LongLoops):
                 op._optimise()
 
 
-def try_operator(folder: str, reference: Reference, terms: Terms) -> Judgement:
-    clerk, differs, cut_short = _Clerk(), None, ""
+def try_operator(folder: str, reference: Reference, terms: JudgeSettings) -> Judgement:
+    keeper, differs, cut_short = _FindingsKeeper(), None, ""
     try:
         with _time_limit(terms.timeout), configured(keep_going=True, debug=False, max_instructions=_UNLIMITED):
-            outputs = _outputs(Path(folder).absolute(), operator(folder, **terms.build), reference, terms.seed, clerk)
-        if not clerk.launched:
+            outputs = _outputs(Path(folder).absolute(), operator(folder, **terms.build), reference, terms.seed, keeper)
+        if not keeper.launched:
             raise UsersCodeError("its binding launches no kernel")
-        differs = None if clerk.unfinished else difference(outputs, reference.expected, terms.atol, terms.rtol)
+        differs = None if keeper.unfinished else difference(outputs, reference.expected, terms.atol, terms.rtol)
     except KernelError as error:
-        if _is_wrong_call(error, clerk):
+        if _is_wrong_call(error, keeper):
             return Judgement(folder, Verdict.NOT_JUDGED.value, f"{error.diagnostics[0].message}; {ADVICE}")
-        clerk.diagnostics += [found for found in error.diagnostics if found not in clerk.diagnostics]
+        keeper.diagnostics += [found for found in error.diagnostics if found not in keeper.diagnostics]
     except UsersCodeError as error:
-        if not any(found.severity == "error" for found in clerk.diagnostics):
+        if not any(found.severity == "error" for found in keeper.diagnostics):
             return Judgement(folder, Verdict.NOT_JUDGED.value, str(error))
     except _OutOfTime:
-        cut_short = f"it had not ended in {terms.timeout:g} s{clerk.unfinished}"
+        cut_short = f"it had not ended in {terms.timeout:g} s{keeper.unfinished}"
     except MemoryError:
         cut_short = f"it needs more than {terms.memory:g} GiB of memory"
-    return decide(folder, clerk.all_found(), differs, cut_short)
+    return decide(folder, keeper.all_found(), differs, cut_short)

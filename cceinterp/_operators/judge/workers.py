@@ -17,7 +17,7 @@ from pathlib import Path
 
 from cceinterp._cxx.run.child import close_idle
 from cceinterp._operators.judge.reference import Reference
-from cceinterp._operators.judge.trial import Terms, try_operator
+from cceinterp._operators.judge.trial import JudgeSettings, try_operator
 from cceinterp._operators.judge.verdict import Judgement, Verdict
 
 _GRACE = 20.0  # seconds beyond its time, in which a worker can still compare and report
@@ -36,7 +36,7 @@ def _limit_memory(gibibytes: float) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
 
 
-def _work(folder: str, reference: Reference, terms: Terms, result: Connection) -> None:
+def _work(folder: str, reference: Reference, terms: JudgeSettings, result: Connection) -> None:
     os.setsid()  # so that its compilers end with it, and Ctrl-C reaches only the judge
     gc.freeze()  # or every collection would go through all of PyTorch, and copy its pages
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -55,7 +55,7 @@ def _work(folder: str, reference: Reference, terms: Terms, result: Connection) -
 
 
 class _Worker:
-    def __init__(self, number: int, folder: str, reference: Reference, terms: Terms) -> None:
+    def __init__(self, number: int, folder: str, reference: Reference, terms: JudgeSettings) -> None:
         self.number, self._folder, self._timeout, self._started = number, folder, terms.timeout, time.monotonic()
         self.result, sending = multiprocessing.Pipe(duplex=False)
         self._pid = os.fork()
@@ -98,7 +98,9 @@ class _Worker:
         return Judgement(self._folder, Verdict.NOT_JUDGED.value, f"its process has ended with no verdict: {how}")
 
 
-def judgements(folders: Sequence[str], reference: Reference, terms: Terms, jobs: int) -> Iterator[dict[int, Judgement]]:
+def judgements(
+    folders: Sequence[str], reference: Reference, terms: JudgeSettings, jobs: int
+) -> Iterator[dict[int, Judgement]]:
     """Those that have come in, by the position of their folders: at once, or else twice a second."""
     waiting, running = deque(enumerate(folders)), list[_Worker]()
     try:

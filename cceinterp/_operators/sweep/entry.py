@@ -14,7 +14,7 @@ import numpy as np
 from cceinterp._diagnostics.finding import KernelError, brief, plural
 from cceinterp._diagnostics.sources import users_traceback
 from cceinterp._machine.settings import configured
-from cceinterp._operators.sweep.reach import Reached
+from cceinterp._operators.sweep.reach import ReachedLines
 from cceinterp._operators.sweep.search import ShapeSearch
 from cceinterp._operators.sweep.shrink import shrink
 from cceinterp._operators.sweep.space import Point, ShapeSpace
@@ -64,7 +64,7 @@ class _Attempts:
 
     def fails(self, point: Point) -> bool:
         if point not in self.failed:
-            with configured(reach := Reached()):
+            with configured(reach := ReachedLines()):
                 error = self._error(arguments := self._space.arguments(point))
             self.failed[point] = error is not None
             if error is None:

@@ -17,7 +17,7 @@ _INTEGER = re.compile(rb"(?<![\w.])([1-9]\d{0,11})[uUlL]*(?![\w.])")
 _LARGEST_SOURCE = 1 << 20
 
 
-class Reached(Watcher):
+class ReachedLines(Watcher):
     """It hears only of accesses, since a watcher of every issue would take scalar loops out of their bulk runs."""
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ from itertools import chain, product
 from math import prod
 from random import Random
 
-from cceinterp._operators.sweep.reach import Reached, constants
+from cceinterp._operators.sweep.reach import ReachedLines, constants
 from cceinterp._operators.sweep.space import Dimension, Point, ShapeSpace, moved
 
 # Powers of two cover a 32-byte block, a 256-byte repeat and the usual tiles, whatever the size of an element.
@@ -46,7 +46,7 @@ class ShapeSearch:
                     yield point
             yield self._guess()
 
-    def learn(self, point: Point, reach: Reached) -> None:
+    def learn(self, point: Point, reach: ReachedLines) -> None:
         features = self._reached[point] = reach.features()
         if new := features - self._features:
             self._novel.append(point)

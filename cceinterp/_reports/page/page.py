@@ -22,7 +22,7 @@ from cceinterp._machine.state import Instruction, Launch
 from cceinterp._machine.watcher import Watcher, expects_findings, subscribe
 from cceinterp._reports.document import Document, finding_key
 from cceinterp._reports.page.buffers import Writes
-from cceinterp._reports.page.races import Issued, Picture, picture
+from cceinterp._reports.page.races import DrawnInstruction, Picture, picture
 from cceinterp._timing.reports.profile import Profiler
 
 _INSTRUCTIONS_KEPT = 50_000
@@ -47,11 +47,11 @@ class _LaunchRecord(Watcher):
     def __init__(self) -> None:
         self.writes = Writes()
         self.pictures: dict[int, Picture | None] = {}  # by the id of the finding
-        self._log: deque[Issued] = deque(maxlen=_INSTRUCTIONS_KEPT)
+        self._log: deque[DrawnInstruction] = deque(maxlen=_INSTRUCTIONS_KEPT)
 
     def issuing(self, instruction: Instruction, frame: FrameType) -> None:
         where = instruction.core.name, instruction.pipe.name
-        self._log.append(Issued(instruction.number, *where, instruction.plan.name, instruction.stack, []))
+        self._log.append(DrawnInstruction(instruction.number, *where, instruction.plan.name, instruction.stack, []))
 
     def waited(self, instruction: Instruction) -> None:
         if wait := next((each for each in reversed(self._log) if each.number == instruction.number), None):

@@ -13,7 +13,7 @@ _NEAR = 3  # instructions shown on either side of each access
 _BETWEEN = 20  # so few between the two accesses are all shown
 
 
-class Issued(NamedTuple):
+class DrawnInstruction(NamedTuple):
     """An instruction, as much as the picture needs of it."""
 
     number: int
@@ -41,7 +41,7 @@ class Picture(NamedTuple):
     rows: int
 
 
-def picture(diagnostic: Diagnostic, log: Iterable[Issued]) -> Picture | None:
+def picture(diagnostic: Diagnostic, log: Iterable[DrawnInstruction]) -> Picture | None:
     """`log` has the latest instructions of the launch. Those that the host races with have no picture."""
     sides = sorted(diagnostic.sites[:2], key=lambda site: site.instruction)
     if len(sides) < 2 or not 0 < sides[0].instruction < sides[1].instruction:
@@ -71,5 +71,5 @@ def picture(diagnostic: Diagnostic, log: Iterable[Issued]) -> Picture | None:
     return Picture(columns, list(boxes.values()), gaps, orderings, race, len(boxes) + len(gaps))
 
 
-def _from_site(site: Site) -> Issued:
-    return Issued(site.instruction, site.core, site.pipe, site.intrinsic, (), [])
+def _from_site(site: Site) -> DrawnInstruction:
+    return DrawnInstruction(site.instruction, site.core, site.pipe, site.intrinsic, (), [])

@@ -36,7 +36,7 @@ class Counters(SyncState):
 
     def rows(self) -> tuple[str, ...]:
         rows = [f"{kind} counter {n}: {len(c.pending)}" for (kind, n), c in sorted(self.by_id.items()) if c.received]
-        for (_, mode, flag), meeting in _fabric(self.core.launch).meetings.items():
+        for (_, mode, flag), meeting in _pending(self.core.launch).meetings.items():
             if signals := meeting.get(self.core):
                 count = plural(len(signals), "signal")
                 rows.append(f"cross-core id {flag}, mode {mode}: {count} that other cores have yet to match")
@@ -46,11 +46,11 @@ class Counters(SyncState):
 def _counters(core: Core) -> Counters:
     if "cross-core" not in core.sync:
         core.sync["cross-core"] = counters = Counters(core)
-        _fabric(core.launch).counters.append(counters)
+        _pending(core.launch).counters.append(counters)
     return core.sync["cross-core"]
 
 
-class Fabric:
+class PendingSignals:
     """The signals that wait for those of other cores, by (group, mode, id) and sender."""
 
     def __init__(self, launch: Launch) -> None:
@@ -84,8 +84,8 @@ def _only_twin_waits(core: Core, key: tuple[str, int]) -> bool:
     return not _counters(core).by_id[key].taken and any(twin and twin.taken and not twin.pending for twin in twins)
 
 
-def _fabric(launch: Launch) -> Fabric:
-    return launch.sync.get("cross-core") or launch.sync.setdefault("cross-core", Fabric(launch))
+def _pending(launch: Launch) -> PendingSignals:
+    return launch.sync.get("cross-core") or launch.sync.setdefault("cross-core", PendingSignals(launch))
 
 
 def _group(core: Core, mode: int) -> tuple[object, int]:
@@ -126,7 +126,7 @@ class Signal(Action):
         group, size = _group(core, self.mode)
         if len(core.peers) == 1 and self.mode:  # in a pure vector launch, neighbouring blocks share a group
             group = core.block // 2, core.kind
-        meeting = _fabric(core.launch).meetings[group, self.mode, self.flag]
+        meeting = _pending(core.launch).meetings[group, self.mode, self.flag]
         meeting.setdefault(core, deque()).append(count)
         if len(meeting) == size:
             senders = list(meeting)
@@ -173,7 +173,7 @@ class WaitForSignal(Action):
     def awaited(self, instruction: Instruction) -> Awaited:
         core, (kind, flag) = instruction.core, self.name
         what = f"{kind} counter {flag}"
-        for (_, mode, sent), meeting in _fabric(core.launch).meetings.items():
+        for (_, mode, sent), meeting in _pending(core.launch).meetings.items():
             if sent == flag and meeting and _would_reach(next(iter(meeting)), mode, core):
                 return _incomplete(what, meeting, mode)
         for pending in (queued for peer in core.peers for pipe in peer.pipes for queued in pipe.queue):

@@ -30,7 +30,7 @@ _IDLE_GROUPS_PRICED = 8
 
 
 @dataclass
-class Counsel:
+class LaunchAdvice:
     """What one launch suggests, and what it needs of the lines that other launches would change."""
 
     verdicts: Verdicts
@@ -44,7 +44,7 @@ class Counsel:
     def allows(self, narrowed: dict[Call, list[Sync]]) -> bool:
         return self.narrowing.allows(narrowed) if self.understood else self.narrowing.needs.keys().isdisjoint(narrowed)
 
-    def objects(self, suggestion: Suggestion, source: Counsel) -> bool:
+    def objects(self, suggestion: Suggestion, source: LaunchAdvice) -> bool:
         """Whether it would change a barrier of which this launch may need more than the `source` does."""
         lines = {line for line, _ in suggestion.lines} if suggestion.kind == "double-buffer" else ()
         needs = ((call, pairs) for call, pairs in self.narrowing.needs.items() if call.line in lines)
@@ -70,28 +70,28 @@ class Adviser:
 
     def core_finished(self, core: Core) -> None:
         self._hazards.pop(core, None)
-        for follower in (self._sync, self._narrowing, self._recording):
-            follower.core_finished(core)
+        for reader in (self._sync, self._narrowing, self._recording):
+            reader.core_finished(core)
 
-    def needs(self, report: Report) -> Counsel:
+    def needs(self, report: Report) -> LaunchAdvice:
         """With no suggestions yet, as those take time."""
         sync = self._sync
         verdicts = sync.verdicts(report, self._recording.own)
-        return Counsel(verdicts, self._narrowing, sync.follows(report), sync.understands(report))
+        return LaunchAdvice(verdicts, self._narrowing, sync.follows(report), sync.understands(report))
 
-    def suggest(self, counsel: Counsel, usage: Usage) -> None:
+    def suggest(self, advice: LaunchAdvice, usage: Usage) -> None:
         recording = self._recording
-        counsel.suggestions += bank_conflicts(recording, usage)
-        if not counsel.followed:
+        advice.suggestions += bank_conflicts(recording, usage)
+        if not advice.followed:
             return
         larger = [*idle_cores(recording)]
         if recording.typical:
             larger += (*short_copies(recording), *double_buffers(recording, usage))
-        counsel.suggestions += filter(_worthwhile, larger)
-        counsel.narrowed += (pair for pair in self._narrowing.suggestions(recording) if _worthwhile(pair[0]))
-        for n, group in enumerate(idle_in_all([counsel.verdicts])):
+        advice.suggestions += filter(_worthwhile, larger)
+        advice.narrowed += (pair for pair in self._narrowing.suggestions(recording) if _worthwhile(pair[0]))
+        for n, group in enumerate(idle_in_all([advice.verdicts])):
             share = recording.saving_without(group) if n < _IDLE_GROUPS_PRICED else None
-            counsel.idle[frozenset(group)] = _idle(group, share)
+            advice.idle[frozenset(group)] = _idle(group, share)
 
 
 def _worthwhile(suggestion: Suggestion) -> bool:
@@ -107,9 +107,9 @@ def _idle(group: list[Call], share: float | None) -> Suggestion:
     )
 
 
-def safe_in_all(counsel: Counsel, launches: list[Counsel]) -> Iterator[Suggestion]:
+def safe_in_all(advice: LaunchAdvice, launches: list[LaunchAdvice]) -> Iterator[Suggestion]:
     """Its suggestions, but for those that would take away an order that one of the launches needs."""
-    yield from (found for found in counsel.suggestions if not any(other.objects(found, counsel) for other in launches))
-    yield from (found for found, plan in counsel.narrowed if all(other.allows(plan) for other in launches))
-    idle = set(map(frozenset, idle_in_all(other.verdicts for other in launches))) if counsel.idle else set()
-    yield from (found for group, found in counsel.idle.items() if group in idle)
+    yield from (found for found in advice.suggestions if not any(other.objects(found, advice) for other in launches))
+    yield from (found for found, plan in advice.narrowed if all(other.allows(plan) for other in launches))
+    idle = set(map(frozenset, idle_in_all(other.verdicts for other in launches))) if advice.idle else set()
+    yield from (found for group, found in advice.idle.items() if group in idle)

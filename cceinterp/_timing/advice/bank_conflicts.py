@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cceinterp._diagnostics.finding import listing, plural
 from cceinterp._memory.region import Region
-from cceinterp._timing.advice.recording import Playback, Played
+from cceinterp._timing.advice.recording import Playback, RecordedInstruction
 from cceinterp._timing.advice.suggestion import Suggestion
 from cceinterp._timing.model.banks import Stream, repeat_cycles
 from cceinterp._timing.model.costs import Banks
@@ -151,6 +151,6 @@ def bank_conflicts(recording: Playback, usage: Usage) -> Iterator[Suggestion]:
         yield Suggestion("bank-conflict", title, [(call.line, cures)], share)
 
 
-def _without_conflict(played: Played) -> Played:
+def _without_conflict(played: RecordedInstruction) -> RecordedInstruction:
     price = played.price
     return played._replace(price=replace(price, cycles=price.conflict.ideal)) if price.conflict else played

@@ -15,7 +15,7 @@ from cceinterp._semantics.sync.flags import Set
 from cceinterp._spec.pipes import PIPES
 from cceinterp._timing.advice.clocks import FlagClocks
 from cceinterp._timing.advice.hazards import Predecessor
-from cceinterp._timing.advice.recording import Playback, Played, Track
+from cceinterp._timing.advice.recording import Playback, RecordedInstruction, Track
 from cceinterp._timing.advice.suggestion import Suggestion
 from cceinterp._timing.model.costs import ONE_CYCLE
 from cceinterp._timing.model.prices import BARRIER, BARRIER_ALL, SET, WAIT, Price
@@ -118,5 +118,7 @@ def _narrowed(track: Track, plans: dict[Call, list[Sync]]) -> Track:
             waits = sync.verb == "wait"
             price = _PRICES[WAIT if waits else SET if sync.verb == "set" else BARRIER]
             after = [numbers[sync._replace(verb="set")]] if waits else []
-            changed.append(Played(number, played.call, sync.other if waits else sync.pipe, price, None, after, (), ()))
+            changed.append(
+                RecordedInstruction(number, played.call, sync.other if waits else sync.pipe, price, None, after, (), ())
+            )
     return changed

@@ -17,7 +17,7 @@ from cceinterp._diagnostics.sources import source_line
 from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.advice.clocks import FlagClocks
 from cceinterp._timing.advice.hazards import AccessedBytes, Predecessor
-from cceinterp._timing.advice.recording import NOTHING, Playback, Played, Track
+from cceinterp._timing.advice.recording import NOTHING, Playback, RecordedInstruction, Track
 from cceinterp._timing.advice.suggestion import Suggestion
 from cceinterp._timing.model.prices import BARRIER_ALL, WAIT, WORK
 from cceinterp._timing.model.steps import Call, Line
@@ -31,7 +31,7 @@ class ReusedTile:
     space: str
     start: int
     end: int
-    filler: Played | None = None  # the first instruction to write it after another pipe has read it
+    filler: RecordedInstruction | None = None  # the first instruction to write it after another pipe has read it
     uses: set[tuple[Call, int]] = field(default_factory=set)  # each call, and which of its operands this is
     refilled: bool = False
     carries: bool = False  # whether a round reads what an earlier one wrote

@@ -14,13 +14,13 @@ from cceinterp._checks.races.history import History
 from cceinterp._diagnostics.finding import plural
 from cceinterp._spec.pipes import S, V
 from cceinterp._timing.advice.hazards import PAGE_SHIFT
-from cceinterp._timing.advice.recording import Playback, Played, Track
+from cceinterp._timing.advice.recording import Playback, RecordedInstruction, Track
 from cceinterp._timing.advice.suggestion import Suggestion
 from cceinterp._timing.model.prices import SIGNAL
 from cceinterp._timing.model.steps import Line
 
 
-def _stores(played: Played) -> bool:
+def _stores(played: RecordedInstruction) -> bool:
     return played.transfer is not None and played.transfer.writes
 
 
@@ -34,16 +34,16 @@ def _cut(track: Track, most: int) -> list[Track]:
     return [track[ends[n * rounds // count] : ends[(n + 1) * rounds // count]] for n in range(count)]
 
 
-def _with_its_sources(part: Track, numbered: dict[int, Played]) -> Track:
+def _with_its_sources(part: Track, numbered: dict[int, RecordedInstruction]) -> Track:
     """Those come first, and each waits for its own."""
-    repeated: dict[int, Played] = {}
+    repeated: dict[int, RecordedInstruction] = {}
     pending = list(part)
     while pending:
         for _, number, extent in pending.pop().earlier:
             if extent and extent.kind == "read" and number < part[0].number and number not in repeated:
                 pending.append(repeated.setdefault(number, numbered[number]))
 
-    def waiting(played: Played) -> Played:
+    def waiting(played: RecordedInstruction) -> RecordedInstruction:
         sources = [other.number for other in played.earlier if other.number in repeated]
         return played._replace(after=[*played.after, *sources]) if sources else played
 

@@ -26,21 +26,21 @@ Candidate = object  # a Call; or all flags of one (source, waiter, id), or of on
 Verdicts = dict[frozenset[Call], bool]  # for calls that can only go together, whether they can
 
 
-class Known(NamedTuple):
+class FinishedWork(NamedTuple):
     """What has finished; and what would have without a candidate, where that is less."""
 
     clock: Clock
     without: dict[Candidate, Clock]
 
 
-_NOTHING = Known((0,) * len(PIPES), {})
+_NOTHING = FinishedWork((0,) * len(PIPES), {})
 
 
 class IdleSync:
     def __init__(self, launch: Launch) -> None:
         self._checked = launch.options.checks
         self._trusted = chip_of(launch.target.name) is not None
-        self._cores: defaultdict[Core, list[Known]] = defaultdict(lambda: [_NOTHING] * len(PIPES))
+        self._cores: defaultdict[Core, list[FinishedWork]] = defaultdict(lambda: [_NOTHING] * len(PIPES))
         self._needed: set[Candidate] = set()
         self._covers: dict[Call, set[Candidate]] = {}  # the candidates whose removal includes all that a call does
         self._partners: defaultdict[Call, set[Call]] = defaultdict(set)
@@ -69,7 +69,7 @@ class IdleSync:
             known = self._wait(known, instruction, action)
         elif role in (BARRIER, BARRIER_ALL):
             self._covers[call] = {call}
-            reached = _finish(known, pipe, number) if role == BARRIER else Known((number,) * len(PIPES), {})
+            reached = _finish(known, pipe, number) if role == BARRIER else FinishedWork((number,) * len(PIPES), {})
             known = self._join(known, reached, [call])
         elif isinstance(action, Set):
             self._partners.setdefault(call, set())
@@ -77,7 +77,7 @@ class IdleSync:
             self._trusted = False
         step.known = state[pipe] = known
 
-    def _wait(self, known: Known, instruction: Instruction, action: Wait) -> Known:
+    def _wait(self, known: FinishedWork, instruction: Instruction, action: Wait) -> FinishedWork:
         call, source = instruction.step.call, instruction.after[0].step
         candidates: list[Candidate] = [call, action.key, action.key[:2]]
         self._covers.setdefault(call, set(candidates)).intersection_update(
@@ -87,7 +87,7 @@ class IdleSync:
         self._partners[source.call].add(call)
         return self._join(known, _finish(source.known, source.pipe, source.number), candidates)
 
-    def _work(self, instruction: Instruction, known: Known, earlier: list[Predecessor]) -> Known:
+    def _work(self, instruction: Instruction, known: FinishedWork, earlier: list[Predecessor]) -> FinishedWork:
         action = instruction.plan.action
         if isinstance(action, ClearUnitFlags) or any(other.core is not instruction.core for other in instruction.after):
             self._trusted = False  # what these order depends on when they run
@@ -97,7 +97,7 @@ class IdleSync:
         self._require(known, earlier)
         return known
 
-    def _require(self, known: Known, earlier: Iterable[Predecessor]) -> None:
+    def _require(self, known: FinishedWork, earlier: Iterable[Predecessor]) -> None:
         """As far as these instructions are known to have finished, that has to stay so."""
         if known.without:
             least = [0] * len(PIPES)
@@ -105,7 +105,7 @@ class IdleSync:
                 least[pipe] = max(least[pipe], min(number, known.clock[pipe]))
             self._needed.update(c for c, clock in known.without.items() if any(map(int.__lt__, clock, least)))
 
-    def _join(self, own: Known, other: Known, through: Sequence[Candidate] = ()) -> Known:
+    def _join(self, own: FinishedWork, other: FinishedWork, through: Sequence[Candidate] = ()) -> FinishedWork:
         """`own`, after learning `other` through these candidates."""
         if other is own or other is _NOTHING:
             return own
@@ -116,7 +116,7 @@ class IdleSync:
                 less = tuple(map(max, less, other.without.get(candidate, other.clock)))
             if less != clock:
                 without[candidate] = less
-        return Known(clock, without)
+        return FinishedWork(clock, without)
 
     def understands(self, report: Report) -> bool:
         """Whether it follows the launch, and every block has run to its end."""
@@ -149,9 +149,9 @@ class IdleSync:
         return frozenset(group)
 
 
-def _finish(known: Known, pipe: int, number: int) -> Known:
+def _finish(known: FinishedWork, pipe: int, number: int) -> FinishedWork:
     without = {candidate: tuple(finished(clock, pipe, number)) for candidate, clock in known.without.items()}
-    return Known(tuple(finished(known.clock, pipe, number)), without)
+    return FinishedWork(tuple(finished(known.clock, pipe, number)), without)
 
 
 def idle_in_all(launches: Iterable[Verdicts]) -> list[list[Call]]:

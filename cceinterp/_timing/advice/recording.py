@@ -23,7 +23,7 @@ _BARE_WRAPPERS = ("PipeBarrier", "SetFlag", "WaitFlag")
 NOTHING = Price(WORK, ONE_CYCLE)
 
 
-class Played(NamedTuple):
+class RecordedInstruction(NamedTuple):
     """An instruction that has run. The records sort into issue order."""
 
     number: int
@@ -36,7 +36,7 @@ class Played(NamedTuple):
     earlier: Sequence[Predecessor]
 
 
-Track = list[Played]  # of one core in one block
+Track = list[RecordedInstruction]  # of one core in one block
 Block = list[Track]
 
 
@@ -80,7 +80,9 @@ class Playback:
         self.shares_gm = self.shares_gm or any(other.extent and other.extent.space == "gm" for other in earlier)
         if step.number <= self._last.get(instruction.core, 0):
             after = [other.number for other in instruction.after]
-            played = Played(step.number, step.call, step.pipe, price, step.transfer, after, extents, earlier)
+            played = RecordedInstruction(
+                step.number, step.call, step.pipe, price, step.transfer, after, extents, earlier
+            )
             self._tracks[instruction.core].append(played)
         elif extents:
             self._left_out.add(step.call)
@@ -124,7 +126,7 @@ class Playback:
     def saving_by(self, change: Callable[[Track], Track]) -> float:
         return self.saving([[change(track) for track in block] for block in self.blocks])
 
-    def saving_with(self, change: Callable[[Played], Played], *calls: Call) -> float:
+    def saving_with(self, change: Callable[[RecordedInstruction], RecordedInstruction], *calls: Call) -> float:
         return self.saving_by(lambda track: [change(played) if played.call in calls else played for played in track])
 
     def saving_without(self, calls: Iterable[Call]) -> float:

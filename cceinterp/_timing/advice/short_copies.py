@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from cceinterp._memory.footprint import strided
 from cceinterp._spec.pipes import S
-from cceinterp._timing.advice.recording import Playback, Played, Track
+from cceinterp._timing.advice.recording import Playback, RecordedInstruction, Track
 from cceinterp._timing.advice.suggestion import Suggestion
 from cceinterp._timing.model.prices import BARRIER, WORK
 from cceinterp._timing.model.steps import Call
@@ -18,13 +18,13 @@ _BLOCK, _MOST_BURSTS, _WIDEST_GAP = 32, 4095, 65535 * 32
 _LINES = 3
 
 
-def _plain(played: Played) -> bool:
+def _plain(played: RecordedInstruction) -> bool:
     name = played.call.name
     simple = len(played.extents) == 2 and all(extent.footprint.dense for extent in played.extents)
     return simple and played.transfer is not None and name.partition("_align_")[0] in _NAMES
 
 
-def _pitches(copies: list[Played]) -> tuple[int, ...] | None:
+def _pitches(copies: list[RecordedInstruction]) -> tuple[int, ...] | None:
     """From one copy to the next, in the source and in the destination, if one instruction can do them all."""
     sizes = {extent.footprint.span for played in copies for extent in played.extents}
     places = [played.extents for played in copies]
@@ -39,10 +39,10 @@ def _pitches(copies: list[Played]) -> tuple[int, ...] | None:
     return pitches if alike and whole and all(0 <= pitch - size <= _WIDEST_GAP for pitch in pitches) else None
 
 
-def _runs(track: Track) -> Iterator[list[Played]]:
+def _runs(track: Track) -> Iterator[list[RecordedInstruction]]:
     """Copies of one line, between which there are only copies that do not meet them, barriers and register settings."""
 
-    def harmless(played: Played) -> bool:
+    def harmless(played: RecordedInstruction) -> bool:
         role = played.price.role
         return _plain(played) or role == BARRIER or (role == WORK and played.pipe == S and not played.extents)
 
@@ -55,7 +55,7 @@ def _runs(track: Track) -> Iterator[list[Played]]:
             yield from (copies for copies in by_call.values() if len(copies) > 1 and _pitches(copies))
 
 
-def _as_one(copies: list[Played]) -> Played:
+def _as_one(copies: list[RecordedInstruction]) -> RecordedInstruction:
     transfers = [played.transfer for played in copies if played.transfer]
     memory, start, footprint = transfers[0].tile
     bursts = strided((len(copies),), (transfers[1].tile[1] - start,), footprint.span)
@@ -64,7 +64,7 @@ def _as_one(copies: list[Played]) -> Played:
 
 
 def short_copies(recording: Playback) -> Iterator[Suggestion]:
-    runs: defaultdict[Call, list[list[Played]]] = defaultdict(list)
+    runs: defaultdict[Call, list[list[RecordedInstruction]]] = defaultdict(list)
     for track in recording.tracks:
         for copies in _runs(track):
             runs[copies[0].call].append(copies)
@@ -79,7 +79,7 @@ def short_copies(recording: Playback) -> Iterator[Suggestion]:
     yield Suggestion("merge-copies", "merge these short copies", lines, share)
 
 
-def _how(recording: Playback, copies: list[Played]) -> str:
+def _how(recording: Playback, copies: list[RecordedInstruction]) -> str:
     size, (source, target) = copies[0].price.bytes, _pitches(copies) or ()
     start = f"in place of {len(copies):,} copies of {size:,} bytes, make one of"
     if source == target == size:

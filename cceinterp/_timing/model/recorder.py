@@ -13,14 +13,14 @@ from cceinterp._machine.watcher import Watcher
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import Price, Prices, transfer_of
 from cceinterp._timing.model.sampling import Sampler, sample_of
-from cceinterp._timing.model.steps import Call, Line, Listener, Seat, TimedStep
+from cceinterp._timing.model.steps import Call, Line, Listener, PhysicalCore, TimedStep
 from cceinterp._timing.model.timeline import CoreRecord, Timeline
 
 _BATCH = 1024  # instructions between two replays
 _BARE_WRAPPERS = ("PipeBarrier", "SetFlag", "WaitFlag")  # of Ascend C: each stands for one instruction
 
 
-class Follower(Listener):
+class TimelineReader(Listener):
     """Something that is made from one launch's timeline."""
 
     def issued(self, instruction: Instruction, step: TimedStep) -> None: ...
@@ -35,19 +35,19 @@ class Follower(Listener):
 
 
 class Output(Watcher):
-    """Asks for a Follower of every timed launch, on whichever thread that runs."""
+    """Asks for a TimelineReader of every timed launch, on whichever thread that runs."""
 
-    def follower(self, launch: Launch) -> Follower:
+    def reader(self, launch: Launch) -> TimelineReader:
         raise NotImplementedError
 
 
-class Timekeeper(Watcher):
+class TimingRecorder(Watcher):
     def __init__(self, outputs: Sequence[Output], loads: dict[int, set[object]] | None = None) -> None:
         """With `loads`, the values that have steered each block, it may time only some of the blocks."""
         self._outputs, self._loads = outputs, loads
         self._sampler: Sampler | None = None
         self._held: list[list[CoreRecord]] = []  # until it is known which blocks stand for the launch
-        self._followers: list[Follower] = []
+        self._readers: list[TimelineReader] = []
         self._timeline: Timeline | None = None
         self._records: dict[Core, CoreRecord] = {}
         self._calls: dict[object, tuple[Call, Stack]] = {}  # the stack keeps its identity valid
@@ -56,11 +56,11 @@ class Timekeeper(Watcher):
     def launch_started(self, launch: Launch) -> None:
         self._chip = chip = chip_of(launch.target.name)
         self._prices = Prices(launch, chip)
-        self._followers = [output.follower(launch) for output in self._outputs]
+        self._readers = [output.reader(launch) for output in self._outputs]
         if chip and self._loads is not None and launch.blocks > 1 and launch.options.blocks is None:
             self._sampler = Sampler(launch, self._loads)
         elif chip:
-            self._timeline = Timeline(launch, chip, self._followers)
+            self._timeline = Timeline(launch, chip, self._readers)
 
     def core_started(self, core: Core) -> None:
         if self._chip and core is core.peers[0]:
@@ -76,8 +76,8 @@ class Timekeeper(Watcher):
             direct = _is_direct(stack) and not instruction.plan.automatic
             known = self._calls[key] = Call(Line(where.file, where.line), name, direct), stack
         instruction.step = step = TimedStep(known[0], instruction.pipe.index, instruction.number)
-        for follower in self._followers:
-            follower.issued(instruction, step)
+        for reader in self._readers:
+            reader.issued(instruction, step)
         if self._chip:
             self._records[instruction.core].steps.append(step)
 
@@ -89,22 +89,22 @@ class Timekeeper(Watcher):
         if price.through_gm is not None and self._chip:
             access = instruction.accesses[price.through_gm]
             step.transfer = transfer_of(access, price.bytes, self._chip, access.memory in instruction.core.uncached)
-        for follower in self._followers:
-            follower.executed(instruction, step, price)
+        for reader in self._readers:
+            reader.executed(instruction, step, price)
         step.price = price
         self._executed += 1
         if self._chip is None:  # the order of execution stands in for time
             core = instruction.core
-            seat = Seat(core.slot, core.kind, _subblock(core))
-            for follower in self._followers:
-                follower.placed(seat, core.block, step, self._executed - 1, self._executed)
+            physical = PhysicalCore(core.slot, core.kind, _subblock(core))
+            for reader in self._readers:
+                reader.placed(physical, core.block, step, self._executed - 1, self._executed)
             step.after = ()
         elif self._executed % _BATCH == 0 and self._timeline:
             self._timeline.advance()
 
     def core_finished(self, core: Core) -> None:
-        for follower in self._followers:
-            follower.core_finished(core)
+        for reader in self._readers:
+            reader.core_finished(core)
         if self._chip:
             self._records.pop(core).complete = True
         if self._sampler:
@@ -114,7 +114,7 @@ class Timekeeper(Watcher):
         assert self._sampler and self._chip
         steps = (step for records in self._held for record in records for step in record.steps)
         self._sampler.weigh(step.transfer for step in steps if step.transfer)
-        timeline = Timeline(launch, self._chip, self._followers)
+        timeline = Timeline(launch, self._chip, self._readers)
         for records in sorted(self._held, key=lambda records: records[0].block):
             timeline.add_block(records)
         return timeline
@@ -130,8 +130,8 @@ class Timekeeper(Watcher):
                 cores = min(launch.blocks, launch.capacity) * len(launch.block_cores)
                 report.microseconds = round(self._chip.microseconds(report.cycles, cores), 2)
         finally:  # the replay can be long enough to be interrupted
-            for follower in self._followers:
-                follower.finished(report, timeline)
+            for reader in self._readers:
+                reader.finished(report, timeline)
 
 
 def _subblock(core: Core) -> int | None:

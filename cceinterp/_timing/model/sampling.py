@@ -67,16 +67,16 @@ class Sampler:
     def weigh(self, transfers: Iterable[Transfer]) -> None:
         """Other blocks are taken to reach other bytes of an array, as far as it has any, and else the same ones."""
         launch = self._launch
-        ran, blocks, seats = len(launch.chosen), launch.blocks, launch.capacity
+        ran, blocks, capacity = len(launch.chosen), launch.blocks, launch.capacity
         if ran == blocks:
             return
         tiles = defaultdict(set)
         for memory, start, footprint in (transfer.tile for transfer in transfers):
             tiles[memory].add((start, footprint))
-        crowd, copies = min(blocks, seats) / min(ran, seats), {}
+        crowd, copies = min(blocks, capacity) / min(ran, capacity), {}
         for memory, places in tiles.items():
             reached = np.zeros(memory.size // SECTOR + 1, bool)
             for place in places:
                 reached[sectors(*place)] = True
             copies[memory] = crowd * min(reached.size / np.count_nonzero(reached) * ran / blocks, 1)
-        launch.sync[_KEY] = Sample(crowd, ceil(blocks / seats) / ceil(ran / seats), copies)
+        launch.sync[_KEY] = Sample(crowd, ceil(blocks / capacity) / ceil(ran / capacity), copies)

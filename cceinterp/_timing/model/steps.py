@@ -28,7 +28,7 @@ class Call(NamedTuple):
     direct: bool  # whether the line asks for this very instruction, and not for something that a library builds from it
 
 
-class Seat(NamedTuple):
+class PhysicalCore(NamedTuple):
     """A physical core."""
 
     slot: int
@@ -85,5 +85,5 @@ class TimedStep:
 class Listener:
     """Hears of each TimedStep when it gets its place in time. Those of one pipe come in order."""
 
-    def placed(self, seat: Seat, block: int, step: TimedStep, start: int, end: int) -> None:
+    def placed(self, physical: PhysicalCore, block: int, step: TimedStep, start: int, end: int) -> None:
         raise NotImplementedError

@@ -17,7 +17,7 @@ from cceinterp._spec.pipes import PIPES, S
 from cceinterp._timing.model.costs import Chip
 from cceinterp._timing.model.prices import BARRIER, BARRIER_ALL, SET, SIGNAL, WAIT, WORK
 from cceinterp._timing.model.sampling import sample_of
-from cceinterp._timing.model.steps import Instant, Listener, Seat, TimedStep
+from cceinterp._timing.model.steps import Instant, Listener, PhysicalCore, TimedStep
 from cceinterp._timing.model.traffic import Traffic
 
 _ROUNDING = 1e-6
@@ -42,7 +42,7 @@ class _Pipe:
 class CoreRecord:
     """The Steps of one core in one block, in issue order, that have yet to be replayed."""
 
-    seat: Seat
+    physical: PhysicalCore
     pipes: Sequence[_Pipe]
 
     def __init__(self, block: int, kind: str, subblock: int | None) -> None:
@@ -69,7 +69,7 @@ class Timeline:
         self._recorded: deque[list[CoreRecord]] = deque()  # blocks that wait for a slot
         self._running: dict[int, list[CoreRecord]] = {}  # by slot
         self._vacant = [(0, slot, self.end) for slot in range(min(launch.capacity, len(launch.chosen)))]
-        self._departures: list[tuple[int, Seat, int, _Pipe]] = []  # transfers that have yet to start
+        self._departures: list[tuple[int, PhysicalCore, int, _Pipe]] = []  # transfers that have yet to start
         self._waiting: dict[TimedStep, dict[CoreRecord, None]] = {}  # the cores that a TimedStep holds up
         self._ready: dict[CoreRecord, None] = {}
         self._replaying = False
@@ -136,13 +136,13 @@ class Timeline:
         self._unstarted -= 1
         self._running[slot] = self._recorded.popleft()
         for record in self._running[slot]:
-            record.seat = Seat(slot, record.kind, record.subblock)
+            record.physical = PhysicalCore(slot, record.kind, record.subblock)
             record.pipes = [_Pipe(record, begin, self._depth) for _ in PIPES]
             self._ready[record] = None
         return True
 
     def _leave(self, record: CoreRecord) -> None:
-        slot = record.seat.slot
+        slot = record.physical.slot
         records = self._running.get(slot, [])
         if record in records and all(peer.finished for peer in records):
             del self._running[slot]
@@ -209,7 +209,7 @@ class Timeline:
                 self._work(pipe, released, released.time + step.price.cycles)
             else:
                 pipe.transferring = released
-                heappush(self._departures, (released.time, record.seat, step.pipe, pipe))
+                heappush(self._departures, (released.time, record.physical, step.pipe, pipe))
             return True
         blame = step.call, step.pipe
         pipe.free = Instant(released.time + 1, released, blame)
@@ -242,5 +242,5 @@ class Timeline:
         if self._waiting:
             self._ready.update(self._waiting.pop(step, ()))
         for listener in self._listeners:
-            listener.placed(record.seat, record.block, step, start, end)
+            listener.placed(record.physical, record.block, step, start, end)
         step.after = ()

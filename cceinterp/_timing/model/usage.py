@@ -8,8 +8,8 @@ from cceinterp._machine.state import Core, Instruction
 from cceinterp._spec.model import Buffer
 from cceinterp._spec.pipes import S
 from cceinterp._timing.model.prices import WORK, Price
-from cceinterp._timing.model.recorder import Follower
-from cceinterp._timing.model.steps import Call, Seat, TimedStep
+from cceinterp._timing.model.recorder import TimelineReader
+from cceinterp._timing.model.steps import Call, PhysicalCore, TimedStep
 
 _BUCKETS = 512
 _CONFLICTS_PER_CALL = 8
@@ -54,11 +54,11 @@ class Activity:
         )
 
 
-class Usage(Follower):
+class Usage(TimelineReader):
     def __init__(self) -> None:
         self.instructions: Counter[int] = Counter()  # by pipe
         self.bytes: Counter[str] = Counter()  # by path
-        self.activity: defaultdict[tuple[Seat, int], Activity] = defaultdict(Activity)
+        self.activity: defaultdict[tuple[PhysicalCore, int], Activity] = defaultdict(Activity)
         self.peaks: dict[Buffer, tuple[int, int]] = {}  # the most bytes that a core uses, and the highest end
         self.taken: dict[Buffer, list[tuple[int, int]]] = {}  # the ranges that any core uses
         self.lost: Counter[Call] = Counter()  # cycles, to bank conflicts
@@ -79,9 +79,9 @@ class Usage(Follower):
             if len(self.conflicts[step.call]) < _CONFLICTS_PER_CALL:
                 self.conflicts[step.call][price] = None
 
-    def placed(self, seat: Seat, block: int, step: TimedStep, start: int, end: int) -> None:
+    def placed(self, physical: PhysicalCore, block: int, step: TimedStep, start: int, end: int) -> None:
         if step.price and step.price.role == WORK and (step.pipe != S or step.price.path):
-            self.activity[seat, step.pipe].add(start, end)
+            self.activity[physical, step.pipe].add(start, end)
 
     def core_finished(self, core: Core) -> None:
         self._measure(core)

@@ -10,7 +10,7 @@ from cceinterp._machine.state import Core, Instruction, Launch
 from cceinterp._spec.pipes import PIPES
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import WORK, Price
-from cceinterp._timing.model.steps import Call, Line, Seat, TimedStep
+from cceinterp._timing.model.steps import Call, Line, PhysicalCore, TimedStep
 from cceinterp._timing.model.timeline import Timeline
 from cceinterp._timing.model.usage import Usage
 from cceinterp._timing.reports.data import (
@@ -36,9 +36,9 @@ class Measures(Usage):
         self._launch, self._done = launch, WorkDone()
         self._finished = 0  # how many cores have finished
         self._working: set[tuple[Call, int]] = set()  # as the timeline blames them
-        self._until: dict[tuple[Seat, int], int] = {}  # the end of each pipe's work so far
+        self._until: dict[tuple[PhysicalCore, int], int] = {}  # the end of each pipe's work so far
         self._busy: Counter[Station] = Counter()
-        self._seats: defaultdict[Station, set[Seat]] = defaultdict(set)
+        self._physical_cores: defaultdict[Station, set[PhysicalCore]] = defaultdict(set)
         self._waits: defaultdict[Station, Counter[Station]] = defaultdict(Counter)
 
     @property
@@ -56,14 +56,14 @@ class Measures(Usage):
         super().core_finished(core)
         self._finished += 1
 
-    def placed(self, seat: Seat, block: int, step: TimedStep, start: int, end: int) -> None:
-        super().placed(seat, block, step, start, end)
+    def placed(self, physical: PhysicalCore, block: int, step: TimedStep, start: int, end: int) -> None:
+        super().placed(physical, block, step, start, end)
         if (step.call, step.pipe) not in self._working:
             return
-        station, until = (step.call.line, step.pipe), self._until.get((seat, step.pipe), 0)
-        self._until[seat, step.pipe] = max(until, end)
+        station, until = (step.call.line, step.pipe), self._until.get((physical, step.pipe), 0)
+        self._until[physical, step.pipe] = max(until, end)
         self._busy[station] += max(end - max(start, until), 0)
-        self._seats[station].add(seat)
+        self._physical_cores[station].add(physical)
         if start > until and (cause := self._cause(step, start)) and cause[1] != step.pipe:
             self._waits[station][cause] += start - until
 
@@ -99,20 +99,20 @@ class Measures(Usage):
 
     def _cores(self, timeline: Timeline) -> Iterator[CoreUse]:
         end = timeline.end.time
-        for seat in sorted({seat for seat, _ in self.activity if seat.slot == timeline.last_slot}):
-            alike = {other for other, _ in self.activity if other.kind == seat.kind}
+        for physical in sorted({physical for physical, _ in self.activity if physical.slot == timeline.last_slot}):
+            alike = {other for other, _ in self.activity if other.kind == physical.kind}
             pipes = []
             for pipe in sorted({pipe for other, pipe in self.activity if other in alike}):
-                activity = self.activity[seat, pipe]
+                activity = self.activity[physical, pipe]
                 mean = sum(self.activity[other, pipe].total for other in alike) / len(alike)
                 over_time = [float(f"{share:.3g}") for share in activity.shares(end, COLUMNS)]
                 pipes.append(PipeUse(PIPES[pipe], round(activity.total / end, 4), round(mean / end, 4), over_time))
-            yield CoreUse(str(seat), len(alike), pipes)
+            yield CoreUse(str(physical), len(alike), pipes)
 
     def _balance(self) -> LoadBalance | None:
         ends: Counter[int] = Counter()
-        for (seat, _), until in self._until.items():
-            ends[seat.slot] = max(ends[seat.slot], until)
+        for (physical, _), until in self._until.items():
+            ends[physical.slot] = max(ends[physical.slot], until)
         if not (times := list(ends.values())):
             return None
         return LoadBalance(len(times), self._launch.capacity, min(times), round(sum(times) / len(times)), max(times))
@@ -123,7 +123,7 @@ class Measures(Usage):
             critical[call.line, pipe] += cycles
         lines = []
         for station in sorted({*critical, *self._busy}, key=lambda station: (-critical[station], station)):
-            each, wait = stretch / max(len(self._seats[station]), 1), None
+            each, wait = stretch / max(len(self._physical_cores[station]), 1), None
             for (line, pipe), cycles in self._waits[station].most_common(1):
                 wait = LineWait(SourceLine.of(line), PIPES[pipe], round(cycles * each))
             times = round(critical[station] * stretch), round(self._busy[station] * each)

@@ -10,11 +10,11 @@ from typing import Any
 from cceinterp._diagnostics.render import Span
 from cceinterp._machine.report import Report
 from cceinterp._machine.state import Core, Instruction, Launch
-from cceinterp._timing.advice.adviser import Adviser, Counsel, safe_in_all
+from cceinterp._timing.advice.adviser import Adviser, LaunchAdvice, safe_in_all
 from cceinterp._timing.advice.suggestion import Suggestion
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import Price
-from cceinterp._timing.model.recorder import Follower, Output
+from cceinterp._timing.model.recorder import Output, TimelineReader
 from cceinterp._timing.model.steps import TimedStep
 from cceinterp._timing.model.timeline import Timeline
 from cceinterp._timing.reports.data import VERSION, Advice, AdviceLine, LaunchProfile, SourceLine
@@ -37,37 +37,37 @@ class Profiler(Output):
     ) -> None:
         self.profiles: list[LaunchProfile] = []
         self._show, self._shades, self._at_once, self._lock = show, shades, at_once, Lock()
-        self._counsels: list[Counsel] = []
-        self._longest: dict[str, tuple[LaunchProfile, Counsel]] = {}  # by kernel
+        self._all_advice: list[LaunchAdvice] = []
+        self._longest: dict[str, tuple[LaunchProfile, LaunchAdvice]] = {}  # by kernel
 
-    def follower(self, launch: Launch) -> Follower:
+    def reader(self, launch: Launch) -> TimelineReader:
         return _ProfiledLaunch(self, launch)
 
     def add(
-        self, report: Report, profile: LaunchProfile | None, counsel: Counsel | None, suggest: Callable[[], None]
+        self, report: Report, profile: LaunchProfile | None, advice: LaunchAdvice | None, suggest: Callable[[], None]
     ) -> None:
         with self._lock:
-            if counsel and not self._at_once:
-                self._counsels.append(counsel)
+            if advice and not self._at_once:
+                self._all_advice.append(advice)
             if profile is None:
                 return
             text = [*profile_text(profile, self._shades), []]
             longest = self._longest.get(profile.kernel)
             longer = not longest or (profile.cycles or 0) > (longest[0].cycles or 0)
-            if counsel and profile.complete and profile.cycles and (self._at_once(report) if self._at_once else longer):
+            if advice and profile.complete and profile.cycles and (self._at_once(report) if self._at_once else longer):
                 suggest()
                 if self._at_once:
-                    profile.advice = _priced(safe_in_all(counsel, [counsel]), profile.cycles)
+                    profile.advice = _priced(safe_in_all(advice, [advice]), profile.cycles)
                 else:
-                    self._longest[profile.kernel] = profile, counsel
+                    self._longest[profile.kernel] = profile, advice
             self.profiles += [] if self._at_once else [profile]
             self._show([*text, *advice_text(profile)])
 
     def close(self) -> None:
         with self._lock:
             while self._longest:
-                profile, counsel = self._longest.pop(next(iter(self._longest)))
-                profile.advice = _priced(safe_in_all(counsel, self._counsels), profile.cycles or 0)
+                profile, advice = self._longest.pop(next(iter(self._longest)))
+                profile.advice = _priced(safe_in_all(advice, self._all_advice), profile.cycles or 0)
                 if profile.advice:
                     self._show(list(advice_text(profile)))
 
@@ -105,11 +105,11 @@ class _ProfiledLaunch(Measures):
 
     def finished(self, report: Report, timeline: Timeline | None) -> None:
         adviser, self._adviser = self._adviser, None  # its recording holds the host's arrays
-        counsel = adviser.needs(report) if adviser else None
+        advice = adviser.needs(report) if adviser else None
         stopped = not self.complete and any(found.severity == "error" for found in report.diagnostics)
 
         def suggest() -> None:
-            assert adviser and counsel
-            adviser.suggest(counsel, self)
+            assert adviser and advice
+            adviser.suggest(advice, self)
 
-        self._profiler.add(report, None if stopped else self.profile(report, timeline), counsel, suggest)
+        self._profiler.add(report, None if stopped else self.profile(report, timeline), advice, suggest)

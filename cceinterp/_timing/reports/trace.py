@@ -17,8 +17,8 @@ from cceinterp._memory.pointer import Pointer
 from cceinterp._spec.pipes import PIPES
 from cceinterp._timing.model.costs import chip_of
 from cceinterp._timing.model.prices import WORK, Price
-from cceinterp._timing.model.recorder import Follower, Output
-from cceinterp._timing.model.steps import Line, Seat, TimedStep
+from cceinterp._timing.model.recorder import Output, TimelineReader
+from cceinterp._timing.model.steps import Line, PhysicalCore, TimedStep
 from cceinterp._timing.model.timeline import Timeline
 
 _ABOUT = {"time": "An estimate. One microsecond stands for one cycle, or on a target without timings one instruction."}
@@ -40,7 +40,7 @@ class TraceFile(Output):
         stream.write(f'{{"otherData": {json.dumps(_ABOUT)}, "traceEvents": [\n{json.dumps(_FIRST_EVENT)}')
         stream.flush()
 
-    def follower(self, launch: Launch) -> Follower:
+    def reader(self, launch: Launch) -> TimelineReader:
         return _LaunchTrace(self, launch)
 
     def write(self, event: str) -> None:
@@ -68,21 +68,21 @@ class _Track:
         self.drawn_to = 0
 
 
-class _LaunchTrace(Follower):
+class _LaunchTrace(TimelineReader):
     def __init__(self, file: TraceFile, launch: Launch) -> None:
         self._file, self._origin = file, file.end
         unit = "estimated cycles" if chip_of(launch.target.name) else "instruction order"
         self._title = f"launch {next(file.launches)}, {launch.name}[{launch.blocks}] in {unit}"
-        self._processes: dict[Seat, int] = {}
-        self._tracks: dict[tuple[Seat, int], _Track] = {}
+        self._processes: dict[PhysicalCore, int] = {}
+        self._tracks: dict[tuple[PhysicalCore, int], _Track] = {}
         self._source = lru_cache(maxsize=None)(_source)
 
     def issued(self, instruction: Instruction, step: TimedStep) -> None:
         step.operands = ", ".join(_operands(instruction))
 
-    def placed(self, seat: Seat, block: int, step: TimedStep, start: int, end: int) -> None:
+    def placed(self, physical: PhysicalCore, block: int, step: TimedStep, start: int, end: int) -> None:
         assert step.price is not None
-        track = self._tracks.get((seat, step.pipe)) or self._new_track(seat, step.pipe)
+        track = self._tracks.get((physical, step.pipe)) or self._new_track(physical, step.pipe)
         if step.price.role == WORK or len(track.held) == _HELD_BACK:
             self._draw(track, start)
         track.held.append((block, step, start, end, tuple(step.after)))
@@ -95,12 +95,14 @@ class _LaunchTrace(Follower):
     def _metadata(self, name: str, where: str, /, **args: object) -> None:
         self._file.write(f'{{"ph": "M", "name": "{name}", {where}, "args": {json.dumps(args)}}}')
 
-    def _new_track(self, seat: Seat, pipe: int) -> _Track:
-        if seat not in self._processes:
-            pid = self._processes[seat] = next(self._file.ids)
-            self._metadata("process_name", f'"pid": {pid}, "tid": 0', name=f"{seat} ({self._title})")
+    def _new_track(self, physical: PhysicalCore, pipe: int) -> _Track:
+        if physical not in self._processes:
+            pid = self._processes[physical] = next(self._file.ids)
+            self._metadata("process_name", f'"pid": {pid}, "tid": 0', name=f"{physical} ({self._title})")
             self._metadata("process_sort_index", f'"pid": {pid}, "tid": 0', sort_index=pid)
-        track = self._tracks[seat, pipe] = _Track(f'"pid": {self._processes[seat]}, "tid": {next(self._file.ids)}')
+        track = self._tracks[physical, pipe] = _Track(
+            f'"pid": {self._processes[physical]}, "tid": {next(self._file.ids)}'
+        )
         self._metadata("thread_name", track.where, name=f"PIPE_{PIPES[pipe]}")
         self._metadata("thread_sort_index", track.where, sort_index=pipe)
         return track

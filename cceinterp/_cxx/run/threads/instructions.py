@@ -96,7 +96,7 @@ class Release(Action):
         return True
 
 
-class Until(Action):
+class ScalarHold(Action):
     """Holds the scalar unit, and orders nothing."""
 
     def __init__(self, condition: Callable[[], bool], awaited: Awaited) -> None:

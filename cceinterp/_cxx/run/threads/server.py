@@ -16,7 +16,7 @@ from cceinterp._cxx.run.scalars import lent_page
 from cceinterp._cxx.run.stacks import Context
 from cceinterp._cxx.run.threads import findings
 from cceinterp._cxx.run.threads.grid import Grid, Shape, check_threads, coordinates, thread_name
-from cceinterp._cxx.run.threads.instructions import NAMES, Acquire, Piece, Release, ThreadTouch, Until, touches
+from cceinterp._cxx.run.threads.instructions import NAMES, Acquire, Piece, Release, ScalarHold, ThreadTouch, touches
 from cceinterp._cxx.wire import ANSWER, Answer, Message, Use
 from cceinterp._diagnostics.finding import Fault
 from cceinterp._machine.issue.scalar_unit import Issuer
@@ -77,7 +77,7 @@ class ThreadServer:
     def _catch_up(self) -> None:
         """The threads work on memory as it is when their turn on the pipe comes."""
         if queue := self._core.pipes[self._pipe].queue:
-            self._issue("async_invoke", S, Until(lambda: not queue, _VECTOR_PIPE))
+            self._issue("async_invoke", S, ScalarHold(lambda: not queue, _VECTOR_PIPE))
 
     def _start(self, pipe: int, bound: int, shape: Shape) -> bytes:
         core, launch = self._core, self._core.launch
@@ -157,7 +157,7 @@ class ThreadServer:
         if not polled:
             self._unit.refuse(findings.WAITS_ON_CHIP, "load", _getframe(), fatal=True)
         seen = [(data, data.copy()) for data in polled]
-        self._issue("load", S, Until(lambda: not all(np.array_equal(*pair) for pair in seen), _OTHER_CORES))
+        self._issue("load", S, ScalarHold(lambda: not all(np.array_equal(*pair) for pair in seen), _OTHER_CORES))
         self._fruitless = 0
 
     def _race(self, access: int, base: int, address: int, size: int, *sides: int) -> None:

@@ -11,7 +11,7 @@ from cceinterp._cxx.build.toolkit import SETTING
 from cceinterp._diagnostics.sources import is_ours
 
 
-class Reach:
+class EditableFiles:
     """Those under the working directory, or beside the program or its kernels, that belong to no library."""
 
     def __init__(self, sources: Iterable[str], toolkit: str | None) -> None:

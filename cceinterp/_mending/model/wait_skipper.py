@@ -24,7 +24,7 @@ class _Interruptible(Action):
         return self._wait.awaited(instruction)
 
 
-class Impatience(Watcher):
+class WaitSkipper(Watcher):
     """A wait for a flag that is not set is skipped, and one for a signal ends when no core can move.
 
     Under the eager schedule, each core then runs in program order, which gives the values that its author meant.
