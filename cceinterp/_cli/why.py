@@ -67,11 +67,11 @@ class Question(Watcher):
             addresses = np.array([array.location + offset])
             return Values(tape, tape.end, array, addresses, dtype, data[None, offset : offset + dtype.size])
 
-        with QueryCache() as inquiry:
+        with QueryCache() as cache:
             dtype = self._dtype or array.dtype
             if array.is_raw and not self._dtype:
                 stores = (o.start for step in tape.steps for o in step.operands[len(step.values) :] if o.space is array)
-                dtype = _stored_type(inquiry, at(next(stores, array.location) - array.location, uint8))
+                dtype = _stored_type(cache, at(next(stores, array.location) - array.location, uint8))
             shape = array.shape if dtype is array.dtype and len(self._index) > 1 else (data.size // dtype.size,)
             if len(shape) != len(self._index) or any(n >= size for n, size in zip(self._index, shape, strict=True)):
                 message = f"--why: {self._name} has the shape {shape} of {dtype}, and no element {list(self._index)}"
@@ -79,7 +79,7 @@ class Question(Watcher):
                 raise UsageError(message + flat)
             value = at(int(np.ravel_multi_index(self._index, shape)) * dtype.size, dtype)
             flush_output()
-            print(explain(sliced_element(inquiry, value), elements(value)), file=sys.stderr)
+            print(explain(sliced_element(cache, value), elements(value)), file=sys.stderr)
             if dtype is uint8 and array.is_raw and not self._dtype:
                 example = f"'{self._name}[{self._index[0]}] as half'"
                 print(
@@ -87,9 +87,9 @@ class Question(Watcher):
                 )
 
 
-def _stored_type(inquiry: QueryCache, byte: Values) -> DType:
+def _stored_type(cache: QueryCache, byte: Values) -> DType:
     """What a kernel keeps in an array of bytes: the type that it computed, or else that it copied."""
-    path = path_of(inquiry, byte)
+    path = path_of(cache, byte)
     visits = [path.maker, *path.copies] if path.maker else path.copies
     regions = [each.event.writes[each.write].region for each in visits]
     types = [*map(element_type, regions[: bool(path.maker)]), *(region.place.dtype for region in regions)]

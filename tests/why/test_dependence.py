@@ -141,8 +141,8 @@ KERNELS |= {f.__name__: in_registers(f) for f in (merged_in_part, interleaved, r
 
 
 def named_inputs(y, index, x):
-    with QueryCache() as inquiry:
-        leaves = slice_of(inquiry, recorded(y, np.array([index]))).leaves
+    with QueryCache() as cache:
+        leaves = slice_of(cache, recorded(y, np.array([index]))).leaves
     addresses = {int(a) for leaf in leaves if leaf.source is Provenance.INPUT for a in leaf.values.addresses}
     return {(address - x.ctypes.data) // 2 for address in addresses if 0 <= address - x.ctypes.data < x.nbytes}
 
