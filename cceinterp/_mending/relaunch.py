@@ -14,6 +14,7 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from pathlib import Path
 
+from cceinterp._cxx.instrument import line_counts
 from cceinterp._machine.report import Report
 from cceinterp._machine.settings import Settings
 from cceinterp._machine.state import Launch
@@ -40,6 +41,7 @@ def _in_a_fork(launch: Launch, reach: EditableFiles) -> Proposal | None:
             if not (child := os.fork()):
                 try:
                     gc.freeze()  # or each collection would copy the pages that it shares with its parent
+                    os.environ.pop(line_counts.SETTING, None)  # or --coverage would count this run too
                     sys.stdout = sys.stderr = nowhere = open(os.devnull, "r+", errors="replace")  # noqa: SIM115
                     for descriptor in (0, 1, 2):
                         os.dup2(nowhere.fileno(), descriptor)

@@ -82,3 +82,14 @@ def test_cxx_twice(cli, tmp_path):
     for _ in range(2):
         assert cli("run", program, "--coverage", tmp_path / "lines.info").status == 0
         assert counts(tmp_path / "lines.info") == {"kernel.cce": marked(CXX)}
+
+
+def test_the_search_for_a_findings_edits_is_not_counted(cli, tmp_path):
+    require_compiler()
+    (source := tmp_path / "hangs.cce").write_text(
+        "__global__ [aicore] void hangs() {\n    wait_flag(PIPE_MTE2, PIPE_V, EVENT_ID0);\n}\n"
+    )
+    launch = f"import cceinterp as ci\nci.compile({str(source)!r}, core='vector').hangs[1]()"
+    (program := tmp_path / "launch.py").write_text(launch)
+    assert cli("run", program, "--coverage", tmp_path / "lines.info").status == 1
+    assert counts(tmp_path / "lines.info")["hangs.cce"][2] == 1
