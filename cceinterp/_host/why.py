@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from cceinterp._diagnostics.finding import brief
-from cceinterp._history.why.events import QueryCache, Values, bytes_of
-from cceinterp._history.why.explanation import Explanation, explain, sliced_element
+from cceinterp._history.why.events import Values, bytes_of
+from cceinterp._history.why.explanation import Explanation, explained
 from cceinterp._history.why.names import elements
 from cceinterp._history.why.tape import TAPES
 from cceinterp._memory.dlpack import from_dlpack
@@ -62,5 +62,4 @@ def why(array: Any, index: Any) -> Explanation:
     array = as_array(array, "the array of ci.why")
     if (value := recorded(array, np.array([_flat_index(array, index)]))) is None:
         raise ValueError(f"no recorded launch wrote this array: {HOW_TO_RECORD}")
-    with QueryCache() as cache:
-        return explain(sliced_element(cache, value), elements(value))
+    return explained(value, elements(value))

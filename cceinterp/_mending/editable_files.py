@@ -8,7 +8,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from cceinterp._cxx.build.toolkit import SETTING
+from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sources import is_ours
+from cceinterp._mending.model.trace import Trace
+
+
+def files_in(findings: Iterable[Diagnostic], traces: Iterable[Trace]) -> list[str]:
+    """Those on any of their stacks."""
+    stacks = [site.stack for finding in findings for site in finding.sites]
+    stacks += {step.origin.stack for trace in traces for core in trace.cores for step in core.steps}
+    return sorted({where.file for stack in stacks for where in stack})
 
 
 class EditableFiles:
@@ -22,7 +31,8 @@ class EditableFiles:
         libraries += map(sysconfig.get_path, ("purelib", "stdlib"))
         self._libraries = [Path(os.path.expanduser(folder)).resolve() for folder in libraries if folder]
 
-    def add_kernels(self, files: Iterable[str]) -> None:
+    def add_kernels(self, faults: Iterable[Diagnostic]) -> None:
+        files = (site.stack[-1].file for fault in faults for site in fault.sites if site.stack)
         self._folders |= {Path(file).resolve().parent for file in files if os.path.isfile(file)}
 
     def holds(self, file: str) -> bool:

@@ -19,7 +19,7 @@ from cceinterp._machine.report import Report
 from cceinterp._machine.settings import Settings
 from cceinterp._machine.state import Launch
 from cceinterp._machine.watcher import Watcher
-from cceinterp._mending.editable_files import EditableFiles
+from cceinterp._mending.editable_files import EditableFiles, files_in
 from cceinterp._mending.model.recorder import TraceRecorder
 from cceinterp._mending.model.wait_skipper import WaitSkipper
 from cceinterp._mending.planner import MENDABLE, Proposal, proposals
@@ -82,10 +82,8 @@ def _first_proposal(launch: Launch, reach: EditableFiles) -> Proposal | None:
     if any(finding.code == "limit" for finding in findings):
         return None
     traces = recorder.traces()
-    stacks = {step.origin.stack for trace in traces for core in trace.cores for step in core.steps}
-    stacks |= {site.stack for fault in faults for site in fault.sites}
-    reach.add_kernels(site.stack[-1].file for fault in faults for site in fault.sites if site.stack)
-    files = sorted(filter(reach.holds, {where.file for stack in stacks for where in stack}))
+    reach.add_kernels(faults)
+    files = [*filter(reach.holds, files_in(faults, traces))]
     every = (rival for rivals in proposals(faults, traces, files) for rival in rivals)
     first = next((rival for rival in every if rival.edits and not rival.guessed), None)
     return first if first and first.likely else None

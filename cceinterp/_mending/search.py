@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cceinterp._diagnostics.finding import Diagnostic
 from cceinterp._diagnostics.sources import source_line
 from cceinterp._mending.draft import Draft
-from cceinterp._mending.editable_files import EditableFiles
+from cceinterp._mending.editable_files import EditableFiles, files_in
 from cceinterp._mending.planner import MENDABLE, Proposal, proposals
 from cceinterp._mending.rerun import Outcome, Program, rerun
 
@@ -50,9 +50,7 @@ class Attempt(NamedTuple):
 
     @property
     def files(self) -> list[str]:
-        stacks = [site.stack for finding in self.outcome.findings for site in finding.sites]
-        stacks += {step.origin.stack for trace in self.outcome.traces for core in trace.cores for step in core.steps}
-        return sorted({where.file for stack in stacks for where in stack})
+        return files_in(self.outcome.findings, self.outcome.traces)
 
 
 class Search:
@@ -86,7 +84,7 @@ class Search:
                 outcome=rerun(self._program, attempt.draft.edited, "eager", True, skip_waits=True)
             )
         files = sorted({*attempt.files, *recorded.files})
-        self.reach.add_kernels(site.stack[-1].file for fault in attempt.faults for site in fault.sites if site.stack)
+        self.reach.add_kernels(attempt.faults)
         attempt.draft.show(files)
         for rivals in proposals(attempt.faults, recorded.outcome.traces, [*filter(self.reach.holds, files)]):
             tried = [*self._try(attempt, rivals)]

@@ -2,12 +2,12 @@
 
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
 from tests.cxx.conftest import require_compiler
+from tests.mending.test_hints import needs_fork
 
 ROOT = Path(__file__).parents[2]
 MOCK = ROOT / "tests" / "cxx" / "mock_toolkit"
@@ -113,6 +113,13 @@ def without(text, *words):
     return "".join(line for line in text.splitlines(keepends=True) if not any(word in line for word in words))
 
 
+def run_ascendc(cli, text, *command, check=""):
+    Path("k.asc").write_text(text)
+    launch = f"ci.compile('k.asc', toolkit={str(MOCK)!r}).add_two[1](x := np.ones(128, np.float32))"
+    Path("k.py").write_text(f"import cceinterp as ci, numpy as np\n{launch}\n{check}\n")
+    return cli(*command, "k.py")
+
+
 def test_a_header_is_proved_unsaved_and_keeps_its_bytes(cli):
     for name in ("matmul.py", "matmul.cce"):
         shutil.copy(ROOT / "programs" / "cxx" / name, name)
@@ -134,27 +141,18 @@ def test_a_whole_program_gets_a_dcci_and_flags(cli):
 
 
 def test_ascend_c_gets_back_its_queue_call_and_its_flags(cli):
-    Path("k.asc").write_text(without(ASCENDC, "FreeTensor", "Flag<"))
-    launch = f"ci.compile('k.asc', toolkit={str(MOCK)!r}).add_two[1](x := np.ones(128, np.float32))"
-    Path("k.py").write_text(f"import cceinterp as ci, numpy as np\n{launch}\nassert (x == 3).all()\n")
-    done = cli("fix", "k.py", "--write")
+    broken = without(ASCENDC, "FreeTensor", "Flag<")
+    done = run_ascendc(cli, broken, "fix", "--write", check="assert (x == 3).all()")
     assert done.status == 0 and Path("k.asc").read_text() == ASCENDC, done.err
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the launch is repeated in a fork")
+@needs_fork
 def test_a_finding_in_ascend_c_shows_the_queue_call_that_is_missing(cli):
     said = run_ascendc(cli, without(ASCENDC, "FreeTensor"), "run").err
     assert "before line 19, or run `cceinterp fix`\n  +         queue.FreeTensor(tile);" in said
 
 
-def run_ascendc(cli, text, *command):
-    Path("k.asc").write_text(text)
-    launch = f"ci.compile('k.asc', toolkit={str(MOCK)!r}).add_two[1](np.ones(128, np.float32))"
-    Path("k.py").write_text(f"import cceinterp as ci, numpy as np\n{launch}\n")
-    return cli(*command, "k.py")
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="the launch is repeated in a fork")
+@needs_fork
 @pytest.mark.parametrize("call", ["one.EnQue(filled);", "tile = one.DeQue<float>();", "one.FreeTensor(tile);"])
 def test_a_queue_call_goes_back_into_the_branch_that_chooses_its_queue(cli, call):
     broken = without(CHOSEN_QUEUE, call)

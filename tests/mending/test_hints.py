@@ -11,7 +11,7 @@ from cceinterp._diagnostics.edits import Edit, apply_edits
 from cceinterp._mending import relaunch
 from tests.mending.test_fix import HEAD, ROOT, without
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the launch is repeated in a fork")
+pytestmark = needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="the launch is repeated in a fork")
 
 UNSET_FLAG = f"""{HEAD}@ci.kernel(core="vector")
 def increment(x):

@@ -1,14 +1,13 @@
 """Ways in which other people write kernels. A slip in each is undone exactly, by the finding's edits and by `fix`."""
 
-import sys
 from pathlib import Path
 
 import pytest
 
 from tests.mending.test_fix import HEAD
-from tests.mending.test_hints import assert_hint_is_the_fix, findings
+from tests.mending.test_hints import assert_hint_is_the_fix, findings, needs_fork
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the launch is repeated in a fork")
+pytestmark = needs_fork
 
 KERNEL = f'{HEAD}@ci.kernel(core="vector")\ndef kernel(x):\n'
 LAUNCH = "\nkernel[1](np.ones(1024, np.float32))\n"

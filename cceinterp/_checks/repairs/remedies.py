@@ -66,8 +66,8 @@ def _by_queue(conflict: Conflict) -> str:
     first, second = conflict.in_program_order
     pipes = PIPES[first.instruction.pipe.index], PIPES[second.instruction.pipe.index]
     paths = path_to(first.instruction), path_to(second.instruction)
-    has_queues = any("AllocTensor" in source_text(statement.file) for path in paths for statement in path)
-    if conflict.access.memory.space == "gm" or not has_queues or not all(paths):
+    sources = map(source_text, {statement.file for path in paths for statement in path})
+    if conflict.access.memory.space == "gm" or not all(paths) or not any("AllocTensor" in text for text in sources):
         return ""
     if first.reads:
         advice = "give the tensor back with FreeTensor after its last use and take it again with AllocTensor, or "

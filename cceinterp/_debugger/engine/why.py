@@ -12,8 +12,8 @@ from cceinterp._debugger.engine.windows import Window
 from cceinterp._history.function_steps import FunctionStep
 from cceinterp._history.journal import MomentKind
 from cceinterp._history.register_lanes import RegisterLanes
-from cceinterp._history.why.events import QueryCache, Values, bytes_of
-from cceinterp._history.why.explanation import Explanation, explain, sliced_element
+from cceinterp._history.why.events import Values, bytes_of
+from cceinterp._history.why.explanation import Explanation, explained
 from cceinterp._history.why.functions import FunctionOpener
 from cceinterp._history.why.names import elements
 from cceinterp._history.why.recording import Recording
@@ -57,11 +57,6 @@ def _opened(recording: Recording, step: FunctionStep, count: int, position: int)
     return opener.tape(recording.tape, position), opener.registers, body.rows
 
 
-def _explained(value: Values, name: str) -> Explanation:
-    with QueryCache() as cache:
-        return explain(sliced_element(cache, value), name)
-
-
 def history_of(session: Session, window: Window) -> Explanation:
     """Of the window's first element."""
     assert session.recorder is not None
@@ -79,7 +74,7 @@ def history_of(session: Session, window: Window) -> Explanation:
                 before = tape.end
     addresses, data = np.array([window.span(1).start]), bytes_of(window.read(1)[0])
     value = Values(tape, before, space, addresses, window.dtype, data)
-    return _explained(value, elements(value))
+    return explained(value, elements(value))
 
 
 def history_of_lane(session: Session, register: RegisterLanes, lane: int, name: str) -> Explanation:
@@ -95,4 +90,4 @@ def history_of_lane(session: Session, register: RegisterLanes, lane: int, name: 
         raise CommandError(f"that register's function is not running; `goto {latest.number}` goes into it")
     tape, space, rows = _opened(recording, running, register.writer + 1, _position(session, recording.tape))
     address, data = rows[register.value] * BYTES + lane * register.width, bytes_of(register.values[lane : lane + 1])
-    return _explained(Values(tape, tape.end, space, np.array([address]), register.element or uint8, data), name)
+    return explained(Values(tape, tape.end, space, np.array([address]), register.element or uint8, data), name)

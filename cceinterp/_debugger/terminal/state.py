@@ -103,8 +103,9 @@ def breakpoint_lines(session: Session) -> Iterator[str]:
 
 
 def variable_lines(session: Session) -> Iterator[str]:
-    for name, value in state.variables(session).items():
+    variables = state.variables(session)
+    for name, value in variables.items():
         text = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else value_text(value)
         yield from f"{name} = {text if len(text) < 200 else text[:200] + '...'}".split("\n")
-    if not ((session.frame and session.frame.variables) or state.variables(session)):
+    if not (variables or (session.frame and session.frame.variables)):
         yield "No variables here; `op.NAME` gives the operands of the instruction."

@@ -103,3 +103,8 @@ def explain(sliced: SlicedElement, name: str, given: Sequence[Clue] | None = Non
         by_line.setdefault(clue.event.line, []).append(clue)
     rows += [line for each in by_line.values() for line in _clue_lines(each, sliced.lines)]
     return Explanation(printable("\n".join(rows)), [event.site for event in events])
+
+
+def explained(value: Values, name: str) -> Explanation:
+    with QueryCache() as cache:
+        return explain(sliced_element(cache, value), name)

@@ -23,6 +23,11 @@ _TAKES_AN_ID = re.compile(r"CrossCore|wait_flag_dev|_intra_block")
 OPPOSITE = {"set": "wait", "wait": "set", "lock": "unlock", "unlock": "lock"}
 
 
+def other_half(sync: Sync) -> Sync:
+    """The wait of a set, the unlock of a lock, or the reverse. Of any other call, one that matches none."""
+    return sync._replace(verb=OPPOSITE.get(sync.verb, ""))
+
+
 class Insertion(NamedTuple):
     """A call. A `model` is a call nearby whose expressions it reuses, so that its values follow that one's.
 
@@ -46,7 +51,7 @@ class Insertion(NamedTuple):
             return None
         if self.reuses == "id":
             return self.sync._replace(id=self.sync.id + calls[0].id)
-        return calls[0] if self.reuses == "all" else calls[0]._replace(verb=OPPOSITE.get(calls[0].verb, ""))
+        return calls[0] if self.reuses == "all" else other_half(calls[0])
 
     def text(self, spelling: Spelling, flow: Flow) -> str:
         if self.variable:

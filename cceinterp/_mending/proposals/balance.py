@@ -20,6 +20,7 @@ from cceinterp._mending.model.repair import (
     id_expression,
     is_plain,
     models,
+    other_half,
 )
 from cceinterp._mending.proposals.wrong_ids import borrowed_ids
 from cceinterp._spec.pipes import MTE3, S
@@ -73,7 +74,7 @@ def _best(rehearsal: Rehearsal, chosen: list[Repair], tiers: Iterable[list[Repai
 
 def _one_sided(forecast: Forecast) -> list[Sync]:
     lacking = forecast.lacking
-    return [s for core, s in lacking if lacking[core, s] != lacking[core, s._replace(verb=OPPOSITE.get(s.verb, ""))]]
+    return [s for core, s in lacking if lacking[core, s] != lacking[core, other_half(s)]]
 
 
 def _ways(rehearsal: Rehearsal, now: Forecast, reuse: bool) -> Iterator[Iterable[list[Repair]]]:
@@ -180,7 +181,7 @@ def _corrections(rehearsal: Rehearsal, now: Forecast) -> Iterator[Repair]:
     lacking = sorted({sync for _, sync in now.lacking})
     for statement, (call, *others) in rehearsal.flow.issued.items():
         crossing = call.verb in ("signal", "await") and _CROSSING.search(arguments(statement.text)[0])
-        unmatched = call.verb in ("set", "wait") and call._replace(verb=OPPOSITE[call.verb]) in lacking
+        unmatched = call.verb in ("set", "wait") and other_half(call) in lacking
         if not others and not statement.blocks and (crossing or (unmatched and is_plain(statement))):
             for meant in (sync._replace(pipe=call.pipe) if crossing else sync for sync in lacking):
                 differences = sum(a != b for a, b in zip(call, meant, strict=True))

@@ -18,7 +18,7 @@ from cceinterp._checks.repairs.syntax.lookup import statements_in
 from cceinterp._checks.repairs.syntax.tree import CodeStatement
 from cceinterp._mending.model.flow import Flow, Pass
 from cceinterp._mending.model.rehearsal import Rehearsal
-from cceinterp._mending.model.repair import OPPOSITE, Insertion, Repair, is_plain
+from cceinterp._mending.model.repair import Insertion, Repair, is_plain, other_half
 
 _MOST_TWINS = 3
 _INDEX = re.compile(r"\w\[([^\W\d]\w*)\]")
@@ -45,13 +45,9 @@ def _beside(empty: CodeStatement, flow: Flow) -> Gap | None:
     return next((gap for gap in (*gaps, *map(Gap, statements[branch.index :])) if gap in flow.passes), None)
 
 
-def _other_half(sync: Sync) -> Sync:
-    return sync._replace(verb=OPPOSITE.get(sync.verb, ""))
-
-
 def _calls(rehearsal: Rehearsal, gap: Gap) -> Iterator[Insertion]:
     first, *others = lacking = [*dict.fromkeys(sync for _, sync in rehearsal.after([]).lacking)]
-    halves = (s for s, calls in rehearsal.flow.issued.items() if calls & {*map(_other_half, lacking)} and is_plain(s))
+    halves = (s for s, calls in rehearsal.flow.issued.items() if calls & {*map(other_half, lacking)} and is_plain(s))
     yield from (Insertion(gap, first, half, "twin") for half in islice(halves, _MOST_TWINS))
     if not others and first.verb != "signal":
         yield Insertion(gap, first)
@@ -66,7 +62,7 @@ def _nearest(call: Insertion, beside: Gap, flow: Flow) -> tuple[Pass, ...]:
     serving = defaultdict[tuple[int, Sync], list[Pass]](list)
     for at in flow.passes[beside]:
         if sync := call.issues(at):
-            serving[at.core, _other_half(sync)].append(at)
+            serving[at.core, other_half(sync)].append(at)
     chosen = list[Pass]()
     for (core, half), passes in serving.items():
         for position in (n for n, step in enumerate(flow.cores[core].steps) if step.sync == half):

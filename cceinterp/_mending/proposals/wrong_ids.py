@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from cceinterp._checks.repairs.rewriting import Gap
 from cceinterp._checks.repairs.syntax.tree import Body, CodeStatement
 from cceinterp._mending.model.rehearsal import Forecast, Rehearsal
-from cceinterp._mending.model.repair import OPPOSITE, Insertion, Repair, id_expression, is_plain
+from cceinterp._mending.model.repair import Insertion, Repair, id_expression, is_plain, other_half
 
 
 def borrowed_ids(rehearsal: Rehearsal, now: Forecast) -> Iterator[Repair]:
     """It takes the id of another call in its function that has been seen to give the ids that are lacking."""
     issued, lacking = rehearsal.flow.issued, {sync for _, sync in now.lacking}
     for statement, (call, *others) in issued.items():
-        if others or not is_plain(statement) or call._replace(verb=OPPOSITE.get(call.verb, "")) not in lacking:
+        if others or not is_plain(statement) or other_half(call) not in lacking:
             continue
         wanted = {sync.id for sync in lacking if sync[:3] == call[:3]}
         for model in _function(statement).walk() if wanted else ():
